@@ -1,0 +1,1 @@
+//! A small LLM agent, and the instruments to run one in production.
