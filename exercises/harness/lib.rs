@@ -1,1 +1,150 @@
-//! Runs the cases of a check.
+//! Runs the cases of a check, against a learner's file or against its solution.
+//!
+//! A check names each case after the rule that it tests, and turns what the exercise did into
+//! text. The harness only records that text: the grader and the solutions' tests compare it with
+//! the snapshot, so nothing in an exercise's process knows the expected answer.
+//!
+//! ```
+//! fn cases(check: &mut harness::Check) {
+//!     check.case("a half cent rounds up", || format!("{} cent", 5_u32.div_ceil(10)));
+//! }
+//!
+//! assert_eq!(harness::transcript(cases), "## a half cent rounds up\n1 cent\n\n");
+//! ```
+
+mod panics;
+mod record;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+
+use record::Record;
+
+/// The cases of one exercise, run in the order in which they are given.
+pub struct Check {
+    destination: Destination,
+    every_case_returned: bool,
+}
+
+enum Destination {
+    /// A solution's test, which any panic should fail.
+    Transcript(String),
+    /// The binary, run by hand.
+    Terminal,
+    /// The binary, run by the grader.
+    Grader(Record),
+}
+
+impl Check {
+    /// Runs one case. `rule` says what must hold, and `run` describes what the exercise did.
+    ///
+    /// Call the exercise inside `run` only: a panic there ends this case and spares the rest.
+    pub fn case(&mut self, rule: &str, run: impl FnOnce() -> String) {
+        // Boxed so that an exercise compiles the body below once, not once a case.
+        self.run_case(rule, Box::new(run));
+    }
+
+    fn run_case(&mut self, rule: &str, run: Box<dyn FnOnce() -> String + '_>) {
+        match &mut self.destination {
+            Destination::Transcript(transcript) => {
+                transcript.push_str(&format!("## {rule}\n{}\n\n", tidy(&run())));
+            }
+            Destination::Terminal => {
+                println!("## {rule}");
+                let text = catch_unwind(AssertUnwindSafe(run)).ok();
+                let panic = panics::take();
+                match (text, panic) {
+                    (Some(text), None | Some(panics::Panic { is_todo: false, .. })) => {
+                        println!("{}\n", tidy(&text));
+                    }
+                    (_, panic) => {
+                        self.every_case_returned = false;
+                        let panic = panic.unwrap_or_default();
+                        println!("panicked at {}: {}\n", panic.location, panic.message);
+                    }
+                }
+            }
+            Destination::Grader(record) => {
+                record.start(rule);
+                let text = catch_unwind(AssertUnwindSafe(run)).ok();
+                record.end(text.as_deref().map(tidy), panics::take());
+            }
+        }
+    }
+}
+
+/// The text of every case, in the form that the exercise's snapshot holds.
+pub fn transcript(cases: fn(&mut Check)) -> String {
+    match run(cases, Destination::Transcript(String::new())).destination {
+        Destination::Transcript(transcript) => transcript,
+        _ => unreachable!("a check never changes its destination"),
+    }
+}
+
+/// The whole of an exercise's `main`: records to the file named by the first argument, or prints.
+pub fn main(cases: fn(&mut Check)) -> ExitCode {
+    let destination = match std::env::args_os().nth(1) {
+        None => Destination::Terminal,
+        Some(path) => match Record::create(path.as_ref()) {
+            Ok(record) => Destination::Grader(record),
+            Err(error) => {
+                eprintln!("cannot create the record {}: {error}", path.display());
+                return ExitCode::FAILURE;
+            }
+        },
+    };
+    panics::watch();
+    let check = catch_unwind(AssertUnwindSafe(|| run(cases, destination)));
+    match check {
+        Ok(Check {
+            destination,
+            every_case_returned,
+        }) => {
+            if let Destination::Grader(record) = destination {
+                record.finish();
+            }
+            ExitCode::from(u8::from(!every_case_returned))
+        }
+        Err(_) => {
+            let panic = panics::take().unwrap_or_default();
+            eprintln!(
+                "panicked outside any case at {}: {}",
+                panic.location, panic.message
+            );
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cases: fn(&mut Check), destination: Destination) -> Check {
+    let mut check = Check {
+        destination,
+        every_case_returned: true,
+    };
+    cases(&mut check);
+    check
+}
+
+/// Drops what a snapshot cannot hold, and escapes a line that would read as the next case's heading.
+fn tidy(text: &str) -> String {
+    let lines: Vec<String> = text
+        .trim_end()
+        .lines()
+        .map(|line| match line.starts_with("## ") {
+            true => format!("\\{line}"),
+            false => line.to_owned(),
+        })
+        .collect();
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_case_cannot_pose_as_two() {
+        let text = transcript(|check| check.case("one", || "a\r\n## two\nb\n\n".into()));
+        assert_eq!(text, "## one\na\n\\## two\nb\n\n");
+    }
+}

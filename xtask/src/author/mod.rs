@@ -1,0 +1,3 @@
+//! The authors' tools.
+
+pub mod sync;

@@ -1,0 +1,96 @@
+//! File access whose errors name the file.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::language::t;
+
+pub fn cannot_read(path: &Path) -> String {
+    let path = path.display();
+    t!("cannot read {path}", "no se puede leer {path}")
+}
+
+pub fn cannot_write(path: &Path) -> String {
+    let path = path.display();
+    t!("cannot write {path}", "no se puede escribir {path}")
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| cannot_read(path))
+}
+
+/// The file as text, without what an editor on Windows may add: a byte order mark, and CRs.
+pub fn read_text(path: &Path) -> Result<String> {
+    let text = fs::read_to_string(path).with_context(|| cannot_read(path))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+/// Writes a whole file or none of it, creating its folder.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let folder = path.parent().with_context(|| cannot_write(path))?;
+    let write = || {
+        fs::create_dir_all(folder)?;
+        // Created by hand, since tempfile's own files are readable by their owner only.
+        let mut file = tempfile::Builder::new().make_in(folder, |p| fs::File::create_new(p))?;
+        file.write_all(content.as_ref())?;
+        file.persist(path).map(drop).map_err(|failed| failed.error)
+    };
+    write().with_context(|| cannot_write(path))
+}
+
+/// The sorted names in a folder, or none if there is no such folder.
+pub fn names_in(folder: &Path) -> Result<Vec<String>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.with_context(|| cannot_read(folder))?,
+    };
+    let mut names = Vec::new();
+    for entry in entries {
+        let entry = entry.with_context(|| cannot_read(folder))?;
+        names.push(entry.file_name().to_string_lossy().into_owned());
+    }
+    names.sort();
+    Ok(names)
+}
+
+/// Every file under `root/folder`, as a path from `root`. Links to folders are not followed.
+pub fn walk(root: &Path, folder: &str) -> Result<Vec<String>> {
+    let mut found = Vec::new();
+    for name in names_in(&root.join(folder))? {
+        let relative = format!("{folder}/{name}");
+        let path = root.join(&relative);
+        if path.is_file() {
+            found.push(relative);
+        } else if path.is_dir() && !path.is_symlink() {
+            found.extend(walk(root, &relative)?);
+        }
+    }
+    Ok(found)
+}
+
+/// Removes a folder that this program made, if it is there.
+pub fn clear(folder: &Path) -> Result<()> {
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result.with_context(|| cannot_write(folder)),
+    }
+}
+
+/// Copies `relative` to a new file under `.reservo/kept/`, and returns the copy's path.
+/// That folder is outside `target/`, so that `cargo clean` spares it.
+pub fn keep_a_copy(root: &Path, relative: &str) -> Result<String> {
+    let content = read(&root.join(relative))?;
+    let stem = Path::new(relative).file_stem().unwrap_or_default();
+    let mut number = 1;
+    loop {
+        let copy = format!(".reservo/kept/{}.{number}.rs", stem.display());
+        if !root.join(&copy).exists() {
+            write(&root.join(&copy), content)?;
+            return Ok(copy);
+        }
+        number += 1;
+    }
+}
