@@ -1,0 +1,178 @@
+//! What a tool or a model knows of the run that it is part of.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
+
+use crate::clock::{Clock, FakeClock, millis};
+use crate::log::{ErrorKind, Event, EventKind, Retry, Sink};
+
+/// The run's id, clock, deadline and log. A wrapper passes on a clone, changed or not.
+///
+/// ```
+/// use reservo::agent::Context;
+/// use std::time::Duration;
+///
+/// let context = Context::simulated().with_timeout(Duration::from_secs(1));
+/// context.clock().sleep(Duration::from_millis(900));
+/// assert_eq!(context.time_left(), Some(Duration::from_millis(100)));
+/// ```
+#[derive(Clone)]
+pub struct Context {
+    run_id: Arc<str>,
+    clock: Arc<dyn Clock>,
+    sinks: Vec<Arc<dyn Sink>>,
+    /// A reading of the clock's uptime.
+    deadline: Option<Duration>,
+    idempotency_key: Option<IdempotencyKey>,
+    run_retries: Arc<AtomicU32>,
+    call: Option<Arc<CallInProgress>>,
+}
+
+struct CallInProgress {
+    id: String,
+    retries: AtomicU32,
+}
+
+impl Context {
+    /// The context of a new run, which has no deadline and records nothing.
+    pub fn new(run_id: &str, clock: Arc<dyn Clock>) -> Self {
+        Self {
+            run_id: run_id.into(),
+            clock,
+            sinks: Vec::new(),
+            deadline: None,
+            idempotency_key: None,
+            run_retries: Arc::default(),
+            call: None,
+        }
+    }
+
+    /// The context of a run called `run-1`, on a [`FakeClock`] of its own.
+    pub fn simulated() -> Self {
+        Self::new("run-1", Arc::new(FakeClock::new()))
+    }
+
+    /// Sends the run's events to `sink`, as well as to any earlier one.
+    pub fn with_sink(mut self, sink: Arc<dyn Sink>) -> Self {
+        self.sinks.push(sink);
+        self
+    }
+
+    /// Sets the deadline to `timeout` from now, unless there is an earlier one.
+    pub fn with_timeout(mut self, timeout: Duration) -> Self {
+        let deadline = self.clock.uptime().saturating_add(timeout);
+        self.deadline = Some(
+            self.deadline
+                .map_or(deadline, |earlier| earlier.min(deadline)),
+        );
+        self
+    }
+
+    /// Names the intent that a call serves.
+    pub fn with_idempotency_key(mut self, key: IdempotencyKey) -> Self {
+        self.idempotency_key = Some(key);
+        self
+    }
+
+    /// What tells this run from every other.
+    pub fn run_id(&self) -> &str {
+        &self.run_id
+    }
+
+    /// The clock to read and to sleep on.
+    pub fn clock(&self) -> &dyn Clock {
+        &*self.clock
+    }
+
+    /// The time until the deadline: zero once it has passed, `None` if there is none.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline
+            .map(|deadline| deadline.saturating_sub(self.clock.uptime()))
+    }
+
+    /// Whether the deadline has passed.
+    pub fn is_out_of_time(&self) -> bool {
+        self.time_left() == Some(Duration::ZERO)
+    }
+
+    /// The same for every attempt at one intent, if the caller gave one.
+    pub fn idempotency_key(&self) -> Option<&IdempotencyKey> {
+        self.idempotency_key.as_ref()
+    }
+
+    /// Records an event of this run, stamped with the time.
+    pub fn record(&self, kind: impl Into<EventKind>) {
+        if self.sinks.is_empty() {
+            return;
+        }
+        let event = Event::new(self.clock.now(), self.run_id(), kind);
+        self.sinks.iter().for_each(|sink| sink.record(&event));
+    }
+
+    /// Takes one retry from the `budget` of the whole run, unless all are spent.
+    ///
+    /// Every layer counts here, which is what keeps nested retries from multiplying.
+    pub fn spend_retry(&self, budget: u32) -> bool {
+        let spend = |spent| (spent < budget).then(|| spent + 1);
+        self.run_retries
+            .fetch_update(Relaxed, Relaxed, spend)
+            .is_ok()
+    }
+
+    /// Records that attempt number `attempt` failed, and that another follows after `wait`.
+    ///
+    /// A wrapper that retries calls this, so that the call's `attempts` come out right.
+    pub fn record_retry(&self, tool: Option<&str>, attempt: u32, error: ErrorKind, wait: Duration) {
+        if let Some(call) = &self.call {
+            call.retries.fetch_add(1, Relaxed);
+        }
+        self.record(Retry {
+            tool: tool.map(str::to_owned),
+            call_id: self.call.as_ref().map(|call| call.id.clone()),
+            attempt,
+            error_kind: error,
+            wait_ms: millis(wait),
+        });
+    }
+
+    pub(super) fn for_call(&self, id: &str) -> Self {
+        let call = CallInProgress {
+            id: id.to_owned(),
+            retries: AtomicU32::new(0),
+        };
+        Self {
+            call: Some(Arc::new(call)),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn retries_of_call(&self) -> u32 {
+        self.call
+            .as_ref()
+            .map_or(0, |call| call.retries.load(Relaxed))
+    }
+}
+
+/// Names one intent, so that a tool can tell a repeated request from a new one.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct IdempotencyKey(Arc<str>);
+
+impl IdempotencyKey {
+    /// A key with this text.
+    pub fn new(key: &str) -> Self {
+        Self(key.into())
+    }
+
+    /// Its text, to store or to send.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for IdempotencyKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

@@ -1,0 +1,117 @@
+//! From a model's request to the result that it reads.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{Context, ToolError, ToolResult, ToolUse, Toolbox};
+use crate::clock::millis;
+use crate::log;
+
+/// What dispatch knows of a call. The history keeps only its [`result`](Call::result).
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Call {
+    /// The name that the model asked for.
+    pub tool: String,
+    /// What the model is told.
+    pub result: ToolResult,
+    /// Why it failed, if it did.
+    pub error: Option<ToolError>,
+    /// How many times the tool was reached: 0 for a rejected call, more than 1 with retries.
+    pub attempts: u32,
+    /// How long it took by the run's clock, waits included. A rejected call has no latency.
+    pub latency: Option<Duration>,
+}
+
+impl Call {
+    /// Whether the tool ran. An error does not tell: the tool may have run and said no.
+    pub fn ran(&self) -> bool {
+        self.attempts > 0
+    }
+}
+
+/// How outputs and errors are put into words for the model.
+#[derive(Debug, Clone, Copy)]
+pub struct Wording {
+    /// Writes a tool's output.
+    pub output: fn(&Value) -> String,
+    /// Writes what went wrong.
+    pub error: fn(&ToolError) -> String,
+}
+
+impl Default for Wording {
+    /// Compact JSON, and errors in English.
+    fn default() -> Self {
+        Self {
+            output: Value::to_string,
+            error: ToolError::to_string,
+        }
+    }
+}
+
+/// Answers one request. Whatever goes wrong becomes a result, so the run goes on.
+pub(super) fn dispatch(
+    tools: &Toolbox,
+    wording: Wording,
+    request: &ToolUse,
+    context: &Context,
+) -> Call {
+    // Recorded first: if the process dies in the tool, the log still says what it was doing.
+    context.record(log::ToolUse {
+        call_id: request.id.clone(),
+        tool: request.name.clone(),
+        input: Some(request.input.clone()),
+    });
+
+    let context = context.for_call(&request.id);
+    let started = context.clock().uptime();
+    let outcome = validate_and_call(tools, request, &context);
+    let elapsed = context.clock().uptime().saturating_sub(started);
+
+    let (content, error) = match outcome {
+        Ok(output) => ((wording.output)(&output), None),
+        Err(error) => ((wording.error)(&error), Some(error)),
+    };
+    let last_attempt_ran = error.as_ref().is_none_or(ToolError::reached_tool);
+    let attempts = context.retries_of_call() + u32::from(last_attempt_ran);
+    let call = Call {
+        tool: request.name.clone(),
+        result: ToolResult {
+            tool_use_id: request.id.clone(),
+            content,
+            is_error: error.is_some(),
+        },
+        error,
+        attempts,
+        latency: (attempts > 0).then_some(elapsed),
+    };
+    context.record(result_event(&call));
+    call
+}
+
+fn validate_and_call(
+    tools: &Toolbox,
+    request: &ToolUse,
+    context: &Context,
+) -> Result<Value, ToolError> {
+    let tool = tools.get(&request.name)?;
+    tool.spec().schema.validate(&request.input)?;
+    if context.is_out_of_time() {
+        return Err(ToolError::OutOfTime);
+    }
+    ToolError::catch_panic(|| tool.call(&request.input, context))
+}
+
+fn result_event(call: &Call) -> log::ToolResult {
+    log::ToolResult {
+        call_id: call.result.tool_use_id.clone(),
+        tool: call.tool.clone(),
+        is_error: call.result.is_error,
+        latency_ms: call.latency.map(millis),
+        attempts: Some(call.attempts),
+        error_kind: call.error.as_ref().map(ToolError::kind),
+        chars: Some(call.result.content.chars().count() as u64),
+        content: Some(call.result.content.clone()),
+    }
+}

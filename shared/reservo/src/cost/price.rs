@@ -1,0 +1,133 @@
+//! What a model charges.
+
+use std::collections::BTreeMap;
+
+use super::{Cost, Money, Usage};
+
+/// The model that the course's scripted and simulated turns are priced as.
+pub const COURSE_MODEL: &str = "claude-sonnet-5";
+
+/// The price of one token.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TokenRate(Money);
+
+impl TokenRate {
+    /// A rate as price lists give it. It is exact to a millionth of a dollar per million tokens.
+    pub const fn per_million(price: Money) -> Self {
+        Self(Money::from_picodollars(price.picodollars() / 1_000_000))
+    }
+
+    /// The price of this many tokens.
+    pub const fn of(self, tokens: u64) -> Money {
+        self.0.times(tokens)
+    }
+}
+
+/// A model's five rates. Cache rates are no fixed multiple of the input rate, and some models
+/// have none.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Price {
+    /// For tokens that are read with no cache.
+    pub input: TokenRate,
+    /// For tokens that are written.
+    pub output: TokenRate,
+    /// For tokens read from the cache.
+    pub cache_read: Option<TokenRate>,
+    /// For tokens cached for five minutes.
+    pub cache_write_5m: Option<TokenRate>,
+    /// For tokens cached for an hour.
+    pub cache_write_1h: Option<TokenRate>,
+    /// The price of the whole call when its prompt has more than this many tokens.
+    pub long_prompt: Option<(u64, Box<Price>)>,
+}
+
+impl Price {
+    /// A price with no cache rates.
+    pub fn new(input: TokenRate, output: TokenRate) -> Self {
+        Self {
+            input,
+            output,
+            cache_read: None,
+            cache_write_5m: None,
+            cache_write_1h: None,
+            long_prompt: None,
+        }
+    }
+
+    /// The course's fixed list price, which does not follow the provider's.
+    pub fn course() -> Self {
+        let cents = |per_million| TokenRate::per_million(Money::from_cents(per_million));
+        Self {
+            cache_read: Some(cents(30)),
+            cache_write_5m: Some(cents(375)),
+            cache_write_1h: Some(cents(600)),
+            ..Self::new(cents(300), cents(1500))
+        }
+    }
+
+    /// What one call cost. Tokens of a kind that has no rate make it "at least".
+    pub fn cost(&self, usage: &Usage) -> Cost {
+        if let Some((threshold, price)) = &self.long_prompt
+            && usage.prompt() > *threshold
+        {
+            return price.cost(usage);
+        }
+        let cached = |rate: Option<TokenRate>, tokens| match rate {
+            Some(rate) => rate.of(tokens).into(),
+            None if tokens == 0 => Cost::default(),
+            None => Cost::UNKNOWN,
+        };
+        Cost::from(self.input.of(usage.input) + self.output.of(usage.output))
+            + cached(self.cache_read, usage.cache_read)
+            + cached(self.cache_write_5m, usage.cache_write_5m)
+            + cached(self.cache_write_1h, usage.cache_write_1h)
+    }
+}
+
+/// Prices by exact model id. A prefix is no match: `gpt-4o-mini` does not cost what `gpt-4o` does.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PriceList {
+    name: String,
+    prices: BTreeMap<String, Price>,
+}
+
+impl PriceList {
+    /// An empty list. Reports quote `name`, so it should say whose prices they are, and of when.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            prices: BTreeMap::new(),
+        }
+    }
+
+    /// [`Price::course`] for [`COURSE_MODEL`], and nothing else.
+    pub fn course() -> Self {
+        Self::new("the course's fixed list price").with(COURSE_MODEL, Price::course())
+    }
+
+    /// Sets the price of `model`.
+    pub fn with(mut self, model: impl Into<String>, price: Price) -> Self {
+        self.prices.insert(model.into(), price);
+        self
+    }
+
+    /// Whose prices these are.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The price of exactly this model.
+    pub fn get(&self, model: &str) -> Option<&Price> {
+        self.prices.get(model)
+    }
+
+    /// What one call cost. With no usage or no price it is unknown, unless no token was used.
+    pub fn cost(&self, model: &str, usage: Option<&Usage>) -> Cost {
+        match (self.get(model), usage) {
+            (Some(price), Some(usage)) => price.cost(usage),
+            (None, Some(usage)) if usage.total() == 0 => Cost::default(),
+            _ => Cost::UNKNOWN,
+        }
+    }
+}

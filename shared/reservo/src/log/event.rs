@@ -1,0 +1,302 @@
+//! The one type that everything is recorded as.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::lenient;
+use crate::clock::Timestamp;
+use crate::cost::Usage;
+use crate::outcome::Outcome;
+
+/// Something that happened in a run: one line of the log.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    /// When. The log always says; a transcript from elsewhere may not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ts: Option<Timestamp>,
+    /// In which run.
+    #[serde(deserialize_with = "lenient::id")]
+    pub run_id: String,
+    /// What.
+    #[serde(flatten)]
+    pub kind: EventKind,
+}
+
+impl Event {
+    /// An event of the run `run_id` at `ts`.
+    pub fn new(ts: Timestamp, run_id: &str, kind: impl Into<EventKind>) -> Self {
+        Self {
+            ts: Some(ts),
+            run_id: run_id.to_owned(),
+            kind: kind.into(),
+        }
+    }
+}
+
+/// Declares [`EventKind`] with a variant and a `From` for each of the structs below.
+macro_rules! event_kinds {
+    ($($kind:ident),*) => {
+        /// What happened. The log writes its name in the `event` field, in snake case.
+        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+        #[serde(tag = "event", rename_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum EventKind {
+            $(#[doc = concat!("See [`", stringify!($kind), "`].")] $kind($kind),)*
+            /// An event that a later version added. Readers skip it.
+            #[serde(other)]
+            Unknown,
+        }
+
+        $(impl From<$kind> for EventKind {
+            fn from(event: $kind) -> Self {
+                Self::$kind(event)
+            }
+        })*
+    };
+}
+
+event_kinds!(
+    RunStarted,
+    ModelCall,
+    ExtraUsage,
+    ToolUse,
+    ToolResult,
+    Retry,
+    BreakerChanged,
+    RunFinished,
+    RunJudged
+);
+
+/// A run begins.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct RunStarted {
+    /// What the user asked. Content: logged on request only.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "lenient::text"
+    )]
+    pub question: Option<String>,
+    /// Shared by the trials of one task.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "lenient::text"
+    )]
+    pub task_id: Option<String>,
+    /// The run comes from a format that does not record how runs end, so a missing
+    /// [`RunFinished`] means nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub end_unrecorded: bool,
+}
+
+/// The model took a turn.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ModelCall {
+    /// The model's exact id.
+    pub model: String,
+    /// Why it stopped, in the provider's word.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stop_reason: Option<String>,
+    /// How long it took, retries included.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "lenient::millis"
+    )]
+    pub latency_ms: Option<u64>,
+    /// The tokens that it used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
+}
+
+/// Tokens that were billed beside a model call, such as those of a compaction.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ExtraUsage {
+    /// The model whose price applies.
+    pub model: String,
+    /// The tokens.
+    pub usage: Usage,
+}
+
+/// A tool is about to run.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolUse {
+    /// Pairs it with its result. Ids repeat across runs, and may within one.
+    #[serde(deserialize_with = "lenient::id")]
+    pub call_id: String,
+    /// The tool's name.
+    pub tool: String,
+    /// The arguments. Content: logged on request only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Value>,
+}
+
+/// A tool call ended.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolResult {
+    /// The id of its [`ToolUse`].
+    #[serde(deserialize_with = "lenient::id")]
+    pub call_id: String,
+    /// The tool's name.
+    pub tool: String,
+    /// Whether it failed.
+    pub is_error: bool,
+    /// How long it took, retries included. Absent if the tool was never reached.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "lenient::millis"
+    )]
+    pub latency_ms: Option<u64>,
+    /// How many times the tool was reached.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attempts: Option<u32>,
+    /// Why it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_kind: Option<ErrorKind>,
+    /// The length of what the model read, which later model calls pay to read again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chars: Option<u64>,
+    /// What the model read. Content: logged on request only.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "lenient::text"
+    )]
+    pub content: Option<String>,
+}
+
+/// An attempt failed, and another follows after a wait.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Retry {
+    /// The tool's name. Absent when it is the model that is tried again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    /// The id of the tool call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call_id: Option<String>,
+    /// The number of the attempt that failed, from 1.
+    pub attempt: u32,
+    /// Why it failed.
+    pub error_kind: ErrorKind,
+    /// The wait before the next.
+    pub wait_ms: u64,
+}
+
+/// A tool's circuit breaker changed its state.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BreakerChanged {
+    /// The tool's name.
+    pub tool: String,
+    /// The state that it left.
+    pub from: Circuit,
+    /// The state that it is in.
+    pub to: Circuit,
+}
+
+/// A run ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RunFinished {
+    /// `completed`, or why not.
+    pub status: Status,
+    /// How long the whole run took.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "lenient::millis"
+    )]
+    pub latency_ms: Option<u64>,
+    /// Whether the task was done, if anyone checked.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "lenient::outcome"
+    )]
+    pub outcome: Option<Outcome>,
+    /// The [code](crate::outcome::Verdict::code) of the verdict behind the outcome.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome_code: Option<String>,
+}
+
+/// A run was judged afterwards, as by a reviewer. This overrules the outcome that it ended with.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RunJudged {
+    /// Whether the task was done.
+    pub outcome: Outcome,
+    /// The [code](crate::outcome::Verdict::code) of the verdict behind the outcome.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome_code: Option<String>,
+}
+
+/// Why a tool call failed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input broke the schema.
+    InvalidInput,
+    /// No tool has that name.
+    UnknownTool,
+    /// The tool said no.
+    Business,
+    /// It failed before anything was sent.
+    Transient,
+    /// Time ran out.
+    Timeout,
+    /// A circuit breaker refused it.
+    CircuitOpen,
+    /// The tool panicked.
+    Panic,
+    /// A kind that a later version added, or none at all.
+    #[serde(other)]
+    Other,
+}
+
+impl ErrorKind {
+    /// Whether the fault is the tool's, rather than the request's.
+    pub fn is_outage(self) -> bool {
+        matches!(
+            self,
+            Self::Transient | Self::Timeout | Self::CircuitOpen | Self::Panic
+        )
+    }
+}
+
+/// How a run ended.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// The model ended its turn. That says nothing of the task.
+    Completed,
+    /// The limit on model calls stopped it.
+    MaxIterations,
+    /// The model was cut off.
+    Truncated,
+    /// The model declined.
+    Refused,
+    /// The model failed, or its turn made no sense.
+    ModelError,
+    /// The cost budget stopped it.
+    OverBudget,
+    /// The deadline stopped it.
+    Deadline,
+    /// Another writer's reason. It counts as a failure.
+    #[serde(untagged)]
+    Other(String),
+}
+
+/// The state of a circuit breaker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Circuit {
+    /// Calls go through.
+    Closed,
+    /// Calls are refused.
+    Open,
+    /// One call is finding out whether the tool is back.
+    HalfOpen,
+}
+
+display_as_serialized!(ErrorKind, Status, Circuit);

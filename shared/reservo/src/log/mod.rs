@@ -1,0 +1,25 @@
+//! The run log: events, written as they happen, as JSON Lines.
+//!
+//! A [`Monitor`](crate::Monitor) sends a run's events to a [`Sink`] such as [`LogFile`], and
+//! [`read`] brings them back.
+
+mod content;
+mod event;
+mod lenient;
+mod reader;
+mod sink;
+mod trail;
+mod writer;
+
+pub use content::{CONTENT_LIMIT, Content, REDACTED};
+pub use event::{
+    BreakerChanged, Circuit, ErrorKind, Event, EventKind, ExtraUsage, ModelCall, Retry,
+    RunFinished, RunJudged, RunStarted, Status, ToolResult, ToolUse,
+};
+pub use reader::{LineError, Log, SkippedLine, parse_line, read};
+pub use sink::{MemorySink, Sink};
+pub use trail::{LoggedCall, Trail};
+pub use writer::{LogFile, to_line};
+
+/// The `v` of every line that this version writes, and the highest that it reads.
+pub const FORMAT_VERSION: u64 = 1;

@@ -1,0 +1,115 @@
+//! One run's events, picked out of a log in which runs are mixed.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::{Event, EventKind, RunFinished, RunStarted, ToolResult, ToolUse};
+
+/// The events of one run, in order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Trail {
+    /// The run's id.
+    pub run_id: String,
+    /// Its events.
+    pub events: Vec<Event>,
+}
+
+/// A tool call as the log has it. One half or the other may be missing.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct LoggedCall<'a> {
+    /// The tool's name.
+    pub tool: &'a str,
+    /// The request, unless the log begins after it.
+    pub request: Option<&'a ToolUse>,
+    /// The result, unless the run died first.
+    pub result: Option<&'a ToolResult>,
+}
+
+impl Trail {
+    /// Sorts events into runs, in the order in which the runs first appear.
+    pub fn split(events: impl IntoIterator<Item = Event>) -> Vec<Self> {
+        let mut trails: Vec<Self> = Vec::new();
+        let mut positions = HashMap::new();
+        for event in events {
+            let position = *positions.entry(event.run_id.clone()).or_insert_with(|| {
+                trails.push(Self {
+                    run_id: event.run_id.clone(),
+                    events: Vec::new(),
+                });
+                trails.len() - 1
+            });
+            trails[position].events.push(event);
+        }
+        trails
+    }
+
+    /// How the run began.
+    pub fn started(&self) -> Option<&RunStarted> {
+        self.kinds().find_map(|kind| match kind {
+            EventKind::RunStarted(started) => Some(started),
+            _ => None,
+        })
+    }
+
+    /// How the run ended, if it lived to say.
+    pub fn finished(&self) -> Option<&RunFinished> {
+        self.kinds().find_map(|kind| match kind {
+            EventKind::RunFinished(finished) => Some(finished),
+            _ => None,
+        })
+    }
+
+    /// The messages that its history had: the question, each turn, and each turn's results.
+    pub fn steps(&self) -> usize {
+        let mut steps = usize::from(self.started().is_some());
+        let mut turn_answered = false;
+        for kind in self.kinds() {
+            match kind {
+                EventKind::ModelCall(_) => turn_answered = false,
+                EventKind::ToolResult(_) if !turn_answered => turn_answered = true,
+                _ => continue,
+            }
+            steps += 1;
+        }
+        steps
+    }
+
+    /// Its tool calls, in order. Ids repeat, so a result goes with a call that is still waiting.
+    pub fn calls(&self) -> Vec<LoggedCall<'_>> {
+        let mut calls = Vec::new();
+        let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
+        for kind in self.kinds() {
+            match kind {
+                EventKind::ToolUse(request) => {
+                    waiting
+                        .entry((&request.call_id, &request.tool))
+                        .or_default()
+                        .push_back(calls.len());
+                    calls.push(LoggedCall {
+                        tool: &request.tool,
+                        request: Some(request),
+                        result: None,
+                    });
+                }
+                EventKind::ToolResult(result) => {
+                    match waiting
+                        .get_mut(&(&result.call_id, &result.tool))
+                        .and_then(VecDeque::pop_front)
+                    {
+                        Some(position) => calls[position].result = Some(result),
+                        None => calls.push(LoggedCall {
+                            tool: &result.tool,
+                            request: None,
+                            result: Some(result),
+                        }),
+                    }
+                }
+                _ => {}
+            }
+        }
+        calls
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = &EventKind> {
+        self.events.iter().map(|event| &event.kind)
+    }
+}

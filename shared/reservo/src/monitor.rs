@@ -1,0 +1,236 @@
+//! One call around a run.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use crate::agent::{Agent, Answer, Context, Model, RunError};
+use crate::clock::{Clock, FakeClock, SystemClock, millis};
+use crate::cost::PriceList;
+use crate::log::{Event, MemorySink, RunFinished, RunStarted, Sink, Status};
+use crate::outcome::Verdict;
+use crate::signals::Signals;
+
+/// Runs an agent with its instruments on: it names the run, records its start and end, and gives
+/// back its signals whether it succeeds or fails. [The crate's example](crate) uses one.
+pub struct Monitor {
+    clock: Arc<dyn Clock>,
+    prices: Arc<PriceList>,
+    sinks: Vec<Arc<dyn Sink>>,
+    id_prefix: String,
+    runs_begun: AtomicU64,
+}
+
+impl Monitor {
+    /// For production: the machine's clock, and run ids that no other process will use.
+    pub fn new(prices: impl Into<Arc<PriceList>>) -> Self {
+        // The standard library seeds each `RandomState` from the operating system.
+        let random = RandomState::new().hash_one(std::process::id());
+        Self::simulated()
+            .prices(prices)
+            .clock(Arc::new(SystemClock::new()))
+            .id_prefix(format!("{random:016x}"))
+    }
+
+    /// For lessons and tests: a fake clock, the course's price, and the ids `run-1`, `run-2`, …
+    pub fn simulated() -> Self {
+        Self {
+            clock: Arc::new(FakeClock::new()),
+            prices: Arc::new(PriceList::course()),
+            sinks: Vec::new(),
+            id_prefix: "run".to_owned(),
+            runs_begun: AtomicU64::new(0),
+        }
+    }
+
+    /// Sets the clock that runs are timed by.
+    pub fn clock(self, clock: Arc<dyn Clock>) -> Self {
+        Self { clock, ..self }
+    }
+
+    /// Sets the prices.
+    pub fn prices(self, prices: impl Into<Arc<PriceList>>) -> Self {
+        Self {
+            prices: prices.into(),
+            ..self
+        }
+    }
+
+    /// Names runs `PREFIX-1`, `PREFIX-2`, … Monitors that share a log need different prefixes.
+    pub fn id_prefix(self, prefix: impl Into<String>) -> Self {
+        Self {
+            id_prefix: prefix.into(),
+            ..self
+        }
+    }
+
+    /// Sends every event to `sink` as it happens, as well as to any earlier one.
+    pub fn sink(mut self, sink: Arc<dyn Sink>) -> Self {
+        self.sinks.push(sink);
+        self
+    }
+
+    /// Runs `agent` on `question`.
+    ///
+    /// A panic in the model is not caught. The log then has the run's steps and no end, just as
+    /// if the process had been killed.
+    pub fn run(&self, agent: &Agent, question: &str, model: &mut dyn Model) -> Observed {
+        self.task(question).run(agent, model)
+    }
+
+    /// Prepares a run that needs more than [`Monitor::run`] takes.
+    ///
+    /// ```
+    /// use reservo::Monitor;
+    /// use reservo::agent::{Agent, ScriptedModel, Toolbox};
+    /// use reservo::outcome::Evidence;
+    ///
+    /// let refunded_orders = [12, 15];
+    /// let observed = Monitor::simulated()
+    ///     .task("Refund order 17")
+    ///     .task_id("refund-17")
+    ///     .verify(|_answer, _run_id| {
+    ///         let evidence = Evidence::record("orders", format!("refunded: {refunded_orders:?}"));
+    ///         evidence.verdict(refunded_orders.contains(&17))
+    ///     })
+    ///     .run(&Agent::new(Toolbox::new()), &mut ScriptedModel::new().say("Refunded!"));
+    ///
+    /// assert!(observed.result.is_ok());
+    /// assert_eq!(observed.signals.outcomes().not_succeeded, 1);
+    /// ```
+    pub fn task<'a>(&'a self, question: &'a str) -> Task<'a> {
+        Task {
+            monitor: self,
+            question,
+            run_id: None,
+            task_id: None,
+            timeout: None,
+            verifier: None,
+        }
+    }
+
+    fn next_run_id(&self) -> String {
+        format!(
+            "{}-{}",
+            self.id_prefix,
+            self.runs_begun.fetch_add(1, Ordering::Relaxed) + 1
+        )
+    }
+}
+
+type Verifier<'a> = Box<dyn FnOnce(&Answer, &str) -> Verdict + 'a>;
+
+/// A run that has not begun: see [`Monitor::task`].
+#[must_use = "nothing happens until `run` is called"]
+pub struct Task<'a> {
+    monitor: &'a Monitor,
+    question: &'a str,
+    run_id: Option<String>,
+    task_id: Option<String>,
+    timeout: Option<Duration>,
+    verifier: Option<Verifier<'a>>,
+}
+
+impl<'a> Task<'a> {
+    /// Gives the run an id of your own, such as a request's. No other run may have it.
+    pub fn run_id(self, run_id: impl Into<String>) -> Self {
+        Self {
+            run_id: Some(run_id.into()),
+            ..self
+        }
+    }
+
+    /// Marks the run as a trial of this task.
+    pub fn task_id(self, task_id: impl Into<String>) -> Self {
+        Self {
+            task_id: Some(task_id.into()),
+            ..self
+        }
+    }
+
+    /// Gives the whole run a deadline.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self {
+            timeout: Some(timeout),
+            ..self
+        }
+    }
+
+    /// Has the answer judged, and the outcome logged. `verifier` gets the answer and the run's id.
+    /// A run with no answer has failed the first gate, and is not passed to it.
+    pub fn verify(self, verifier: impl FnOnce(&Answer, &str) -> Verdict + 'a) -> Self {
+        Self {
+            verifier: Some(Box::new(verifier)),
+            ..self
+        }
+    }
+
+    /// Runs it.
+    pub fn run(self, agent: &Agent, model: &mut dyn Model) -> Observed {
+        let monitor = self.monitor;
+        let run_id = self.run_id.unwrap_or_else(|| monitor.next_run_id());
+        let memory = MemorySink::shared();
+        let mut context = Context::new(&run_id, monitor.clock.clone()).with_sink(memory.clone());
+        context = monitor
+            .sinks
+            .iter()
+            .cloned()
+            .fold(context, Context::with_sink);
+        if let Some(timeout) = self.timeout {
+            context = context.with_timeout(timeout);
+        }
+
+        let question = Some(self.question.to_owned());
+        context.record(RunStarted {
+            question,
+            task_id: self.task_id,
+            ..RunStarted::default()
+        });
+        let started = monitor.clock.uptime();
+        let result = agent.run(self.question, model, &context);
+        let latency = monitor.clock.uptime().saturating_sub(started);
+
+        let verdict = self.verifier.map(|verify| match &result {
+            Ok(answer) => verify(answer, &run_id),
+            Err(_) => Verdict::ModelNotCompleted,
+        });
+        context.record(RunFinished {
+            status: result
+                .as_ref()
+                .map_or_else(RunError::status, |_| Status::Completed),
+            latency_ms: Some(millis(latency)),
+            outcome: verdict.as_ref().map(Verdict::outcome),
+            outcome_code: verdict.as_ref().map(|verdict| verdict.code().to_owned()),
+        });
+
+        let events = memory.events();
+        let signals = Signals::of(&events, monitor.prices.clone());
+        Observed {
+            run_id,
+            result,
+            verdict,
+            latency,
+            signals,
+            events,
+        }
+    }
+}
+
+/// A run, and all that its instruments saw.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Observed {
+    /// Its id in the log.
+    pub run_id: String,
+    /// What the agent returned.
+    pub result: Result<Answer, RunError>,
+    /// Whether it did the task, if it was [verified](Task::verify).
+    pub verdict: Option<Verdict>,
+    /// How long it took.
+    pub latency: Duration,
+    /// The four signals, for this run alone. Merge them to get those of a batch.
+    pub signals: Signals,
+    /// Its events, with their content.
+    pub events: Vec<Event>,
+}

@@ -1,0 +1,64 @@
+//! pass^k: the chance that a task succeeds every one of k times.
+
+use std::collections::HashMap;
+
+use crate::signals::Rate;
+
+/// The successes of each task over its trials. Collect it from `(task id, succeeded)` pairs.
+///
+/// ```
+/// use reservo::outcome::Trials;
+///
+/// let trials: Trials = [("a", true), ("a", true), ("b", true), ("b", false)].into_iter().collect();
+/// assert_eq!(trials.pass_hat_k(1), Some(0.75));
+/// assert_eq!(trials.pass_hat_k(2), Some(0.5));
+/// assert_eq!(trials.pass_hat_k(3), None);
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Trials {
+    /// Sorted, so that a sum of floats comes out the same whatever order the runs were in.
+    tasks: Vec<Rate>,
+}
+
+impl Trials {
+    /// How many tasks there are.
+    pub fn tasks(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// The fewest trials of any task, which is the highest k that can be told.
+    pub fn max_k(&self) -> u64 {
+        self.tasks.iter().map(|task| task.total).min().unwrap_or(0)
+    }
+
+    /// The mean over tasks of C(successes, k) / C(trials, k), for k from 1 to [`Self::max_k`].
+    pub fn pass_hat_k(&self, k: u64) -> Option<f64> {
+        let chances = self.chances(k)?;
+        Some(chances.iter().sum::<f64>() / chances.len() as f64)
+    }
+
+    /// For each task, the chance that `k` of its trials, drawn at random, all succeeded.
+    pub fn chances(&self, k: u64) -> Option<Vec<f64>> {
+        // Draw by draw, because the binomial coefficients themselves overflow.
+        let chance = |task: &Rate| -> f64 {
+            let draw =
+                |drawn| task.count.saturating_sub(drawn) as f64 / (task.total - drawn) as f64;
+            (0..k).map(draw).product()
+        };
+        (1..=self.max_k())
+            .contains(&k)
+            .then(|| self.tasks.iter().map(chance).collect())
+    }
+}
+
+impl<'a> FromIterator<(&'a str, bool)> for Trials {
+    fn from_iter<I: IntoIterator<Item = (&'a str, bool)>>(trials: I) -> Self {
+        let mut by_task: HashMap<&str, Rate> = HashMap::new();
+        for (task, succeeded) in trials {
+            *by_task.entry(task).or_default() += Rate::of([succeeded]);
+        }
+        let mut tasks: Vec<_> = by_task.into_values().collect();
+        tasks.sort_unstable_by_key(|task| (task.count, task.total));
+        Self { tasks }
+    }
+}

@@ -1,0 +1,141 @@
+//! The four tools.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{BookingId, Bookings, Hours, Order, Room, Slot, StoreError, Tier};
+use crate::agent::{FnTool, Idempotency, Tool, ToolError, ToolSpec, Toolbox};
+use crate::fault::Slow;
+
+/// `list_rooms`, `get_quote`, `book_room` and `cancel_booking`, over these bookings.
+pub fn tools(bookings: Arc<dyn Bookings>) -> Toolbox {
+    Toolbox::new()
+        .with(list_rooms())
+        .with(get_quote())
+        .with(book_room(bookings.clone()))
+        .with(cancel_booking(bookings))
+}
+
+/// The same [`tools`], each taking its [`modelled_latency`] on the run's clock.
+pub fn modelled_tools(bookings: Arc<dyn Bookings>) -> Toolbox {
+    tools(bookings).wrap_all(|tool| {
+        let latency = modelled_latency(&tool.spec().name).unwrap_or_default();
+        Slow::new(tool, latency)
+    })
+}
+
+/// How long the course supposes that a tool takes. These figures are invented, not measured.
+pub fn modelled_latency(tool: &str) -> Option<Duration> {
+    let ms = match tool {
+        "list_rooms" => 40,
+        "get_quote" => 25,
+        "book_room" => 120,
+        "cancel_booking" => 90,
+        _ => return None,
+    };
+    Some(Duration::from_millis(ms))
+}
+
+fn list_rooms() -> impl Tool {
+    let spec = spec(
+        "list_rooms",
+        "Lista las salas y su tarifa por hora, en centavos.",
+        json!({}),
+    );
+    FnTool::new(spec.idempotency(Idempotency::Always), |_, _| {
+        let row = |room: Room| json!({"room": room, "rate_cents": room.rate_cents()});
+        Ok(Room::ALL.into_iter().map(row).collect())
+    })
+}
+
+fn get_quote() -> impl Tool {
+    let spec = spec(
+        "get_quote",
+        "Cotiza una sala, en centavos. No reserva nada.",
+        slot_fields(),
+    );
+    FnTool::new(spec.idempotency(Idempotency::Always), |input, _| {
+        let slot: Slot = parse(input)?;
+        Ok(json!({"price_cents": slot.price_cents()}))
+    })
+}
+
+fn book_room(bookings: Arc<dyn Bookings>) -> impl Tool {
+    let mut fields = slot_fields();
+    fields["member"] =
+        json!({"type": "string", "minLength": 1, "description": "Para quién es la reserva."});
+    let spec = spec(
+        "book_room",
+        "Reserva una sala para un miembro y devuelve el booking_id.",
+        fields,
+    );
+    FnTool::new(
+        spec.idempotency(Idempotency::WithKey),
+        move |input, context| {
+            let order: Order = parse(input)?;
+            let id = bookings.book(&order, context.run_id(), context.idempotency_key())?;
+            Ok(json!({"booking_id": id, "confirmed": true}))
+        },
+    )
+}
+
+/// Not declared idempotent: a repeat would report a cancellation that worked as an error.
+fn cancel_booking(bookings: Arc<dyn Bookings>) -> impl Tool {
+    let fields = json!({"id": {"type": "integer", "minimum": 1, "description": "El booking_id."}});
+    let spec = spec(
+        "cancel_booking",
+        "Cancela una reserva. Úsala solo si el cliente lo pide.",
+        fields,
+    );
+    FnTool::new(spec, move |input, _| {
+        // As a float, because a model may write 3 as `3.0`.
+        let id = BookingId(parse::<f64>(&input["id"])? as u64);
+        if !bookings.cancel(id)? {
+            return Err(ToolError::Business(format!(
+                "no existe una reserva activa con id {}",
+                input["id"]
+            )));
+        }
+        Ok(json!({"cancelled": true}))
+    })
+}
+
+fn slot_fields() -> Value {
+    json!({
+        "room": {"type": "string", "enum": Room::ALL},
+        "tier": {"type": "string", "enum": Tier::ALL, "description": "pro tiene un 20% de descuento."},
+        "hours": {"type": "integer", "minimum": 1, "maximum": Hours::MAX},
+    })
+}
+
+/// The spec of a tool that takes all of these fields and no others.
+fn spec(name: &str, description: &str, fields: Value) -> ToolSpec {
+    let required: Vec<_> = fields
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.keys())
+        .collect();
+    let schema = json!({"type": "object", "properties": fields, "required": required, "additionalProperties": false});
+    ToolSpec::new(name, description, schema).expect("these schemas use implemented keywords only")
+}
+
+/// The schema cannot say everything, such as that a name of spaces is blank. The types do.
+fn parse<T: DeserializeOwned>(input: &Value) -> Result<T, ToolError> {
+    T::deserialize(input).map_err(|error| ToolError::Business(error.to_string()))
+}
+
+impl From<StoreError> for ToolError {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Unavailable(cause) => {
+                Self::transient(format!("las reservas no están disponibles: {cause}"))
+            }
+            StoreError::KeyReused(id) => Self::Business(format!(
+                "esa clave de idempotencia ya hizo la reserva {id}, con otros datos"
+            )),
+        }
+    }
+}

@@ -1,0 +1,328 @@
+//! The fold over events.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::run::Half;
+use super::{Ending, Latencies, Rate, RunSignals, ToolSignals};
+use crate::cost::{Cost, PriceList, Usage};
+use crate::log::{ErrorKind, Event, EventKind, Retry};
+use crate::outcome::{Outcome, Tally, Trials};
+
+/// Everything that is known of some runs.
+///
+/// The result does not depend on the order of the events, so runs can be mixed, split across
+/// files, or folded apart and [merged](Signals::merge). It keeps no content.
+///
+/// ```
+/// use reservo::Monitor;
+/// use reservo::cost::PriceList;
+/// use reservo::log::MemorySink;
+/// use reservo::rooms::{self, MemoryBookings, runs};
+/// use reservo::signals::Signals;
+///
+/// let sink = MemorySink::shared();
+/// let monitor = Monitor::simulated().sink(sink.clone());
+/// let agent = rooms::agent(rooms::modelled_tools(MemoryBookings::shared()));
+/// for mut run in [runs::a(), runs::b()] {
+///     monitor.run(&agent, &run.question, &mut run.model);
+/// }
+///
+/// let signals = Signals::of(&sink.events(), PriceList::course());
+/// assert_eq!(signals.run_error_rate().to_string(), "0.0% (0/2)");
+/// assert_eq!(signals.tools()["get_quote"].failure_rate().to_string(), "33.3% (1/3)");
+/// assert_eq!(signals.run_latencies().percentile(95), Some(185));
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Signals {
+    prices: Arc<PriceList>,
+    runs: HashMap<String, RunSignals>,
+    tools: BTreeMap<String, ToolSignals>,
+    models: BTreeMap<String, ModelSignals>,
+    model_retries: u64,
+    model_retry_wait_ms: u64,
+}
+
+/// One model, over all runs.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelSignals {
+    /// Its calls.
+    pub calls: u64,
+    /// Those whose tokens nobody counted.
+    pub calls_without_usage: u64,
+    /// The tokens that were counted, if any were.
+    pub usage: Option<Usage>,
+    /// What they cost.
+    pub cost: Cost,
+    /// Whether some of its tokens have no price.
+    pub unpriced: bool,
+    /// The latencies of the calls that have one.
+    pub latencies: Latencies,
+}
+
+impl ModelSignals {
+    fn add_usage(&mut self, usage: Option<Usage>, cost: Cost) {
+        if let Some(usage) = usage {
+            *self.usage.get_or_insert_default() += usage;
+        }
+        self.cost += cost;
+    }
+
+    fn bill(&mut self, usage: Option<Usage>, cost: Cost) {
+        self.add_usage(usage, cost);
+        self.calls_without_usage += u64::from(usage.is_none());
+        self.unpriced |= usage.is_some() && cost.exact().is_none();
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.calls += other.calls;
+        self.calls_without_usage += other.calls_without_usage;
+        self.add_usage(other.usage, other.cost);
+        self.unpriced |= other.unpriced;
+        self.latencies.merge(&other.latencies);
+    }
+}
+
+/// The entry for `key`. Unlike `entry`, this copies the key only when it is new.
+macro_rules! slot {
+    ($map:expr, $key:expr) => {
+        match $map.get_mut($key) {
+            Some(value) => value,
+            None => $map.entry($key.clone()).or_default(),
+        }
+    };
+}
+
+impl Signals {
+    /// No events yet. Model calls will be priced by `prices`.
+    pub fn new(prices: impl Into<Arc<PriceList>>) -> Self {
+        Self {
+            prices: prices.into(),
+            runs: HashMap::new(),
+            tools: BTreeMap::new(),
+            models: BTreeMap::new(),
+            model_retries: 0,
+            model_retry_wait_ms: 0,
+        }
+    }
+
+    /// The signals of these events.
+    pub fn of<'a>(
+        events: impl IntoIterator<Item = &'a Event>,
+        prices: impl Into<Arc<PriceList>>,
+    ) -> Self {
+        let mut signals = Self::new(prices);
+        events.into_iter().for_each(|event| signals.add(event));
+        signals
+    }
+
+    /// Counts one more event.
+    pub fn add(&mut self, event: &Event) {
+        if matches!(event.kind, EventKind::Unknown) {
+            return;
+        }
+        let run = slot!(self.runs, &event.run_id);
+        run.see(event.ts);
+        match &event.kind {
+            EventKind::RunStarted(started) => run.start(started),
+            EventKind::RunFinished(finished) => run.finish(finished),
+            EventKind::RunJudged(judged) => run.judge(event.ts, judged),
+            EventKind::ModelCall(call) => {
+                let cost = self.prices.cost(&call.model, call.usage.as_ref());
+                run.model_calls += 1;
+                run.cost += cost;
+                let model = slot!(self.models, &call.model);
+                model.calls += 1;
+                model.bill(call.usage, cost);
+                if let Some(ms) = call.latency_ms {
+                    model.latencies.add(ms);
+                }
+            }
+            EventKind::ExtraUsage(extra) => {
+                let cost = self.prices.cost(&extra.model, Some(&extra.usage));
+                run.cost += cost;
+                slot!(self.models, &extra.model).bill(Some(extra.usage), cost);
+            }
+            EventKind::ToolUse(request) => {
+                let is_new = run.add_half(&request.call_id, &request.tool, Half::Request);
+                slot!(self.tools, &request.tool).calls += u64::from(is_new);
+            }
+            EventKind::ToolResult(result) => {
+                let is_new = run.add_half(&result.call_id, &result.tool, Half::Result);
+                if result.is_error {
+                    run.tool_errors += 1;
+                    run.outage_errors +=
+                        u64::from(result.error_kind.is_some_and(ErrorKind::is_outage));
+                }
+                let tool = slot!(self.tools, &result.tool);
+                tool.calls += u64::from(is_new);
+                tool.add_result(event.ts, result);
+            }
+            EventKind::Retry(Retry {
+                tool: Some(name),
+                wait_ms,
+                ..
+            }) => {
+                let tool = slot!(self.tools, name);
+                tool.retries += 1;
+                tool.retry_wait_ms = tool.retry_wait_ms.saturating_add(*wait_ms);
+            }
+            EventKind::Retry(Retry {
+                tool: None,
+                wait_ms,
+                ..
+            }) => {
+                self.model_retries += 1;
+                self.model_retry_wait_ms = self.model_retry_wait_ms.saturating_add(*wait_ms);
+            }
+            EventKind::BreakerChanged(change) => {
+                *slot!(self.tools, &change.tool)
+                    .breaker_changes
+                    .entry(change.to)
+                    .or_default() += 1;
+            }
+            EventKind::Unknown => {}
+        }
+    }
+
+    /// Takes in a fold of other events, made with the same prices.
+    pub fn merge(&mut self, other: Self) {
+        for (name, tool) in other.tools {
+            self.tools.entry(name).or_default().merge(tool);
+        }
+        for (name, model) in other.models {
+            self.models.entry(name).or_default().merge(model);
+        }
+        for (id, run) in other.runs {
+            self.runs
+                .entry(id)
+                .or_default()
+                .merge(run, |name, counted_twice| {
+                    if let Some(tool) = self.tools.get_mut(name) {
+                        tool.calls -= counted_twice;
+                    }
+                });
+        }
+        self.model_retries += other.model_retries;
+        self.model_retry_wait_ms = self
+            .model_retry_wait_ms
+            .saturating_add(other.model_retry_wait_ms);
+    }
+}
+
+/// Reading the result.
+impl Signals {
+    /// The prices behind every cost.
+    pub fn prices(&self) -> &PriceList {
+        &self.prices
+    }
+
+    /// Each run with its id, in no particular order.
+    pub fn runs(&self) -> impl ExactSizeIterator<Item = (&str, &RunSignals)> {
+        self.runs.iter().map(|(id, run)| (id.as_str(), run))
+    }
+
+    /// The run with this id.
+    pub fn run(&self, id: &str) -> Option<&RunSignals> {
+        self.runs.get(id)
+    }
+
+    /// How many runs there are.
+    pub fn run_count(&self) -> u64 {
+        self.runs.len() as u64
+    }
+
+    /// Each tool, by name. [`ToolSignals::failure_rate`] is the second signal.
+    pub fn tools(&self) -> &BTreeMap<String, ToolSignals> {
+        &self.tools
+    }
+
+    /// Each model, by id.
+    pub fn models(&self) -> &BTreeMap<String, ModelSignals> {
+        &self.models
+    }
+
+    /// The first signal: runs that failed or never finished, out of those whose format would say.
+    pub fn run_error_rate(&self) -> Rate {
+        let endings = self.runs.values().map(RunSignals::ending);
+        let recorded = endings.filter(|&ending| ending != Ending::Unrecorded);
+        Rate::of(recorded.map(|ending| ending != Ending::Completed))
+    }
+
+    /// Tool calls that failed, out of all.
+    pub fn tool_failure_rate(&self) -> Rate {
+        self.tools.values().map(ToolSignals::failure_rate).sum()
+    }
+
+    /// How many model calls there were.
+    pub fn model_calls(&self) -> u64 {
+        self.models.values().map(|model| model.calls).sum()
+    }
+
+    /// How many requests to a model were sent again.
+    pub fn model_retries(&self) -> u64 {
+        self.model_retries
+    }
+
+    /// The waits before those, added up.
+    pub fn model_retry_wait_ms(&self) -> u64 {
+        self.model_retry_wait_ms
+    }
+
+    /// The tokens that were counted, if any were.
+    pub fn usage(&self) -> Option<Usage> {
+        self.models
+            .values()
+            .filter_map(|model| model.usage)
+            .reduce(|sum, usage| sum + usage)
+    }
+
+    /// What all the runs cost, failed ones too. With no model call on record it is unknown: an
+    /// agent that ran had a model.
+    pub fn cost(&self) -> Cost {
+        let costs = self.models.values().map(|model| model.cost);
+        costs
+            .reduce(|sum, cost| sum + cost)
+            .unwrap_or(Cost::UNKNOWN)
+    }
+
+    /// The third signal: the mean cost of a run.
+    pub fn cost_per_run(&self) -> Option<Cost> {
+        self.cost().per(self.run_count())
+    }
+
+    /// The fourth signal: the latencies of the runs that have one, failed or not.
+    pub fn run_latencies(&self) -> Latencies {
+        self.runs
+            .values()
+            .filter_map(|run| run.latency_ms)
+            .collect()
+    }
+
+    /// How many runs had each outcome.
+    pub fn outcomes(&self) -> Tally {
+        self.runs.values().map(RunSignals::outcome).collect()
+    }
+
+    /// The spending of all runs, spread over the verified successes. `None` without any.
+    pub fn cost_per_success(&self) -> Option<Cost> {
+        self.cost().per(self.outcomes().succeeded)
+    }
+
+    /// The runs that have a task id, as trials of their tasks. Only a verified success counts as
+    /// one, so if none of them was checked there are no trials to speak of.
+    pub fn trials(&self) -> Trials {
+        let trials = || {
+            self.runs
+                .values()
+                .filter_map(|run| Some((run.task_id.as_deref()?, run.outcome())))
+        };
+        if trials().all(|(_, outcome)| outcome.is_none()) {
+            return Trials::default();
+        }
+        trials()
+            .map(|(task, outcome)| (task, outcome == Some(Outcome::TaskSucceeded)))
+            .collect()
+    }
+}

@@ -1,0 +1,183 @@
+//! What the events say of one run.
+
+use std::collections::BTreeMap;
+
+use crate::clock::Timestamp;
+use crate::cost::Cost;
+use crate::log::{RunFinished, RunJudged, RunStarted, Status};
+use crate::outcome::Outcome;
+
+/// One run.
+///
+/// Where its events disagree, as when two runs share an id, the greatest value is kept. That is
+/// arbitrary, but it does not depend on the order in which files are read.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RunSignals {
+    /// The time of its earliest event.
+    pub started_at: Option<Timestamp>,
+    /// How often it started. More than once means that its id is not unique.
+    pub starts: u32,
+    /// The task that it is a trial of.
+    pub task_id: Option<String>,
+    /// How long it took, if it lived to say.
+    pub latency_ms: Option<u64>,
+    /// What its model calls cost.
+    pub cost: Cost,
+    /// Its model calls.
+    pub model_calls: u64,
+    /// Its tool calls.
+    pub tool_calls: u64,
+    /// Those that failed.
+    pub tool_errors: u64,
+    /// Those that failed [through the tool's fault](crate::log::ErrorKind::is_outage).
+    pub outage_errors: u64,
+    status: Option<Status>,
+    end_unrecorded: bool,
+    judgement: Option<(Judged, Judgement)>,
+    /// Requests less results, by call id and tool, for as long as the two differ.
+    unpaired: BTreeMap<(String, String), i64>,
+}
+
+/// How a run ended, as far as its events say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending<'a> {
+    /// The model ended its turn.
+    Completed,
+    /// It finished, for this other reason.
+    Failed(&'a Status),
+    /// It never finished: its process died, or it is still going.
+    Unfinished,
+    /// Its format does not say.
+    Unrecorded,
+}
+
+/// Whether a run did its task.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Judgement {
+    /// The outcome.
+    pub outcome: Outcome,
+    /// The verdict's code, if the log has it.
+    pub code: Option<String>,
+}
+
+/// When a judgement was made. The latest stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Judged {
+    AtTheEnd,
+    Afterwards(Option<Timestamp>),
+}
+
+/// One half of a tool call.
+#[derive(Clone, Copy)]
+pub(super) enum Half {
+    Request = 1,
+    Result = -1,
+}
+
+impl RunSignals {
+    /// How it ended.
+    pub fn ending(&self) -> Ending<'_> {
+        match &self.status {
+            Some(Status::Completed) => Ending::Completed,
+            Some(status) => Ending::Failed(status),
+            None if self.end_unrecorded => Ending::Unrecorded,
+            None => Ending::Unfinished,
+        }
+    }
+
+    /// Whether it did its task, if anyone checked.
+    pub fn judgement(&self) -> Option<&Judgement> {
+        self.judgement.as_ref().map(|(_, judgement)| judgement)
+    }
+
+    /// The outcome of its [judgement](Self::judgement).
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.judgement().map(|judgement| judgement.outcome)
+    }
+
+    pub(super) fn see(&mut self, ts: Option<Timestamp>) {
+        self.started_at = self.started_at.into_iter().chain(ts).min();
+    }
+
+    pub(super) fn start(&mut self, started: &RunStarted) {
+        self.starts = self.starts.saturating_add(1);
+        self.end_unrecorded |= started.end_unrecorded;
+        keep_greater(&mut self.task_id, started.task_id.clone());
+    }
+
+    pub(super) fn finish(&mut self, finished: &RunFinished) {
+        keep_greater(&mut self.status, Some(finished.status.clone()));
+        keep_greater(&mut self.latency_ms, finished.latency_ms);
+        if let Some(outcome) = finished.outcome {
+            let judgement = Judgement {
+                outcome,
+                code: finished.outcome_code.clone(),
+            };
+            keep_greater(&mut self.judgement, Some((Judged::AtTheEnd, judgement)));
+        }
+    }
+
+    pub(super) fn judge(&mut self, ts: Option<Timestamp>, judged: &RunJudged) {
+        let judgement = Judgement {
+            outcome: judged.outcome,
+            code: judged.outcome_code.clone(),
+        };
+        keep_greater(
+            &mut self.judgement,
+            Some((Judged::Afterwards(ts), judgement)),
+        );
+    }
+
+    /// Takes half of a call, and says whether it is a new call or the other half of a known one.
+    pub(super) fn add_half(&mut self, call_id: &str, tool: &str, half: Half) -> bool {
+        let is_new = self.pair((call_id.to_owned(), tool.to_owned()), half as i64) == 0;
+        self.tool_calls += u64::from(is_new);
+        is_new
+    }
+
+    /// Adds another part of the same run. A call with a half in each part was counted twice, and
+    /// `uncount` is told of it.
+    pub(super) fn merge(&mut self, other: Self, mut uncount: impl FnMut(&str, u64)) {
+        self.see(other.started_at);
+        self.starts = self.starts.saturating_add(other.starts);
+        self.end_unrecorded |= other.end_unrecorded;
+        keep_greater(&mut self.task_id, other.task_id);
+        keep_greater(&mut self.status, other.status);
+        keep_greater(&mut self.latency_ms, other.latency_ms);
+        keep_greater(&mut self.judgement, other.judgement);
+        self.cost += other.cost;
+        self.model_calls += other.model_calls;
+        self.tool_calls += other.tool_calls;
+        self.tool_errors += other.tool_errors;
+        self.outage_errors += other.outage_errors;
+        for (key, halves) in other.unpaired {
+            let paired = self.pair(key.clone(), halves);
+            self.tool_calls -= paired;
+            uncount(&key.1, paired);
+        }
+    }
+
+    /// Adds requests (positive) or results (negative), and returns how many found their other half.
+    fn pair(&mut self, key: (String, String), halves: i64) -> u64 {
+        let waiting = self.unpaired.remove(&key).unwrap_or(0);
+        if waiting + halves != 0 {
+            self.unpaired.insert(key, waiting + halves);
+        } else if self.unpaired.is_empty() {
+            // An emptied map keeps its last node, which is more than all the rest of a run.
+            self.unpaired = BTreeMap::new();
+        }
+        if waiting.signum() == -halves.signum() {
+            waiting.unsigned_abs().min(halves.unsigned_abs())
+        } else {
+            0
+        }
+    }
+}
+
+fn keep_greater<T: Ord>(kept: &mut T, other: T) {
+    if other > *kept {
+        *kept = other;
+    }
+}

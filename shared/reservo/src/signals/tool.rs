@@ -1,0 +1,83 @@
+//! What the events say of one tool.
+
+use std::collections::BTreeMap;
+
+use super::{Latencies, Rate};
+use crate::clock::Timestamp;
+use crate::log::{Circuit, ErrorKind, ToolResult};
+
+/// One tool, over all runs.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ToolSignals {
+    /// Requests, and results whose request is missing. A retried call is one call.
+    pub calls: u64,
+    /// Calls that failed.
+    pub errors: u64,
+    /// Those, by kind. An error that names no kind is [`ErrorKind::Other`].
+    pub errors_by_kind: BTreeMap<ErrorKind, u64>,
+    /// The latencies of the calls that have one, failed or not.
+    pub latencies: Latencies,
+    /// How often the tool was reached, if any result says.
+    pub attempts: Option<u64>,
+    /// Attempts that were followed by another.
+    pub retries: u64,
+    /// The waits before those, added up.
+    pub retry_wait_ms: u64,
+    /// How often its breaker entered each state.
+    pub breaker_changes: BTreeMap<Circuit, u64>,
+    /// Calls that failed [through the tool's fault](ErrorKind::is_outage), by Unix second.
+    pub outage_errors_by_second: BTreeMap<i64, u64>,
+}
+
+impl ToolSignals {
+    /// The calls that failed, out of all.
+    pub fn failure_rate(&self) -> Rate {
+        Rate::new(self.errors, self.calls)
+    }
+
+    pub(super) fn add_result(&mut self, ts: Option<Timestamp>, result: &ToolResult) {
+        if let Some(ms) = result.latency_ms {
+            self.latencies.add(ms);
+        }
+        self.add_attempts(result.attempts.map(u64::from));
+        if result.is_error {
+            let kind = result.error_kind.unwrap_or(ErrorKind::Other);
+            self.errors += 1;
+            *self.errors_by_kind.entry(kind).or_default() += 1;
+            if let Some(ts) = ts.filter(|_| kind.is_outage()) {
+                *self
+                    .outage_errors_by_second
+                    .entry(ts.as_second())
+                    .or_default() += 1;
+            }
+        }
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        self.calls += other.calls;
+        self.errors += other.errors;
+        self.latencies.merge(&other.latencies);
+        self.add_attempts(other.attempts);
+        self.retries += other.retries;
+        self.retry_wait_ms = self.retry_wait_ms.saturating_add(other.retry_wait_ms);
+        add_counts(&mut self.errors_by_kind, other.errors_by_kind);
+        add_counts(&mut self.breaker_changes, other.breaker_changes);
+        add_counts(
+            &mut self.outage_errors_by_second,
+            other.outage_errors_by_second,
+        );
+    }
+
+    fn add_attempts(&mut self, attempts: Option<u64>) {
+        if let Some(attempts) = attempts {
+            *self.attempts.get_or_insert(0) += attempts;
+        }
+    }
+}
+
+fn add_counts<K: Ord>(counts: &mut BTreeMap<K, u64>, more: BTreeMap<K, u64>) {
+    for (key, count) in more {
+        *counts.entry(key).or_default() += count;
+    }
+}
