@@ -1,0 +1,5 @@
+//! What touches the outside: the `reservo` command, file formats, providers and stores.
+
+#[doc(hidden)]
+pub mod cli;
+mod terminal;
