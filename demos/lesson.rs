@@ -1,1 +1,88 @@
-//! What every demo shares.
+//! What every demo shares: its title, its `--help`, and the next step.
+
+use std::path::Path;
+use std::process::exit;
+
+/// Opens the lesson whose `main.rs` calls it: answers `--help`, or prints the title.
+///
+/// A demo that takes flags lists them: `lesson::begin!("--real-clock" => "Wait for real")`.
+#[macro_export]
+macro_rules! begin {
+    ($($flag:literal => $purpose:literal),*) => {
+        $crate::Lesson::begin(file!(), include_str!("README.md"), &[$(($flag, $purpose)),*])
+    };
+}
+
+/// The lesson that is running.
+#[must_use = "a demo ends by calling `end`"]
+pub struct Lesson {
+    number: &'static str,
+    page: String,
+    flags: Vec<String>,
+}
+
+impl Lesson {
+    /// Called by [`begin!`], which knows the demo's path and page.
+    #[doc(hidden)]
+    pub fn begin(main_rs: &'static str, page_text: &str, known: &[(&str, &str)]) -> Self {
+        end_quietly_on_a_closed_pipe();
+        let folder =
+            Path::new(main_rs).parent().and_then(Path::file_name).and_then(|name| name.to_str());
+        let folder = folder.expect("a demo stands in its lesson's folder");
+        let title = page_text.lines().next().unwrap_or_default().trim_start_matches("# ");
+        let lesson = Self {
+            number: &folder[..2],
+            page: format!("demos/{folder}/README.md"),
+            flags: std::env::args_os().skip(1).map(|flag| flag.to_string_lossy().into()).collect(),
+        };
+
+        if lesson.has("--help") || lesson.has("-h") {
+            println!(
+                "Lesson {title}\n\nPage:  {}\nUsage: cargo run --bin demo-{}",
+                lesson.page, lesson.number
+            );
+            for (flag, purpose) in known {
+                println!("       cargo run --bin demo-{} -- {flag}    {purpose}", lesson.number);
+            }
+            exit(0);
+        }
+        if let Some(stray) =
+            lesson.flags.iter().find(|given| known.iter().all(|(flag, _)| flag != given))
+        {
+            eprintln!(
+                "error: demo-{} does not take {stray:?}; --help lists what it takes",
+                lesson.number
+            );
+            exit(2);
+        }
+        println!("Lesson {title}");
+        lesson
+    }
+
+    /// Whether the demo was given this flag.
+    pub fn has(&self, flag: &str) -> bool {
+        self.flags.iter().any(|given| given == flag)
+    }
+
+    /// Starts the next part of the story.
+    pub fn part(&self, heading: &str) {
+        println!("\n── {heading} ──");
+    }
+
+    /// Names the next step.
+    pub fn end(self) {
+        println!(
+            "\nNext: read {}, then do its exercises: cargo xtask grade {}",
+            self.page, self.number
+        );
+    }
+}
+
+/// `println!` panics when its reader has left, and `demo-05 | head` is a fair thing to type.
+fn end_quietly_on_a_closed_pipe() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| match panic.payload_as_str() {
+        Some(message) if message.starts_with("failed printing to stdout") => exit(0),
+        _ => report(panic),
+    }));
+}

@@ -21,10 +21,7 @@ pub fn inert(text: &str) -> String {
 /// Writes a result to stdout. A reader that has left, as `head` does, is no error.
 pub fn print(text: impl Display) -> io::Result<()> {
     let mut stdout = anstream::stdout().lock();
-    match stdout
-        .write_all(text.to_string().as_bytes())
-        .and_then(|()| stdout.flush())
-    {
+    match stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }

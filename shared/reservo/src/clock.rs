@@ -26,9 +26,7 @@ pub struct SystemClock {
 impl SystemClock {
     /// A clock whose uptime starts now.
     pub fn new() -> Self {
-        Self {
-            made: Instant::now(),
-        }
+        Self { made: Instant::now() }
     }
 }
 
@@ -39,10 +37,7 @@ impl Default for SystemClock {
 }
 
 impl Clock for SystemClock {
-    #[expect(
-        clippy::disallowed_methods,
-        reason = "the one place that reads the real time"
-    )]
+    #[expect(clippy::disallowed_methods, reason = "the one place that reads the real time")]
     fn now(&self) -> Timestamp {
         Timestamp::now()
     }
@@ -89,9 +84,7 @@ impl FakeClock {
     /// A clock that stands at `now`.
     pub fn at(now: Timestamp) -> Self {
         let uptime = Duration::ZERO;
-        Self {
-            reading: Mutex::new(Reading { now, uptime }),
-        }
+        Self { reading: Mutex::new(Reading { now, uptime }) }
     }
 
     /// Steps the date and leaves the uptime alone, as a correction of a machine's clock does.

@@ -22,25 +22,15 @@ pub struct Slow<T> {
 impl<T: Tool> Slow<T> {
     /// Every call takes `latency`.
     pub fn new(tool: T, latency: Duration) -> Self {
-        Self {
-            tool,
-            latency: Box::new(move || latency),
-        }
+        Self { tool, latency: Box::new(move || latency) }
     }
 
     /// Calls take about `typical`, with a [`long_tail`].
     pub fn long_tailed(tool: T, typical: Duration, seed: u64) -> Self {
         let rng = Mutex::new(fastrand::Rng::with_seed(seed));
-        let draw = move || {
-            long_tail(
-                typical,
-                &mut rng.lock().unwrap_or_else(PoisonError::into_inner),
-            )
-        };
-        Self {
-            tool,
-            latency: Box::new(draw),
-        }
+        let draw =
+            move || long_tail(typical, &mut rng.lock().unwrap_or_else(PoisonError::into_inner));
+        Self { tool, latency: Box::new(draw) }
     }
 }
 
@@ -83,12 +73,7 @@ pub struct FailFirst<T> {
 impl<T: Tool> FailFirst<T> {
     /// The first `failures` calls fail with what `error` makes of their number, from 1.
     pub fn new(tool: T, failures: u64, error: fn(u64) -> ToolError) -> Self {
-        Self {
-            tool,
-            failures,
-            error,
-            calls: AtomicU64::new(0),
-        }
+        Self { tool, failures, error, calls: AtomicU64::new(0) }
     }
 
     /// How many calls have arrived, failed or not.
@@ -166,21 +151,12 @@ impl<T: Tool> Outage<T> {
     /// Calls that start `during` this stretch meet `fault`.
     pub fn new(tool: T, during: Range<Timestamp>, fault: Fault) -> Self {
         let rng = Mutex::new(fastrand::Rng::with_seed(0));
-        Self {
-            tool,
-            during,
-            fault,
-            rng,
-            failed_calls: AtomicU64::new(0),
-        }
+        Self { tool, during, fault, rng, failed_calls: AtomicU64::new(0) }
     }
 
     /// Sets the seed that decides which replies are lost.
     pub fn seed(self, seed: u64) -> Self {
-        Self {
-            rng: Mutex::new(fastrand::Rng::with_seed(seed)),
-            ..self
-        }
+        Self { rng: Mutex::new(fastrand::Rng::with_seed(seed)), ..self }
     }
 
     /// How many calls have failed here.
@@ -189,11 +165,7 @@ impl<T: Tool> Outage<T> {
     }
 
     fn happens(&self, percent: u8) -> bool {
-        self.rng
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .u8(0..100)
-            < percent
+        self.rng.lock().unwrap_or_else(PoisonError::into_inner).u8(0..100) < percent
     }
 }
 
@@ -227,9 +199,7 @@ fn time_out(context: &Context, patience: Duration) -> ToolError {
 
 /// Waits for `patience`, or until the deadline if that comes first.
 fn wait_at_most(context: &Context, patience: Duration) -> Duration {
-    let wait = context
-        .time_left()
-        .map_or(patience, |left| left.min(patience));
+    let wait = context.time_left().map_or(patience, |left| left.min(patience));
     context.clock().sleep(wait);
     wait
 }

@@ -51,18 +51,12 @@ impl Monitor {
 
     /// Sets the prices.
     pub fn prices(self, prices: impl Into<Arc<PriceList>>) -> Self {
-        Self {
-            prices: prices.into(),
-            ..self
-        }
+        Self { prices: prices.into(), ..self }
     }
 
     /// Names runs `PREFIX-1`, `PREFIX-2`, … Monitors that share a log need different prefixes.
     pub fn id_prefix(self, prefix: impl Into<String>) -> Self {
-        Self {
-            id_prefix: prefix.into(),
-            ..self
-        }
+        Self { id_prefix: prefix.into(), ..self }
     }
 
     /// Sends every event to `sink` as it happens, as well as to any earlier one.
@@ -100,22 +94,11 @@ impl Monitor {
     /// assert_eq!(observed.signals.outcomes().not_succeeded, 1);
     /// ```
     pub fn task<'a>(&'a self, question: &'a str) -> Task<'a> {
-        Task {
-            monitor: self,
-            question,
-            run_id: None,
-            task_id: None,
-            timeout: None,
-            verifier: None,
-        }
+        Task { monitor: self, question, run_id: None, task_id: None, timeout: None, verifier: None }
     }
 
     fn next_run_id(&self) -> String {
-        format!(
-            "{}-{}",
-            self.id_prefix,
-            self.runs_begun.fetch_add(1, Ordering::Relaxed) + 1
-        )
+        format!("{}-{}", self.id_prefix, self.runs_begun.fetch_add(1, Ordering::Relaxed) + 1)
     }
 }
 
@@ -135,35 +118,23 @@ pub struct Task<'a> {
 impl<'a> Task<'a> {
     /// Gives the run an id of your own, such as a request's. No other run may have it.
     pub fn run_id(self, run_id: impl Into<String>) -> Self {
-        Self {
-            run_id: Some(run_id.into()),
-            ..self
-        }
+        Self { run_id: Some(run_id.into()), ..self }
     }
 
     /// Marks the run as a trial of this task.
     pub fn task_id(self, task_id: impl Into<String>) -> Self {
-        Self {
-            task_id: Some(task_id.into()),
-            ..self
-        }
+        Self { task_id: Some(task_id.into()), ..self }
     }
 
     /// Gives the whole run a deadline.
     pub fn timeout(self, timeout: Duration) -> Self {
-        Self {
-            timeout: Some(timeout),
-            ..self
-        }
+        Self { timeout: Some(timeout), ..self }
     }
 
     /// Has the answer judged, and the outcome logged. `verifier` gets the answer and the run's id.
     /// A run with no answer has failed the first gate, and is not passed to it.
     pub fn verify(self, verifier: impl FnOnce(&Answer, &str) -> Verdict + 'a) -> Self {
-        Self {
-            verifier: Some(Box::new(verifier)),
-            ..self
-        }
+        Self { verifier: Some(Box::new(verifier)), ..self }
     }
 
     /// Runs it.
@@ -172,21 +143,13 @@ impl<'a> Task<'a> {
         let run_id = self.run_id.unwrap_or_else(|| monitor.next_run_id());
         let memory = MemorySink::shared();
         let mut context = Context::new(&run_id, monitor.clock.clone()).with_sink(memory.clone());
-        context = monitor
-            .sinks
-            .iter()
-            .cloned()
-            .fold(context, Context::with_sink);
+        context = monitor.sinks.iter().cloned().fold(context, Context::with_sink);
         if let Some(timeout) = self.timeout {
             context = context.with_timeout(timeout);
         }
 
         let question = Some(self.question.to_owned());
-        context.record(RunStarted {
-            question,
-            task_id: self.task_id,
-            ..RunStarted::default()
-        });
+        context.record(RunStarted { question, task_id: self.task_id, ..RunStarted::default() });
         let started = monitor.clock.uptime();
         let result = agent.run(self.question, model, &context);
         let latency = monitor.clock.uptime().saturating_sub(started);
@@ -196,9 +159,7 @@ impl<'a> Task<'a> {
             Err(_) => Verdict::ModelNotCompleted,
         });
         context.record(RunFinished {
-            status: result
-                .as_ref()
-                .map_or_else(RunError::status, |_| Status::Completed),
+            status: result.as_ref().map_or_else(RunError::status, |_| Status::Completed),
             latency_ms: Some(millis(latency)),
             outcome: verdict.as_ref().map(Verdict::outcome),
             outcome_code: verdict.as_ref().map(|verdict| verdict.code().to_owned()),
@@ -206,14 +167,7 @@ impl<'a> Task<'a> {
 
         let events = memory.events();
         let signals = Signals::of(&events, monitor.prices.clone());
-        Observed {
-            run_id,
-            result,
-            verdict,
-            latency,
-            signals,
-            events,
-        }
+        Observed { run_id, result, verdict, latency, signals, events }
     }
 }
 

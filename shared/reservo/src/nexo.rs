@@ -79,7 +79,5 @@ pub fn judge(
 
 fn parse(text: &str) -> Option<Candidate> {
     // serde would also read a struct from a list of its values, which is not the shape asked for.
-    serde_json::from_str(text)
-        .ok()
-        .filter(|_| text.trim_start().starts_with('{'))
+    serde_json::from_str(text).ok().filter(|_| text.trim_start().starts_with('{'))
 }

@@ -37,11 +37,7 @@ pub fn boolean(flag: bool) -> &'static str {
 
 /// Text in single quotes, or in double quotes where that saves an escape.
 pub fn quoted(text: &str) -> String {
-    let quote = if text.contains('\'') && !text.contains('"') {
-        '"'
-    } else {
-        '\''
-    };
+    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
     let body: String = text
         .chars()
         .map(|letter| match letter {
@@ -63,11 +59,7 @@ fn write(value: &Value, scalar: &dyn Fn(&Value) -> String) -> String {
         }
         Value::Object(fields) => {
             let field = |(name, value): (&String, _)| {
-                format!(
-                    "{}: {}",
-                    scalar(&name.as_str().into()),
-                    write(value, scalar)
-                )
+                format!("{}: {}", scalar(&name.as_str().into()), write(value, scalar))
             };
             let fields: Vec<_> = fields.iter().map(field).collect();
             format!("{{{}}}", fields.join(", "))

@@ -17,12 +17,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // Into memory first: the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(
-        args.shell,
-        &mut super::Cli::command(),
-        "reservo",
-        &mut script,
-    );
+    clap_complete::generate(args.shell, &mut super::Cli::command(), "reservo", &mut script);
     terminal::print(String::from_utf8(script)?)?;
     Ok(ExitCode::SUCCESS)
 }

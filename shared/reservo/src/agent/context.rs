@@ -63,10 +63,7 @@ impl Context {
     /// Sets the deadline to `timeout` from now, unless there is an earlier one.
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
         let deadline = self.clock.uptime().saturating_add(timeout);
-        self.deadline = Some(
-            self.deadline
-                .map_or(deadline, |earlier| earlier.min(deadline)),
-        );
+        self.deadline = Some(self.deadline.map_or(deadline, |earlier| earlier.min(deadline)));
         self
     }
 
@@ -88,8 +85,7 @@ impl Context {
 
     /// The time until the deadline: zero once it has passed, `None` if there is none.
     pub fn time_left(&self) -> Option<Duration> {
-        self.deadline
-            .map(|deadline| deadline.saturating_sub(self.clock.uptime()))
+        self.deadline.map(|deadline| deadline.saturating_sub(self.clock.uptime()))
     }
 
     /// Whether the deadline has passed.
@@ -116,9 +112,7 @@ impl Context {
     /// Every layer counts here, which is what keeps nested retries from multiplying.
     pub fn spend_retry(&self, budget: u32) -> bool {
         let spend = |spent| (spent < budget).then(|| spent + 1);
-        self.run_retries
-            .fetch_update(Relaxed, Relaxed, spend)
-            .is_ok()
+        self.run_retries.fetch_update(Relaxed, Relaxed, spend).is_ok()
     }
 
     /// Records that attempt number `attempt` failed, and that another follows after `wait`.
@@ -138,20 +132,12 @@ impl Context {
     }
 
     pub(super) fn for_call(&self, id: &str) -> Self {
-        let call = CallInProgress {
-            id: id.to_owned(),
-            retries: AtomicU32::new(0),
-        };
-        Self {
-            call: Some(Arc::new(call)),
-            ..self.clone()
-        }
+        let call = CallInProgress { id: id.to_owned(), retries: AtomicU32::new(0) };
+        Self { call: Some(Arc::new(call)), ..self.clone() }
     }
 
     pub(super) fn retries_of_call(&self) -> u32 {
-        self.call
-            .as_ref()
-            .map_or(0, |call| call.retries.load(Relaxed))
+        self.call.as_ref().map_or(0, |call| call.retries.load(Relaxed))
     }
 }
 

@@ -43,10 +43,7 @@ pub struct Wording {
 impl Default for Wording {
     /// Compact JSON, and errors in English.
     fn default() -> Self {
-        Self {
-            output: Value::to_string,
-            error: ToolError::to_string,
-        }
+        Self { output: Value::to_string, error: ToolError::to_string }
     }
 }
 
@@ -77,11 +74,7 @@ pub(super) fn dispatch(
     let attempts = context.retries_of_call() + u32::from(last_attempt_ran);
     let call = Call {
         tool: request.name.clone(),
-        result: ToolResult {
-            tool_use_id: request.id.clone(),
-            content,
-            is_error: error.is_some(),
-        },
+        result: ToolResult { tool_use_id: request.id.clone(), content, is_error: error.is_some() },
         error,
         attempts,
         latency: (attempts > 0).then_some(elapsed),

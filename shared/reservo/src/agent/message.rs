@@ -26,18 +26,12 @@ pub struct Message {
 impl Message {
     /// A message from the user's side.
     pub fn user(content: Vec<Block>) -> Self {
-        Self {
-            role: Role::User,
-            content,
-        }
+        Self { role: Role::User, content }
     }
 
     /// A message from the model.
     pub fn assistant(content: Vec<Block>) -> Self {
-        Self {
-            role: Role::Assistant,
-            content,
-        }
+        Self { role: Role::Assistant, content }
     }
 
     /// Its text blocks, joined.
@@ -100,12 +94,12 @@ impl<'de> Deserialize<'de> for Block {
                 Some(text) => Ok(Self::text(text)),
                 None => Err(D::Error::custom("a text block needs a string in `text`")),
             },
-            Some("tool_use") => ToolUse::deserialize(block)
-                .map(Self::ToolUse)
-                .map_err(D::Error::custom),
-            Some("tool_result") => ToolResult::deserialize(block)
-                .map(Self::ToolResult)
-                .map_err(D::Error::custom),
+            Some("tool_use") => {
+                ToolUse::deserialize(block).map(Self::ToolUse).map_err(D::Error::custom)
+            }
+            Some("tool_result") => {
+                ToolResult::deserialize(block).map(Self::ToolResult).map_err(D::Error::custom)
+            }
             Some(_) => Ok(Self::Other(block)),
             None => Err(D::Error::custom("a block needs a string in `type`")),
         }

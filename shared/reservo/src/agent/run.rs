@@ -30,18 +30,12 @@ impl Agent {
 
     /// Sets what the model reads before the question.
     pub fn system_prompt(self, prompt: impl Into<String>) -> Self {
-        Self {
-            system_prompt: prompt.into(),
-            ..self
-        }
+        Self { system_prompt: prompt.into(), ..self }
     }
 
     /// Sets how many model calls a run may make.
     pub fn max_iterations(self, max_iterations: u32) -> Self {
-        Self {
-            max_iterations,
-            ..self
-        }
+        Self { max_iterations, ..self }
     }
 
     /// Sets how results are written for the model.
@@ -70,11 +64,7 @@ impl Agent {
                 StopReason::ToolUse if wants_tools => {}
                 reason if reason.is_complete() && !wants_tools => {
                     history.push(message.clone());
-                    return Ok(Answer {
-                        message,
-                        history,
-                        calls,
-                    });
+                    return Ok(Answer { message, history, calls });
                 }
                 // A turn that was cut off may hold half a request, so none of it runs.
                 reason => return Err(RunError::from_stop(reason)),
@@ -107,11 +97,8 @@ impl Agent {
         if context.is_out_of_time() {
             return Err(RunError::OutOfTime);
         }
-        let request = Request {
-            system: &self.system_prompt,
-            messages: history,
-            tools: &self.tools.specs(),
-        };
+        let request =
+            Request { system: &self.system_prompt, messages: history, tools: &self.tools.specs() };
         let started = context.clock().uptime();
         let reply = model.reply(&request, context)?;
         context.record(ModelCall {

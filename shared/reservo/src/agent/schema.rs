@@ -62,33 +62,17 @@ const WHOLE_INPUT: &str = "input";
 #[expect(missing_docs, reason = "each message says what its fields are")]
 pub enum Violation {
     #[error("`{field}` must be of type {expected}, not {found}")]
-    WrongType {
-        field: String,
-        expected: JsonType,
-        found: Box<Value>,
-    },
+    WrongType { field: String, expected: JsonType, found: Box<Value> },
     #[error("`{field}` is required")]
     Missing { field: String },
     #[error("`{field}` is not a field of this tool: leave it out")]
     Unexpected { field: String },
     #[error("`{field}` must be one of {}, not {found}", Value::from(allowed.as_slice()))]
-    NotInEnum {
-        field: String,
-        allowed: Vec<Value>,
-        found: Box<Value>,
-    },
+    NotInEnum { field: String, allowed: Vec<Value>, found: Box<Value> },
     #[error("`{field}` must be at least {minimum}, not {found}")]
-    TooSmall {
-        field: String,
-        minimum: f64,
-        found: Box<Value>,
-    },
+    TooSmall { field: String, minimum: f64, found: Box<Value> },
     #[error("`{field}` must be at most {maximum}, not {found}")]
-    TooLarge {
-        field: String,
-        maximum: f64,
-        found: Box<Value>,
-    },
+    TooLarge { field: String, maximum: f64, found: Box<Value> },
     #[error("`{field}` must have at least {min_length} character(s)")]
     TooShort { field: String, min_length: usize },
     #[error("`{field}` must have at most {max_length} character(s)")]
@@ -152,37 +136,17 @@ impl Rules {
     fn check(&self, path: &str, value: &Value) -> Result<(), Violation> {
         let (field, found) = (path.to_owned(), || Box::new(value.clone()));
         if let Some(expected) = self.r#type.filter(|expected| !expected.includes(value)) {
-            return Err(Violation::WrongType {
-                field,
-                expected,
-                found: found(),
-            });
+            return Err(Violation::WrongType { field, expected, found: found() });
         }
-        if let Some(allowed) = self
-            .r#enum
-            .as_ref()
-            .filter(|allowed| !allowed.contains(value))
-        {
-            return Err(Violation::NotInEnum {
-                field,
-                allowed: allowed.clone(),
-                found: found(),
-            });
+        if let Some(allowed) = self.r#enum.as_ref().filter(|allowed| !allowed.contains(value)) {
+            return Err(Violation::NotInEnum { field, allowed: allowed.clone(), found: found() });
         }
         if let Some(number) = value.as_f64() {
             if let Some(minimum) = self.minimum.filter(|&minimum| number < minimum) {
-                return Err(Violation::TooSmall {
-                    field,
-                    minimum,
-                    found: found(),
-                });
+                return Err(Violation::TooSmall { field, minimum, found: found() });
             }
             if let Some(maximum) = self.maximum.filter(|&maximum| number > maximum) {
-                return Err(Violation::TooLarge {
-                    field,
-                    maximum,
-                    found: found(),
-                });
+                return Err(Violation::TooLarge { field, maximum, found: found() });
             }
         }
         if let Some(length) = value.as_str().map(|text| text.chars().count()) {
@@ -198,9 +162,7 @@ impl Rules {
                 rules.check(&format!("{path}[{index}]"), item)?;
             }
         }
-        value
-            .as_object()
-            .map_or(Ok(()), |fields| self.check_fields(path, fields))
+        value.as_object().map_or(Ok(()), |fields| self.check_fields(path, fields))
     }
 
     fn check_fields(&self, path: &str, fields: &Map<String, Value>) -> Result<(), Violation> {
@@ -208,22 +170,14 @@ impl Rules {
             WHOLE_INPUT => name.to_owned(),
             _ => format!("{path}.{name}"),
         };
-        if let Some(name) = self
-            .required
-            .iter()
-            .find(|&name| !fields.contains_key(name))
-        {
-            return Err(Violation::Missing {
-                field: path_of(name),
-            });
+        if let Some(name) = self.required.iter().find(|&name| !fields.contains_key(name)) {
+            return Err(Violation::Missing { field: path_of(name) });
         }
         for (name, value) in fields {
             match self.properties.get(name) {
                 Some(rules) => rules.check(&path_of(name), value)?,
                 None if self.additional_properties == Some(false) => {
-                    return Err(Violation::Unexpected {
-                        field: path_of(name),
-                    });
+                    return Err(Violation::Unexpected { field: path_of(name) });
                 }
                 None => {}
             }

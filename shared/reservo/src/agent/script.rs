@@ -53,10 +53,7 @@ impl ScriptedModel {
     pub fn from_json(json: &str) -> Result<Self, ScriptError> {
         let json = json.trim_start_matches('\u{feff}');
         let turns = serde_json::from_str(json).map_err(ScriptError)?;
-        Ok(Self {
-            turns,
-            ..Self::default()
-        })
+        Ok(Self { turns, ..Self::default() })
     }
 
     /// Adds a turn that asks for one tool. Ids count up from `toolu_01`.
@@ -70,11 +67,7 @@ impl ScriptedModel {
         for (tool, input) in calls {
             self.tool_uses += 1;
             let id = format!("toolu_{:02}", self.tool_uses);
-            content.push(Block::ToolUse(ToolUse {
-                id,
-                name: tool.to_owned(),
-                input,
-            }));
+            content.push(Block::ToolUse(ToolUse { id, name: tool.to_owned(), input }));
         }
         self.turn(content, StopReason::ToolUse)
     }
@@ -86,12 +79,7 @@ impl ScriptedModel {
 
     /// Adds any turn.
     pub fn turn(mut self, content: Vec<Block>, stop_reason: StopReason) -> Self {
-        self.turns.push(Turn {
-            model: None,
-            content,
-            stop_reason,
-            usage: None,
-        });
+        self.turns.push(Turn { model: None, content, stop_reason, usage: None });
         self
     }
 }
@@ -99,14 +87,11 @@ impl ScriptedModel {
 impl Model for ScriptedModel {
     fn reply(&mut self, request: &Request<'_>, _: &Context) -> Result<Reply, ModelError> {
         let Some(turn) = self.turns.get(self.taken).cloned() else {
-            return Err(ModelError::ScriptEnded {
-                turns: self.turns.len(),
-            });
+            return Err(ModelError::ScriptEnded { turns: self.turns.len() });
         };
         self.taken += 1;
-        let usage = turn
-            .usage
-            .unwrap_or_else(|| estimate::of_call(request.messages, &turn.content));
+        let usage =
+            turn.usage.unwrap_or_else(|| estimate::of_call(request.messages, &turn.content));
         Ok(Reply {
             model: turn.model.unwrap_or_else(|| COURSE_MODEL.to_owned()),
             content: turn.content,

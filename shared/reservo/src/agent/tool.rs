@@ -58,10 +58,7 @@ impl ToolSpec {
 
     /// Declares whether a call may be repeated.
     pub fn idempotency(self, idempotency: Idempotency) -> Self {
-        Self {
-            idempotency,
-            ..self
-        }
+        Self { idempotency, ..self }
     }
 }
 
@@ -158,10 +155,7 @@ pub enum ToolError {
 impl ToolError {
     /// A failure before anything was sent, with no advice on how long to wait.
     pub fn transient(message: impl Into<String>) -> Self {
-        Self::Transient {
-            message: message.into(),
-            retry_after: None,
-        }
+        Self::Transient { message: message.into(), retry_after: None }
     }
 
     /// How the run log files this error.
@@ -195,9 +189,7 @@ impl ToolError {
         panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|payload| {
             let literal = payload.downcast_ref::<&str>().copied();
             let formatted = payload.downcast_ref::<String>().map(String::as_str);
-            Err(Self::Panic(
-                literal.or(formatted).unwrap_or("no message").to_owned(),
-            ))
+            Err(Self::Panic(literal.or(formatted).unwrap_or("no message").to_owned()))
         })
     }
 }

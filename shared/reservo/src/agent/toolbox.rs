@@ -61,9 +61,7 @@ impl Toolbox {
     /// Puts every tool in a wrapper of its own.
     pub fn wrap_all<T: Tool + 'static>(self, mut wrap: impl FnMut(Arc<dyn Tool>) -> T) -> Self {
         let wrapped = self.tools.into_iter().map(|tool| Arc::new(wrap(tool)) as _);
-        Self {
-            tools: wrapped.collect(),
-        }
+        Self { tools: wrapped.collect() }
     }
 
     /// The tool called `name`.
@@ -80,11 +78,7 @@ impl Toolbox {
         let found = self.tools.iter().position(|tool| tool.spec().name == name);
         found.ok_or_else(|| UnknownTool {
             name: name.to_owned(),
-            known: self
-                .tools
-                .iter()
-                .map(|tool| tool.spec().name.clone())
-                .collect(),
+            known: self.tools.iter().map(|tool| tool.spec().name.clone()).collect(),
         })
     }
 }

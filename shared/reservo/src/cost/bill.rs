@@ -68,12 +68,7 @@ impl Bill {
                     bill.total += prices.cost(&extra.model, Some(&extra.usage))
                 }
                 EventKind::ToolResult(result) => {
-                    let logged = || {
-                        result
-                            .content
-                            .as_ref()
-                            .map(|text| text.chars().count() as u64)
-                    };
+                    let logged = || result.content.as_ref().map(|text| text.chars().count() as u64);
                     bill.results.push(ResultShare {
                         tool: result.tool.clone(),
                         tokens: result.chars.or_else(logged).map(estimate::tokens),
@@ -106,10 +101,6 @@ impl Bill {
         }
         let cost = prices.cost(model, usage.as_ref());
         self.total += cost;
-        self.calls.push(CallCost {
-            model: model.to_owned(),
-            usage,
-            cost,
-        });
+        self.calls.push(CallCost { model: model.to_owned(), usage, cost });
     }
 }

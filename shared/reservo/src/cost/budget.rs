@@ -31,13 +31,7 @@ pub struct Budget<M> {
 impl<M: Model> Budget<M> {
     /// Lets `model` spend `limit`, at these prices.
     pub fn new(model: M, limit: Money, prices: PriceList) -> Self {
-        Self {
-            model,
-            limit,
-            prices,
-            spent: Money::ZERO,
-            unknown_cost_of: None,
-        }
+        Self { model, limit, prices, spent: Money::ZERO, unknown_cost_of: None }
     }
 }
 
@@ -47,10 +41,7 @@ impl<M: Model> Model for Budget<M> {
             return Err(ModelError::CostUnknown { model });
         }
         if self.spent >= self.limit {
-            return Err(ModelError::OverBudget {
-                spent: self.spent,
-                limit: self.limit,
-            });
+            return Err(ModelError::OverBudget { spent: self.spent, limit: self.limit });
         }
         let reply = self.model.reply(request, context)?;
         match self.prices.cost(&reply.model, reply.usage.as_ref()).exact() {

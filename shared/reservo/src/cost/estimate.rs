@@ -50,8 +50,5 @@ pub fn of_call(history: &[Message], reply: &[Block]) -> Usage {
 
 /// The estimate for a call that read and wrote this many characters.
 pub fn from_chars(read: u64, written: u64) -> Usage {
-    Usage {
-        estimated: true,
-        ..Usage::new(tokens(read), tokens(written))
-    }
+    Usage { estimated: true, ..Usage::new(tokens(read), tokens(written)) }
 }

@@ -65,11 +65,7 @@ impl Money {
     /// The dollars as an exact decimal with at least two places: `0.001032`, `10.50`.
     pub fn decimal(self) -> String {
         let fraction = format!("{:0DECIMALS$}", self.0 % PICOS_PER_DOLLAR);
-        format!(
-            "{}.{:0<2}",
-            self.0 / PICOS_PER_DOLLAR,
-            fraction.trim_end_matches('0')
-        )
+        format!("{}.{:0<2}", self.0 / PICOS_PER_DOLLAR, fraction.trim_end_matches('0'))
     }
 }
 
@@ -95,9 +91,7 @@ impl FromStr for Money {
             && fraction.len() <= DECIMALS
             && digits.bytes().all(|byte| byte.is_ascii_digit());
         let picodollars = digits.parse().ok().filter(|_| well_formed);
-        picodollars
-            .map(Self)
-            .ok_or_else(|| ParseMoneyError(text.to_owned()))
+        picodollars.map(Self).ok_or_else(|| ParseMoneyError(text.to_owned()))
     }
 }
 
@@ -126,10 +120,7 @@ pub struct Cost {
 
 impl Cost {
     /// The cost of something that has no price, or whose tokens nobody counted.
-    pub const UNKNOWN: Self = Self {
-        known: Money::ZERO,
-        incomplete: true,
-    };
+    pub const UNKNOWN: Self = Self { known: Money::ZERO, incomplete: true };
 
     /// The amount, if all of it is known.
     pub fn exact(self) -> Option<Money> {
@@ -148,19 +139,13 @@ impl Cost {
 
     /// The cost to the nearest of `decimals` places, for display.
     pub fn rounded(self, decimals: u32) -> Self {
-        Self {
-            known: self.known.rounded(decimals),
-            ..self
-        }
+        Self { known: self.known.rounded(decimals), ..self }
     }
 }
 
 impl From<Money> for Cost {
     fn from(known: Money) -> Self {
-        Self {
-            known,
-            incomplete: false,
-        }
+        Self { known, incomplete: false }
     }
 }
 
@@ -178,10 +163,7 @@ impl Add for Cost {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self {
-            known: self.known + other.known,
-            incomplete: self.incomplete || other.incomplete,
-        }
+        Self { known: self.known + other.known, incomplete: self.incomplete || other.incomplete }
     }
 }
 

@@ -95,10 +95,7 @@ pub struct PriceList {
 impl PriceList {
     /// An empty list. Reports quote `name`, so it should say whose prices they are, and of when.
     pub fn new(name: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            prices: BTreeMap::new(),
-        }
+        Self { name: name.into(), prices: BTreeMap::new() }
     }
 
     /// [`Price::course`] for [`COURSE_MODEL`], and nothing else.

@@ -12,43 +12,23 @@ pub struct Usage {
     /// Written by the model.
     pub output: u64,
     /// Read from the cache.
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "null_as_default"
-    )]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "null_as_default")]
     pub cache_read: u64,
     /// Read, and cached for five minutes.
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "null_as_default"
-    )]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "null_as_default")]
     pub cache_write_5m: u64,
     /// Read, and cached for an hour.
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "null_as_default"
-    )]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "null_as_default")]
     pub cache_write_1h: u64,
     /// Whether any of this was estimated from characters, rather than reported by a provider.
-    #[serde(
-        default,
-        skip_serializing_if = "is_default",
-        deserialize_with = "null_as_default"
-    )]
+    #[serde(default, skip_serializing_if = "is_default", deserialize_with = "null_as_default")]
     pub estimated: bool,
 }
 
 impl Usage {
     /// Reported tokens, with no cache.
     pub fn new(input: u64, output: u64) -> Self {
-        Self {
-            input,
-            output,
-            ..Self::default()
-        }
+        Self { input, output, ..Self::default() }
     }
 
     /// Tokens written to the cache, for either time.
@@ -58,9 +38,7 @@ impl Usage {
 
     /// Everything that the model read, cached or not.
     pub fn prompt(&self) -> u64 {
-        self.input
-            .saturating_add(self.cache_read)
-            .saturating_add(self.cache_write())
+        self.input.saturating_add(self.cache_read).saturating_add(self.cache_write())
     }
 
     /// Everything read and written.

@@ -41,10 +41,7 @@ impl Content {
 
     /// Questions, inputs and results too, each cut at [`CONTENT_LIMIT`] characters.
     pub fn kept() -> Self {
-        Self {
-            keep: true,
-            ..Self::default()
-        }
+        Self { keep: true, ..Self::default() }
     }
 
     /// Hides every field of this name, at any depth of an input or of a result that is JSON.
@@ -80,11 +77,7 @@ impl Content {
             }
             _ => return Cow::Borrowed(event),
         }
-        Cow::Owned(Event {
-            ts: event.ts,
-            run_id: event.run_id.clone(),
-            kind,
-        })
+        Cow::Owned(Event { ts: event.ts, run_id: event.run_id.clone(), kind })
     }
 
     fn text(&self, name: &str, text: Option<String>) -> Option<String> {
@@ -104,11 +97,7 @@ impl Content {
     }
 
     fn field(&self, name: &str, value: Value) -> Value {
-        if self.redacts(name) {
-            REDACTED.into()
-        } else {
-            self.json(value)
-        }
+        if self.redacts(name) { REDACTED.into() } else { self.json(value) }
     }
 
     fn json(&self, value: Value) -> Value {
@@ -127,9 +116,7 @@ impl Content {
     }
 
     fn redacts(&self, name: &str) -> bool {
-        self.fields
-            .iter()
-            .any(|field| field.eq_ignore_ascii_case(name))
+        self.fields.iter().any(|field| field.eq_ignore_ascii_case(name))
     }
 
     /// Secrets go before the cut, which could otherwise leave the first half of one.

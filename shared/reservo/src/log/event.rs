@@ -25,11 +25,7 @@ pub struct Event {
 impl Event {
     /// An event of the run `run_id` at `ts`.
     pub fn new(ts: Timestamp, run_id: &str, kind: impl Into<EventKind>) -> Self {
-        Self {
-            ts: Some(ts),
-            run_id: run_id.to_owned(),
-            kind: kind.into(),
-        }
+        Self { ts: Some(ts), run_id: run_id.to_owned(), kind: kind.into() }
     }
 }
 
@@ -71,18 +67,10 @@ event_kinds!(
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct RunStarted {
     /// What the user asked. Content: logged on request only.
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "lenient::text"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
     pub question: Option<String>,
     /// Shared by the trials of one task.
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "lenient::text"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
     pub task_id: Option<String>,
     /// The run comes from a format that does not record how runs end, so a missing
     /// [`RunFinished`] means nothing.
@@ -159,11 +147,7 @@ pub struct ToolResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chars: Option<u64>,
     /// What the model read. Content: logged on request only.
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "lenient::text"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
     pub content: Option<String>,
 }
 
@@ -256,10 +240,7 @@ pub enum ErrorKind {
 impl ErrorKind {
     /// Whether the fault is the tool's, rather than the request's.
     pub fn is_outage(self) -> bool {
-        matches!(
-            self,
-            Self::Transient | Self::Timeout | Self::CircuitOpen | Self::Panic
-        )
+        matches!(self, Self::Transient | Self::Timeout | Self::CircuitOpen | Self::Panic)
     }
 }
 

@@ -27,10 +27,7 @@ pub(super) fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<
 /// Milliseconds, with any fraction rounded to the nearest.
 pub(super) fn millis<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
     let value = Value::deserialize(deserializer)?;
-    let rounded = value
-        .as_f64()
-        .filter(|&ms| ms >= 0.0)
-        .map(|ms| ms.round() as u64);
+    let rounded = value.as_f64().filter(|&ms| ms >= 0.0).map(|ms| ms.round() as u64);
     match value.as_u64().or(rounded) {
         None if !value.is_null() => Err(D::Error::custom("a latency must be a number, 0 or more")),
         ms => Ok(ms),

@@ -22,10 +22,7 @@ pub enum LineError {
 
 /// Reads one line. A blank line, or an event that a later version added, gives `None`.
 pub fn parse_line(line: &[u8]) -> Result<Option<Event>, LineError> {
-    let line = line
-        .strip_prefix("\u{feff}".as_bytes())
-        .unwrap_or(line)
-        .trim_ascii();
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
     if line.is_empty() {
         return Ok(None);
     }
@@ -35,9 +32,7 @@ pub fn parse_line(line: &[u8]) -> Result<Option<Event>, LineError> {
         Some(FORMAT_VERSION) => {}
         Some(newer) if newer > FORMAT_VERSION => return Err(LineError::NewerFormat(newer)),
         _ => {
-            return Err(LineError::Damaged(format!(
-                "an event needs \"v\": {FORMAT_VERSION}"
-            )));
+            return Err(LineError::Damaged(format!("an event needs \"v\": {FORMAT_VERSION}")));
         }
     }
     let event = Event::deserialize(json).map_err(damaged)?;

@@ -31,10 +31,7 @@ impl Trail {
         let mut positions = HashMap::new();
         for event in events {
             let position = *positions.entry(event.run_id.clone()).or_insert_with(|| {
-                trails.push(Self {
-                    run_id: event.run_id.clone(),
-                    events: Vec::new(),
-                });
+                trails.push(Self { run_id: event.run_id.clone(), events: Vec::new() });
                 trails.len() - 1
             });
             trails[position].events.push(event);

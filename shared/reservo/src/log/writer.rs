@@ -17,10 +17,7 @@ pub fn to_line(event: &Event) -> String {
         #[serde(flatten)]
         event: &'a Event,
     }
-    let line = Line {
-        v: FORMAT_VERSION,
-        event,
-    };
+    let line = Line { v: FORMAT_VERSION, event };
     serde_json::to_string(&line).expect("an event holds nothing that JSON cannot") + "\n"
 }
 
@@ -47,11 +44,7 @@ struct State {
 impl LogFile {
     /// A log that appends structure and numbers to `path`. The first event creates the file.
     pub fn append(path: impl Into<PathBuf>) -> Self {
-        Self {
-            path: path.into(),
-            content: Content::omitted(),
-            state: Mutex::default(),
-        }
+        Self { path: path.into(), content: Content::omitted(), state: Mutex::default() }
     }
 
     /// Sets what is kept of questions, inputs and results.
@@ -61,10 +54,7 @@ impl LogFile {
 
     /// How many events could not be written.
     pub fn lost_events(&self) -> u64 {
-        self.state
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .lost_events
+        self.state.lock().unwrap_or_else(PoisonError::into_inner).lost_events
     }
 }
 
@@ -95,11 +85,7 @@ impl State {
         let may_be_torn = starts_run || self.file.is_none();
         let mut file = match self.file.take() {
             Some(file) => file,
-            None => OpenOptions::new()
-                .create(true)
-                .append(true)
-                .read(true)
-                .open(path)?,
+            None => OpenOptions::new().create(true).append(true).read(true).open(path)?,
         };
         if may_be_torn && ends_mid_line(&mut file) {
             line.insert(0, '\n');

@@ -101,9 +101,7 @@ pub struct ReviewQueue<C> {
 
 impl<C> Default for ReviewQueue<C> {
     fn default() -> Self {
-        Self {
-            waiting: BTreeMap::new(),
-        }
+        Self { waiting: BTreeMap::new() }
     }
 }
 
@@ -120,17 +118,13 @@ impl<C: PartialEq> ReviewQueue<C> {
 
     /// The cases that are waiting, by id.
     pub fn waiting(&self) -> impl ExactSizeIterator<Item = (&str, &C)> {
-        self.waiting
-            .iter()
-            .map(|(id, candidate)| (id.as_str(), candidate))
+        self.waiting.iter().map(|(id, candidate)| (id.as_str(), candidate))
     }
 
     /// Takes a case out of the queue with the review's verdict. After an error it keeps waiting.
     pub fn settle(&mut self, case_id: &str, review: &Review<C>) -> Result<Verdict, ReviewError> {
-        let candidate = self
-            .waiting
-            .get(case_id)
-            .ok_or_else(|| ReviewError::NotWaiting(case_id.to_owned()))?;
+        let candidate =
+            self.waiting.get(case_id).ok_or_else(|| ReviewError::NotWaiting(case_id.to_owned()))?;
         let verdict = review.verdict_on(candidate)?;
         self.waiting.remove(case_id);
         Ok(verdict)

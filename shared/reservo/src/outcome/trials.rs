@@ -45,9 +45,7 @@ impl Trials {
                 |drawn| task.count.saturating_sub(drawn) as f64 / (task.total - drawn) as f64;
             (0..k).map(draw).product()
         };
-        (1..=self.max_k())
-            .contains(&k)
-            .then(|| self.tasks.iter().map(chance).collect())
+        (1..=self.max_k()).contains(&k).then(|| self.tasks.iter().map(chance).collect())
     }
 }
 

@@ -98,19 +98,12 @@ pub enum Verdict {
 impl Evidence {
     /// What `source`, a system of record, was found to hold.
     pub fn record(source: impl Into<String>, found: impl Into<String>) -> Self {
-        Self::Record {
-            source: source.into(),
-            found: found.into(),
-        }
+        Self::Record { source: source.into(), found: found.into() }
     }
 
     /// The verdict at the last gate, by whether this evidence bears the candidate out.
     pub fn verdict(self, confirms: bool) -> Verdict {
-        if confirms {
-            Verdict::Verified(self)
-        } else {
-            Verdict::Mismatch(self)
-        }
+        if confirms { Verdict::Verified(self) } else { Verdict::Mismatch(self) }
     }
 }
 
@@ -151,9 +144,6 @@ impl Verdict {
 /// The event that puts a later verdict, such as a reviewer's, into the log.
 impl From<&Verdict> for RunJudged {
     fn from(verdict: &Verdict) -> Self {
-        Self {
-            outcome: verdict.outcome(),
-            outcome_code: Some(verdict.code().to_owned()),
-        }
+        Self { outcome: verdict.outcome(), outcome_code: Some(verdict.code().to_owned()) }
     }
 }

@@ -120,24 +120,14 @@ impl Bookings for MemoryBookings {
 
         let position = ledger.bookings.len();
         let id = BookingId(position as u64 + 1);
-        ledger.bookings.push(Some(Booking {
-            id,
-            order: order.clone(),
-            run_id: run_id.to_owned(),
-        }));
-        ledger
-            .by_run
-            .entry(run_id.to_owned())
-            .or_default()
-            .push(position);
+        ledger.bookings.push(Some(Booking { id, order: order.clone(), run_id: run_id.to_owned() }));
+        ledger.by_run.entry(run_id.to_owned()).or_default().push(position);
         ledger.by_key.extend(key.map(|key| (key.clone(), position)));
         Ok(id)
     }
 
     fn cancel(&self, id: BookingId) -> Result<bool, StoreError> {
-        let position = usize::try_from(id.0)
-            .ok()
-            .and_then(|number| number.checked_sub(1));
+        let position = usize::try_from(id.0).ok().and_then(|number| number.checked_sub(1));
         let cancelled =
             position.and_then(|position| self.ledger().bookings.get_mut(position)?.take());
         Ok(cancelled.is_some())
@@ -150,8 +140,6 @@ impl Bookings for MemoryBookings {
     fn made_by(&self, run_id: &str) -> Result<Vec<Booking>, StoreError> {
         let ledger = self.ledger();
         let positions = ledger.by_run.get(run_id).into_iter().flatten();
-        Ok(positions
-            .filter_map(|&position| ledger.bookings[position].clone())
-            .collect())
+        Ok(positions.filter_map(|&position| ledger.bookings[position].clone()).collect())
     }
 }

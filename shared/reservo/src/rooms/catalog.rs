@@ -69,10 +69,7 @@ impl Hours {
 
     /// This many hours.
     pub fn new(hours: u8) -> Result<Self, InvalidOrder> {
-        (1..=Self::MAX)
-            .contains(&hours)
-            .then_some(Self(hours))
-            .ok_or(InvalidOrder::Hours)
+        (1..=Self::MAX).contains(&hours).then_some(Self(hours)).ok_or(InvalidOrder::Hours)
     }
 
     /// The number.
@@ -87,11 +84,7 @@ impl TryFrom<f64> for Hours {
 
     fn try_from(hours: f64) -> Result<Self, InvalidOrder> {
         // The cast saturates, so a huge number stays out of range.
-        if hours.fract() == 0.0 {
-            Self::new(hours as u8)
-        } else {
-            Err(InvalidOrder::Hours)
-        }
+        if hours.fract() == 0.0 { Self::new(hours as u8) } else { Err(InvalidOrder::Hours) }
     }
 }
 
@@ -185,15 +178,8 @@ pub struct Order {
 impl Order {
     /// An order, if its hours and its member make sense.
     pub fn new(room: Room, tier: Tier, hours: u8, member: &str) -> Result<Self, InvalidOrder> {
-        let slot = Slot {
-            room,
-            tier,
-            hours: Hours::new(hours)?,
-        };
-        Ok(Self {
-            slot,
-            member: Member::new(member)?,
-        })
+        let slot = Slot { room, tier, hours: Hours::new(hours)? };
+        Ok(Self { slot, member: Member::new(member)? })
     }
 }
 

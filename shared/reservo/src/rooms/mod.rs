@@ -31,9 +31,7 @@ const SYSTEM_PROMPT: &str = "Eres Reservo, el asistente de reservas de salas. Us
 
 /// Reservo's agent, with [`tools()`] or any replacement for them.
 pub fn agent(tools: Toolbox) -> Agent {
-    Agent::new(tools)
-        .system_prompt(SYSTEM_PROMPT)
-        .wording(spanish::WORDING)
+    Agent::new(tools).system_prompt(SYSTEM_PROMPT).wording(spanish::WORDING)
 }
 
 /// Answers one question with Reservo's agent: no bookings yet, and modelled time.

@@ -34,11 +34,7 @@ pub enum CustomerRequest {
 impl CustomerRequest {
     /// Reads a question in one of the two fixed forms. It does not guess at any other.
     pub fn read(question: &str) -> Self {
-        let words: Vec<_> = question
-            .trim()
-            .trim_end_matches('.')
-            .split_whitespace()
-            .collect();
+        let words: Vec<_> = question.trim().trim_end_matches('.').split_whitespace().collect();
         let request = match words.as_slice() {
             ["Cotiza", room, tier, hours] => slot(room, tier, hours).map(Self::Quote),
             ["Reserva", room, tier, hours, "para", name @ ..] => {
@@ -72,12 +68,9 @@ impl CustomerRequest {
 
 fn verify_quote(slot: Slot, answer: &str) -> Verdict {
     let price = Money::from_cents(slot.price_cents());
-    let amounts = answer
-        .split_whitespace()
-        .filter(|word| word.starts_with('$'));
-    let amounts: Vec<_> = amounts
-        .map(|word| word.trim_end_matches(['.', ',']).parse::<Money>())
-        .collect();
+    let amounts = answer.split_whitespace().filter(|word| word.starts_with('$'));
+    let amounts: Vec<_> =
+        amounts.map(|word| word.trim_end_matches(['.', ',']).parse::<Money>()).collect();
     match amounts.as_slice() {
         [Ok(quoted)] => {
             Evidence::record("rate card", format!("{slot} costs {price}")).verdict(*quoted == price)
@@ -88,24 +81,14 @@ fn verify_quote(slot: Slot, answer: &str) -> Verdict {
 }
 
 fn describe(bookings: &[Booking]) -> String {
-    let each: Vec<_> = bookings
-        .iter()
-        .map(|booking| format!("#{} {}", booking.id, booking.order))
-        .collect();
-    if each.is_empty() {
-        "no booking".to_owned()
-    } else {
-        each.join("; ")
-    }
+    let each: Vec<_> =
+        bookings.iter().map(|booking| format!("#{} {}", booking.id, booking.order)).collect();
+    if each.is_empty() { "no booking".to_owned() } else { each.join("; ") }
 }
 
 fn slot(room: &str, tier: &str, hours: &str) -> Option<Slot> {
     let hours = Hours::new(hours.strip_suffix('h')?.parse().ok()?).ok()?;
-    Some(Slot {
-        room: named(room)?,
-        tier: named(tier)?,
-        hours,
-    })
+    Some(Slot { room: named(room)?, tier: named(tier)?, hours })
 }
 
 fn named<T: DeserializeOwned>(name: &str) -> Option<T> {
@@ -116,7 +99,5 @@ fn named<T: DeserializeOwned>(name: &str) -> Option<T> {
 fn member(words: &[&str]) -> Option<Member> {
     let is_name =
         |word: &&str| word.starts_with(char::is_uppercase) && word.ends_with(char::is_alphabetic);
-    Member::new(&words.join(" "))
-        .ok()
-        .filter(|_| words.iter().all(is_name))
+    Member::new(&words.join(" ")).ok().filter(|_| words.iter().all(is_name))
 }

@@ -19,10 +19,7 @@ pub struct ScriptedRun {
 impl ScriptedRun {
     /// A run of `model` on `question`.
     pub fn new(question: impl Into<String>, model: ScriptedModel) -> Self {
-        Self {
-            question: question.into(),
-            model,
-        }
+        Self { question: question.into(), model }
     }
 
     /// Runs it with [`run_reservo_agent`], so with no earlier bookings.
@@ -73,19 +70,14 @@ pub fn d() -> ScriptedRun {
 
 /// A model that lists the rooms three times. Run it with `max_iterations` 2.
 pub fn stuck() -> ScriptedRun {
-    let model = after_listing()
-        .call("list_rooms", json!({}))
-        .call("list_rooms", json!({}));
+    let model = after_listing().call("list_rooms", json!({})).call("list_rooms", json!({}));
     ScriptedRun::new("Reserva algo", model)
 }
 
 /// A model that asks for one quote four times. Run it with `max_iterations` 3.
 pub fn stuck_quote() -> ScriptedRun {
     let quote = |model: ScriptedModel, _| model.call("get_quote", slot("Focus", "pro", 3));
-    ScriptedRun::new(
-        "Cotiza Focus pro 3h",
-        (0..4).fold(ScriptedModel::new(), quote),
-    )
+    ScriptedRun::new("Cotiza Focus pro 3h", (0..4).fold(ScriptedModel::new(), quote))
 }
 
 /// The orders of Ana, Luis, Sofía, Marco and Julia, who call in this order during the outage.
@@ -104,13 +96,8 @@ pub fn callers() -> [Order; 5] {
 
 /// A call during the outage: one `book_room`, then an apology, whatever the tool answered.
 pub fn outage(order: &Order) -> ScriptedRun {
-    let model = ScriptedModel::new()
-        .call("book_room", json!(order))
-        .say(spanish::apology(order));
-    ScriptedRun::new(
-        format!("Reserva {} para {}", order.slot.room, order.member),
-        model,
-    )
+    let model = ScriptedModel::new().call("book_room", json!(order)).say(spanish::apology(order));
+    ScriptedRun::new(format!("Reserva {} para {}", order.slot.room, order.member), model)
 }
 
 /// How the outage fails call number `call`: an error for [`FailFirst`](crate::fault::FailFirst).

@@ -8,10 +8,7 @@ use crate::cost::Money;
 use crate::notation::{dumps, quoted, repr};
 
 /// Outputs as [`dumps`] writes them, and errors by [`tool_error`].
-pub const WORDING: Wording = Wording {
-    output: dumps,
-    error: tool_error,
-};
+pub const WORDING: Wording = Wording { output: dumps, error: tool_error };
 
 /// A failed call, as the model reads it.
 pub fn tool_error(error: &ToolError) -> String {
@@ -53,38 +50,23 @@ pub fn tool_error(error: &ToolError) -> String {
 fn invalid_input(violation: &Violation) -> String {
     let given = |field: &str, found: &Value| format!("{}={}", quoted(field), repr(found));
     match violation {
-        Violation::WrongType {
-            field,
-            expected,
-            found,
-        } => format!("{} no es de tipo {expected}", given(field, found)),
+        Violation::WrongType { field, expected, found } => {
+            format!("{} no es de tipo {expected}", given(field, found))
+        }
         Violation::Missing { field } => format!("falta el campo obligatorio {}", quoted(field)),
         Violation::Unexpected { field } => format!("sobra el campo {}", quoted(field)),
-        Violation::NotInEnum {
-            field,
-            allowed,
-            found,
-        } => {
-            format!(
-                "{} no está en enum {}",
-                given(field, found),
-                repr(&allowed.clone().into())
-            )
+        Violation::NotInEnum { field, allowed, found } => {
+            format!("{} no está en enum {}", given(field, found), repr(&allowed.clone().into()))
         }
-        Violation::TooSmall {
-            field,
-            minimum,
-            found,
-        } => format!("{} es menor que el mínimo, {minimum}", given(field, found)),
-        Violation::TooLarge {
-            field,
-            maximum,
-            found,
-        } => format!("{} es mayor que el máximo, {maximum}", given(field, found)),
-        Violation::TooShort { field, min_length } => format!(
-            "{} necesita una longitud de al menos {min_length}",
-            quoted(field)
-        ),
+        Violation::TooSmall { field, minimum, found } => {
+            format!("{} es menor que el mínimo, {minimum}", given(field, found))
+        }
+        Violation::TooLarge { field, maximum, found } => {
+            format!("{} es mayor que el máximo, {maximum}", given(field, found))
+        }
+        Violation::TooShort { field, min_length } => {
+            format!("{} necesita una longitud de al menos {min_length}", quoted(field))
+        }
         Violation::TooLong { field, max_length } => {
             format!("{} supera la longitud máxima, {max_length}", quoted(field))
         }
@@ -107,11 +89,7 @@ pub fn run_error(error: &RunError) -> String {
 /// The answer that confirms a booking.
 pub fn confirmation(order: &Order, id: BookingId) -> String {
     let Order { slot, member } = order;
-    let unit = if slot.hours.get() == 1 {
-        "hora"
-    } else {
-        "horas"
-    };
+    let unit = if slot.hours.get() == 1 { "hora" } else { "horas" };
     let total = Money::from_cents(slot.price_cents());
     format!(
         "Reservé {} {} por {} {unit} para {member}. Total {total}. Confirmación #{id}.",

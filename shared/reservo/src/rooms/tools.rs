@@ -40,11 +40,7 @@ pub fn modelled_latency(tool: &str) -> Option<Duration> {
 }
 
 fn list_rooms() -> impl Tool {
-    let spec = spec(
-        "list_rooms",
-        "Lista las salas y su tarifa por hora, en centavos.",
-        json!({}),
-    );
+    let spec = spec("list_rooms", "Lista las salas y su tarifa por hora, en centavos.", json!({}));
     FnTool::new(spec.idempotency(Idempotency::Always), |_, _| {
         let row = |room: Room| json!({"room": room, "rate_cents": room.rate_cents()});
         Ok(Room::ALL.into_iter().map(row).collect())
@@ -52,11 +48,7 @@ fn list_rooms() -> impl Tool {
 }
 
 fn get_quote() -> impl Tool {
-    let spec = spec(
-        "get_quote",
-        "Cotiza una sala, en centavos. No reserva nada.",
-        slot_fields(),
-    );
+    let spec = spec("get_quote", "Cotiza una sala, en centavos. No reserva nada.", slot_fields());
     FnTool::new(spec.idempotency(Idempotency::Always), |input, _| {
         let slot: Slot = parse(input)?;
         Ok(json!({"price_cents": slot.price_cents()}))
@@ -67,29 +59,20 @@ fn book_room(bookings: Arc<dyn Bookings>) -> impl Tool {
     let mut fields = slot_fields();
     fields["member"] =
         json!({"type": "string", "minLength": 1, "description": "Para quién es la reserva."});
-    let spec = spec(
-        "book_room",
-        "Reserva una sala para un miembro y devuelve el booking_id.",
-        fields,
-    );
-    FnTool::new(
-        spec.idempotency(Idempotency::WithKey),
-        move |input, context| {
-            let order: Order = parse(input)?;
-            let id = bookings.book(&order, context.run_id(), context.idempotency_key())?;
-            Ok(json!({"booking_id": id, "confirmed": true}))
-        },
-    )
+    let spec =
+        spec("book_room", "Reserva una sala para un miembro y devuelve el booking_id.", fields);
+    FnTool::new(spec.idempotency(Idempotency::WithKey), move |input, context| {
+        let order: Order = parse(input)?;
+        let id = bookings.book(&order, context.run_id(), context.idempotency_key())?;
+        Ok(json!({"booking_id": id, "confirmed": true}))
+    })
 }
 
 /// Not declared idempotent: a repeat would report a cancellation that worked as an error.
 fn cancel_booking(bookings: Arc<dyn Bookings>) -> impl Tool {
     let fields = json!({"id": {"type": "integer", "minimum": 1, "description": "El booking_id."}});
-    let spec = spec(
-        "cancel_booking",
-        "Cancela una reserva. Úsala solo si el cliente lo pide.",
-        fields,
-    );
+    let spec =
+        spec("cancel_booking", "Cancela una reserva. Úsala solo si el cliente lo pide.", fields);
     FnTool::new(spec, move |input, _| {
         // As a float, because a model may write 3 as `3.0`.
         let id = BookingId(parse::<f64>(&input["id"])? as u64);
@@ -113,11 +96,8 @@ fn slot_fields() -> Value {
 
 /// The spec of a tool that takes all of these fields and no others.
 fn spec(name: &str, description: &str, fields: Value) -> ToolSpec {
-    let required: Vec<_> = fields
-        .as_object()
-        .into_iter()
-        .flat_map(|fields| fields.keys())
-        .collect();
+    let required: Vec<_> =
+        fields.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
     let schema = json!({"type": "object", "properties": fields, "required": required, "additionalProperties": false});
     ToolSpec::new(name, description, schema).expect("these schemas use implemented keywords only")
 }

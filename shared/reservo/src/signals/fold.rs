@@ -159,28 +159,17 @@ impl Signals {
                 tool.calls += u64::from(is_new);
                 tool.add_result(event.ts, result);
             }
-            EventKind::Retry(Retry {
-                tool: Some(name),
-                wait_ms,
-                ..
-            }) => {
+            EventKind::Retry(Retry { tool: Some(name), wait_ms, .. }) => {
                 let tool = slot!(self.tools, name);
                 tool.retries += 1;
                 tool.retry_wait_ms = tool.retry_wait_ms.saturating_add(*wait_ms);
             }
-            EventKind::Retry(Retry {
-                tool: None,
-                wait_ms,
-                ..
-            }) => {
+            EventKind::Retry(Retry { tool: None, wait_ms, .. }) => {
                 self.model_retries += 1;
                 self.model_retry_wait_ms = self.model_retry_wait_ms.saturating_add(*wait_ms);
             }
             EventKind::BreakerChanged(change) => {
-                *slot!(self.tools, &change.tool)
-                    .breaker_changes
-                    .entry(change.to)
-                    .or_default() += 1;
+                *slot!(self.tools, &change.tool).breaker_changes.entry(change.to).or_default() += 1;
             }
             EventKind::Unknown => {}
         }
@@ -195,19 +184,15 @@ impl Signals {
             self.models.entry(name).or_default().merge(model);
         }
         for (id, run) in other.runs {
-            self.runs
-                .entry(id)
-                .or_default()
-                .merge(run, |name, counted_twice| {
-                    if let Some(tool) = self.tools.get_mut(name) {
-                        tool.calls -= counted_twice;
-                    }
-                });
+            self.runs.entry(id).or_default().merge(run, |name, counted_twice| {
+                if let Some(tool) = self.tools.get_mut(name) {
+                    tool.calls -= counted_twice;
+                }
+            });
         }
         self.model_retries += other.model_retries;
-        self.model_retry_wait_ms = self
-            .model_retry_wait_ms
-            .saturating_add(other.model_retry_wait_ms);
+        self.model_retry_wait_ms =
+            self.model_retry_wait_ms.saturating_add(other.model_retry_wait_ms);
     }
 }
 
@@ -272,19 +257,14 @@ impl Signals {
 
     /// The tokens that were counted, if any were.
     pub fn usage(&self) -> Option<Usage> {
-        self.models
-            .values()
-            .filter_map(|model| model.usage)
-            .reduce(|sum, usage| sum + usage)
+        self.models.values().filter_map(|model| model.usage).reduce(|sum, usage| sum + usage)
     }
 
     /// What all the runs cost, failed ones too. With no model call on record it is unknown: an
     /// agent that ran had a model.
     pub fn cost(&self) -> Cost {
         let costs = self.models.values().map(|model| model.cost);
-        costs
-            .reduce(|sum, cost| sum + cost)
-            .unwrap_or(Cost::UNKNOWN)
+        costs.reduce(|sum, cost| sum + cost).unwrap_or(Cost::UNKNOWN)
     }
 
     /// The third signal: the mean cost of a run.
@@ -294,10 +274,7 @@ impl Signals {
 
     /// The fourth signal: the latencies of the runs that have one, failed or not.
     pub fn run_latencies(&self) -> Latencies {
-        self.runs
-            .values()
-            .filter_map(|run| run.latency_ms)
-            .collect()
+        self.runs.values().filter_map(|run| run.latency_ms).collect()
     }
 
     /// How many runs had each outcome.
@@ -313,16 +290,11 @@ impl Signals {
     /// The runs that have a task id, as trials of their tasks. Only a verified success counts as
     /// one, so if none of them was checked there are no trials to speak of.
     pub fn trials(&self) -> Trials {
-        let trials = || {
-            self.runs
-                .values()
-                .filter_map(|run| Some((run.task_id.as_deref()?, run.outcome())))
-        };
+        let trials =
+            || self.runs.values().filter_map(|run| Some((run.task_id.as_deref()?, run.outcome())));
         if trials().all(|(_, outcome)| outcome.is_none()) {
             return Trials::default();
         }
-        trials()
-            .map(|(task, outcome)| (task, outcome == Some(Outcome::TaskSucceeded)))
-            .collect()
+        trials().map(|(task, outcome)| (task, outcome == Some(Outcome::TaskSucceeded))).collect()
     }
 }

@@ -60,9 +60,7 @@ impl Latencies {
 
     /// The mean, rounded down.
     pub fn mean(&self) -> Option<u64> {
-        let each = self
-            .counts()
-            .map(|(ms, count)| u128::from(ms) * u128::from(count));
+        let each = self.counts().map(|(ms, count)| u128::from(ms) * u128::from(count));
         let mean = each.sum::<u128>().checked_div(self.count().into())?;
         mean.try_into().ok()
     }

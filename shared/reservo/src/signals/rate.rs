@@ -27,10 +27,7 @@ impl Rate {
 
     /// The share of `flags` that are true.
     pub fn of(flags: impl IntoIterator<Item = bool>) -> Self {
-        flags
-            .into_iter()
-            .map(|flag| Self::new(flag.into(), 1))
-            .sum()
+        flags.into_iter().map(|flag| Self::new(flag.into(), 1)).sum()
     }
 
     /// From 0 to 1, or `None` when there was nothing to count.
@@ -51,12 +48,7 @@ impl Rate {
 
 impl fmt::Display for Rate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!(
-            "{} ({}/{})",
-            self.percent(),
-            self.count,
-            self.total
-        ))
+        f.pad(&format!("{} ({}/{})", self.percent(), self.count, self.total))
     }
 }
 

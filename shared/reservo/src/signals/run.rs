@@ -111,23 +111,14 @@ impl RunSignals {
         keep_greater(&mut self.status, Some(finished.status.clone()));
         keep_greater(&mut self.latency_ms, finished.latency_ms);
         if let Some(outcome) = finished.outcome {
-            let judgement = Judgement {
-                outcome,
-                code: finished.outcome_code.clone(),
-            };
+            let judgement = Judgement { outcome, code: finished.outcome_code.clone() };
             keep_greater(&mut self.judgement, Some((Judged::AtTheEnd, judgement)));
         }
     }
 
     pub(super) fn judge(&mut self, ts: Option<Timestamp>, judged: &RunJudged) {
-        let judgement = Judgement {
-            outcome: judged.outcome,
-            code: judged.outcome_code.clone(),
-        };
-        keep_greater(
-            &mut self.judgement,
-            Some((Judged::Afterwards(ts), judgement)),
-        );
+        let judgement = Judgement { outcome: judged.outcome, code: judged.outcome_code.clone() };
+        keep_greater(&mut self.judgement, Some((Judged::Afterwards(ts), judgement)));
     }
 
     /// Takes half of a call, and says whether it is a new call or the other half of a known one.

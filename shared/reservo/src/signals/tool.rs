@@ -46,10 +46,7 @@ impl ToolSignals {
             self.errors += 1;
             *self.errors_by_kind.entry(kind).or_default() += 1;
             if let Some(ts) = ts.filter(|_| kind.is_outage()) {
-                *self
-                    .outage_errors_by_second
-                    .entry(ts.as_second())
-                    .or_default() += 1;
+                *self.outage_errors_by_second.entry(ts.as_second()).or_default() += 1;
             }
         }
     }
@@ -63,10 +60,7 @@ impl ToolSignals {
         self.retry_wait_ms = self.retry_wait_ms.saturating_add(other.retry_wait_ms);
         add_counts(&mut self.errors_by_kind, other.errors_by_kind);
         add_counts(&mut self.breaker_changes, other.breaker_changes);
-        add_counts(
-            &mut self.outage_errors_by_second,
-            other.outage_errors_by_second,
-        );
+        add_counts(&mut self.outage_errors_by_second, other.outage_errors_by_second);
     }
 
     fn add_attempts(&mut self, attempts: Option<u64>) {

@@ -1,0 +1,53 @@
+use reservo::agent::{Answer, Block, Message, ScriptedModel};
+use reservo::cost::Price;
+use reservo::rooms::runs::{self, ScriptedRun};
+use serde_json::json;
+
+use super::exercise::{estimate_tokens, latency_ms};
+
+pub fn cases(check: &mut harness::Check) {
+    check.case("run B", || {
+        let answer = run(runs::b());
+        let estimate = estimate_tokens(&answer.history);
+        let price = Price::course();
+        let cost = price.input.of(estimate.input as u64) + price.output.of(estimate.output as u64);
+        format!(
+            "{}\ncosto  : {} centavos\n{}",
+            tokens(&answer.history),
+            cost.whole_cents(),
+            latency(&answer)
+        )
+    });
+    check.case("an accented letter is one character, not two bytes", || {
+        let model = ScriptedModel::new().say("Sí: él reservó aquí, pagó y volverá mañana.");
+        tokens(&run(ScriptedRun::new("¿Qué salón pidió Íñigo Núñez?", model)).history)
+    });
+    check.case("a tool's input is measured as `dumps` writes it", || {
+        let order = json!({"room": "Focus", "tier": "pro", "hours": 1, "member": "Íñigo Núñez"});
+        let model = ScriptedModel::new().call("book_room", order).say("Listo.");
+        tokens(&run(ScriptedRun::new("Reserva", model)).history)
+    });
+    check.case("a side is added up before it is divided", || {
+        let exchange =
+            [Message::user(vec![Block::text("¿Y?")]), Message::assistant(vec![Block::text("Ya.")])];
+        tokens(&[exchange.clone(), exchange.clone(), exchange].concat())
+    });
+    check.case("a rejected call adds no latency", || latency(&run(runs::c())));
+    check.case("a call that ran and failed adds its latency", || {
+        let model = ScriptedModel::new().call("cancel_booking", json!({"id": 9})).say("No existe.");
+        latency(&run(ScriptedRun::new("Cancela la reserva 9", model)))
+    });
+}
+
+fn run(run: ScriptedRun) -> Answer {
+    run.run_alone().expect("the script ends its turn")
+}
+
+fn tokens(history: &[Message]) -> String {
+    let tokens = estimate_tokens(history);
+    format!("tokens: input={} output={}", tokens.input, tokens.output)
+}
+
+fn latency(answer: &Answer) -> String {
+    format!("latencia: {} ms", latency_ms(&answer.calls))
+}
