@@ -6,6 +6,7 @@
 //! | get a run's signals, whether it succeeds or fails | [`Monitor`] |
 //! | keep a record that outlives the process | [`log`] |
 //! | count errors, money and time | [`signals`], [`cost`], [`clock`] |
+//! | retry, time out, and stop calling a tool that is down | [`resilience`] |
 //! | know whether the task was done | [`outcome`] |
 //! | break a tool on purpose | [`fault`] |
 //!
@@ -69,6 +70,7 @@ pub mod log;
 mod monitor;
 pub mod notation;
 pub mod outcome;
+pub mod resilience;
 pub mod signals;
 
 pub mod nexo;

@@ -131,6 +131,18 @@ impl Context {
         });
     }
 
+    /// Takes the last recorded retry out of the call's `attempts`: it never reached the tool, and
+    /// the call will end with the error of one that did.
+    pub(crate) fn uncount_retry(&self) {
+        if let Some(call) = &self.call {
+            call.retries.fetch_sub(1, Relaxed);
+        }
+    }
+
+    pub(crate) fn retries_of_run(&self) -> u32 {
+        self.run_retries.load(Relaxed)
+    }
+
     pub(super) fn for_call(&self, id: &str) -> Self {
         let call = CallInProgress { id: id.to_owned(), retries: AtomicU32::new(0) };
         Self { call: Some(Arc::new(call)), ..self.clone() }

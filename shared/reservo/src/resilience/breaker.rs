@@ -1,0 +1,284 @@
+//! The circuit breaker: what callers have learnt of a tool, kept for those who come after.
+//!
+//! ```text
+//!          `threshold` failures in a row        the cool-down has passed
+//!   Closed ─────────────────────────────▶ Open ─────────────────────────▶ HalfOpen
+//!     ▲                                    ▲        the probe fails          │ │
+//!     │                                    └─────────────────────────────────┘ │
+//!     └────────────────────────── the probe gets an answer ────────────────────┘
+//! ```
+//!
+//! [`BreakerState`] has the rules, and [`Breaker`] applies each as one atomic step. A call takes
+//! two steps, one before the tool runs and one after, and holds no lock between them.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{SettingError, SharedStore, some_time};
+use crate::agent::{Context, ToolError};
+use crate::clock::{Clock, Timestamp};
+use crate::log::{BreakerChanged, Circuit};
+
+/// When a breaker opens, and for how long.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct BreakerPolicy {
+    threshold: u32,
+    cool_down: Duration,
+    probe_lease: Duration,
+}
+
+impl BreakerPolicy {
+    /// Opens after `threshold` failures in a row, and lets a probe through after `cool_down`.
+    pub fn new(threshold: u32, cool_down: Duration) -> Result<Self, SettingError> {
+        if threshold == 0 {
+            return Err(SettingError::NoThreshold);
+        }
+        Ok(Self { threshold, cool_down: some_time("cool-down", cool_down)?, ..Self::default() })
+    }
+
+    /// Sets how long a probe has to report before another may take its place. Make it no shorter
+    /// than the tool's timeout.
+    pub fn probe_lease(self, lease: Duration) -> Result<Self, SettingError> {
+        Ok(Self { probe_lease: some_time("probe lease", lease)?, ..self })
+    }
+}
+
+impl Default for BreakerPolicy {
+    /// 3 failures, a cool-down of 30 s, and a probe lease of 10 s.
+    fn default() -> Self {
+        Self {
+            threshold: 3,
+            cool_down: Duration::from_secs(30),
+            probe_lease: Duration::from_secs(10),
+        }
+    }
+}
+
+/// All that a breaker remembers. A store keeps it as it serialises; the default is closed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BreakerState {
+    /// Goes up with each new phase. A result counts only in the generation that admitted its call.
+    generation: u64,
+    #[serde(flatten)]
+    phase: Phase,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "circuit", rename_all = "snake_case")]
+enum Phase {
+    Closed {
+        streak: u32,
+    },
+    Open {
+        since: Timestamp,
+    },
+    /// With no probe under way, the next caller is the probe.
+    HalfOpen {
+        probe_since: Option<Timestamp>,
+    },
+}
+
+impl Default for Phase {
+    fn default() -> Self {
+        Self::Closed { streak: 0 }
+    }
+}
+
+/// What a call showed of its tool.
+#[derive(Debug, Clone, Copy)]
+enum Finding {
+    Alive,
+    Failing,
+    Nothing,
+}
+
+impl BreakerState {
+    /// Closed, open or half-open. An open breaker stays so until a call comes to probe it.
+    pub fn circuit(&self) -> Circuit {
+        match self.phase {
+            Phase::Closed { .. } => Circuit::Closed,
+            Phase::Open { .. } => Circuit::Open,
+            Phase::HalfOpen { .. } => Circuit::HalfOpen,
+        }
+    }
+
+    /// The failures in a row so far. They are counted only while it is closed.
+    pub fn streak(&self) -> Option<u32> {
+        match self.phase {
+            Phase::Closed { streak } => Some(streak),
+            _ => None,
+        }
+    }
+
+    /// Lets a call through, or says how long it should wait.
+    #[inline]
+    fn admit(&mut self, policy: &BreakerPolicy, clock: &dyn Clock) -> Result<(), Duration> {
+        let wait = match &mut self.phase {
+            Phase::Closed { .. } => return Ok(()),
+            Phase::Open { since } => time_left(since, policy.cool_down, clock.now()),
+            Phase::HalfOpen { probe_since } => match probe_since {
+                Some(since) => time_left(since, policy.probe_lease, clock.now()),
+                None => Duration::ZERO,
+            },
+        };
+        if !wait.is_zero() {
+            return Err(wait);
+        }
+        let probe_since = Some(clock.now());
+        self.enter(Phase::HalfOpen { probe_since });
+        Ok(())
+    }
+
+    /// Takes in what a call found.
+    #[inline]
+    fn learn(&mut self, finding: Finding, policy: &BreakerPolicy, clock: &dyn Clock) {
+        match (&mut self.phase, finding) {
+            (Phase::Closed { streak }, Finding::Alive) => *streak = 0,
+            (Phase::Closed { streak }, Finding::Failing) if *streak < policy.threshold - 1 => {
+                *streak += 1;
+            }
+            (Phase::Closed { .. } | Phase::HalfOpen { .. }, Finding::Failing) => {
+                self.enter(Phase::Open { since: clock.now() });
+            }
+            (Phase::HalfOpen { .. }, Finding::Alive) => self.enter(Phase::Closed { streak: 0 }),
+            (Phase::HalfOpen { .. }, Finding::Nothing) => {
+                self.enter(Phase::HalfOpen { probe_since: None });
+            }
+            (Phase::Closed { .. }, Finding::Nothing) | (Phase::Open { .. }, _) => {}
+        }
+    }
+
+    fn enter(&mut self, phase: Phase) {
+        self.generation = self.generation.wrapping_add(1);
+        self.phase = phase;
+    }
+}
+
+/// What is left at `now` of a `period` that began at `since`.
+fn time_left(since: &mut Timestamp, period: Duration, now: Timestamp) -> Duration {
+    // A start in the future means that the clock was set back. The period then starts again, or
+    // a step of an hour would keep the breaker shut for an hour.
+    *since = now.min(*since);
+    period.saturating_sub(now.duration_since(*since).unsigned_abs())
+}
+
+/// One tool's circuit breaker, for all runs and threads. [`Guarded`](super::Guarded) puts it
+/// around a tool, and any other call can use it directly:
+///
+/// ```
+/// use reservo::agent::Context;
+/// use reservo::resilience::{Breaker, BreakerPolicy};
+///
+/// let breaker = Breaker::new("payments", BreakerPolicy::default());
+/// let context = Context::simulated();
+/// for _ in 0..3 {
+///     breaker.admit(&context)?.failed();
+/// }
+/// assert_eq!(
+///     breaker.admit(&context).err().map(|refusal| refusal.to_string()).as_deref(),
+///     Some("payments did not run: it has been failing. Wait 30 s before you try again")
+/// );
+/// # Ok::<(), reservo::agent::ToolError>(())
+/// ```
+pub struct Breaker {
+    tool: String,
+    policy: BreakerPolicy,
+    home: Home,
+}
+
+/// Where the state is kept.
+enum Home {
+    Here(Mutex<BreakerState>),
+    Store(SharedStore),
+}
+
+impl Breaker {
+    /// A closed breaker for the tool called `tool`. It remembers for as long as it lives.
+    pub fn new(tool: &str, policy: BreakerPolicy) -> Self {
+        Self { tool: tool.to_owned(), policy, home: Home::Here(Mutex::default()) }
+    }
+
+    /// Keeps its state in `store`, in common with every breaker there of the same tool.
+    pub fn store(self, store: SharedStore) -> Self {
+        Self { home: Home::Store(store), ..self }
+    }
+
+    /// Its state. To look changes nothing, and never takes the probe's place.
+    pub fn state(&self, context: &Context) -> BreakerState {
+        self.step(context, |state| *state)
+    }
+
+    /// Asks to make a call. A refusal is [`ToolError::CircuitOpen`], and comes at once.
+    #[inline]
+    pub fn admit<'a>(&'a self, context: &'a Context) -> Result<Permit<'a>, ToolError> {
+        let admitted = self.step(context, |state| {
+            state.admit(&self.policy, context.clock())?;
+            Ok(state.generation)
+        });
+        match admitted {
+            Ok(generation) => Ok(Permit { breaker: self, context, generation: Some(generation) }),
+            Err(wait) => Err(ToolError::CircuitOpen { tool: self.tool.clone(), wait }),
+        }
+    }
+
+    /// Applies `rule` to the state atomically, then logs the change of circuit, if there was one.
+    #[inline]
+    fn step<R>(&self, context: &Context, rule: impl Fn(&mut BreakerState) -> R) -> R {
+        let watched = |state: &mut BreakerState| (state.circuit(), rule(state), state.circuit());
+        let (from, result, to) = match &self.home {
+            Home::Here(state) => watched(&mut state.lock().unwrap_or_else(PoisonError::into_inner)),
+            Home::Store(store) => store.update(&self.tool, context.clock(), watched),
+        };
+        // The lock is free by now, so a sink may be slow, or look at this breaker.
+        if from != to {
+            let tool = self.tool.clone();
+            context.record(BreakerChanged { tool, from, to });
+        }
+        result
+    }
+}
+
+/// Leave to make one call. Dropped with no report, it says that the tool was never reached.
+#[must_use = "report how the call went, with `answered` or `failed`"]
+pub struct Permit<'a> {
+    breaker: &'a Breaker,
+    context: &'a Context,
+    /// The generation that admitted the call, until it has reported.
+    generation: Option<u64>,
+}
+
+impl Permit<'_> {
+    /// The tool answered. A "no" is an answer too.
+    #[inline]
+    pub fn answered(mut self) {
+        self.report(Finding::Alive);
+    }
+
+    /// The tool failed. If that opens the breaker, this is the time until the next probe.
+    pub fn failed(mut self) -> Option<Duration> {
+        let circuit = self.report(Finding::Failing);
+        (circuit == Some(Circuit::Open)).then_some(self.breaker.policy.cool_down)
+    }
+
+    /// The circuit that `finding` led to, if it counted.
+    #[inline]
+    fn report(&mut self, finding: Finding) -> Option<Circuit> {
+        let generation = self.generation.take()?;
+        self.breaker.step(self.context, |state| {
+            // A late result tells of a time that the breaker has already judged.
+            (state.generation == generation).then(|| {
+                state.learn(finding, &self.breaker.policy, self.context.clock());
+                state.circuit()
+            })
+        })
+    }
+}
+
+impl Drop for Permit<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.report(Finding::Nothing);
+    }
+}

@@ -1,0 +1,84 @@
+//! Wrappers that carry any tool through an outage, and never make a write twice.
+//!
+//! From the outside in, as [`Resilience`] stacks them:
+//!
+//! | Wrapper | Does |
+//! |---|---|
+//! | [`Keyed`] | gives every attempt at one intent the same idempotency key |
+//! | [`Retry`] | tries again after a [`Backoff`], where that is safe. It also fits a model |
+//! | [`Guarded`] | refuses calls while the tool's [`Breaker`] is open |
+//! | [`Timeout`] | stops waiting for one attempt |
+//!
+//! ```
+//! use reservo::agent::{Agent, Context, FnTool, ScriptedModel, ToolError, ToolSpec, Toolbox};
+//! use reservo::resilience::Resilience;
+//! use serde_json::json;
+//!
+//! let spec = ToolSpec::new("stock", "Counts the bolts in stock.", json!({"type": "object"}))?;
+//! let stock = FnTool::new(spec, |_, _| Err(ToolError::transient("connection refused")));
+//! let agent = Agent::new(Resilience::simulated().wrap(Toolbox::new().with(stock)));
+//!
+//! let script = ScriptedModel::new().call("stock", json!({})).say("I cannot tell now.");
+//! let first = agent.run("Bolts?", &mut script.clone(), &Context::simulated())?;
+//! let second = agent.run("Bolts?", &mut script.clone(), &Context::simulated())?;
+//!
+//! // The first run found the outage, and the second did not have to.
+//! assert_eq!(first.calls[0].attempts, 3);
+//! assert_eq!(second.calls[0].attempts, 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod backoff;
+mod breaker;
+mod guarded;
+mod keys;
+mod retry;
+mod retry_after;
+mod stack;
+mod store;
+mod timeout;
+
+use std::time::Duration;
+
+pub use backoff::{Backoff, Jitter};
+pub use breaker::{Breaker, BreakerPolicy, BreakerState, Permit};
+pub use guarded::Guarded;
+pub use keys::Keyed;
+pub use retry::{Retry, RetryPolicy};
+pub use retry_after::parse_retry_after;
+pub use stack::Resilience;
+pub use store::{BreakerStore, BreakerStoreError, MemoryBreakerStore, SharedStore};
+pub use timeout::Timeout;
+
+/// A setting that makes no sense.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SettingError {
+    /// No attempt at all.
+    #[error("attempts is 0, but it counts the first one too: use 1 to never retry")]
+    NoAttempts,
+    /// A breaker that no failure is needed to open.
+    #[error("the threshold is 0: use 1 to open the breaker at the first failure")]
+    NoThreshold,
+    /// The longest wait is shorter than the first.
+    #[error("the cap, {cap:?}, is below the first wait, {base:?}: raise the cap")]
+    CapBelowBase {
+        /// The first wait.
+        base: Duration,
+        /// The longest.
+        cap: Duration,
+    },
+    /// Waits that would shrink, or not be numbers.
+    #[error("the factor is {0}: use a finite number from 1 up, such as 2")]
+    Factor(f64),
+    /// The time with this name would be over before it began.
+    #[error("the {0} is zero: give it some time")]
+    NoTime(&'static str),
+}
+
+fn some_time(name: &'static str, time: Duration) -> Result<Duration, SettingError> {
+    if time.is_zero() {
+        return Err(SettingError::NoTime(name));
+    }
+    Ok(time)
+}

@@ -1,0 +1,235 @@
+//! Trying again: only what may work, only where it is safe, and only so often.
+
+use std::hash::Hasher;
+use std::time::Duration;
+
+use fnv::FnvHasher;
+use serde_json::Value;
+
+use super::{Backoff, SettingError, some_time};
+use crate::agent::{
+    Context, Idempotency, Model, ModelError, Reply, Request, Tool, ToolError, ToolSpec,
+};
+use crate::log::ErrorKind;
+
+/// How often to try, how long to wait, and when to give up.
+///
+/// ```
+/// use reservo::resilience::{Backoff, Jitter, RetryPolicy};
+/// use std::time::Duration;
+///
+/// // What the model providers' own clients do.
+/// let backoff = Backoff::new(Duration::from_millis(500), 2.0, Duration::from_secs(8))?;
+/// let policy = RetryPolicy::new(3, backoff.jitter(Jitter::Quarter))?;
+/// # Ok::<(), reservo::resilience::SettingError>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct RetryPolicy {
+    attempts: u32,
+    backoff: Backoff,
+    longest_hint: Duration,
+    deadline: Option<Duration>,
+    run_budget: u32,
+    seed: u64,
+}
+
+impl RetryPolicy {
+    /// At most `attempts` in all, the first included. The rest is as in the
+    /// [default](Self::default).
+    pub fn new(attempts: u32, backoff: Backoff) -> Result<Self, SettingError> {
+        if attempts == 0 {
+            return Err(SettingError::NoAttempts);
+        }
+        Ok(Self { attempts, ..Self::default().backoff(backoff) })
+    }
+
+    /// Sets the waits between attempts.
+    pub fn backoff(self, backoff: Backoff) -> Self {
+        Self { backoff, ..self }
+    }
+
+    /// Sets the longest `Retry-After` to wait for. A longer one ends the call, and comes back in
+    /// its error: to retry sooner than asked would only be refused again.
+    pub fn longest_hint(self, longest_hint: Duration) -> Self {
+        Self { longest_hint, ..self }
+    }
+
+    /// Limits one call, with all its attempts and waits. The run's own deadline holds as well.
+    pub fn deadline(self, deadline: Duration) -> Result<Self, SettingError> {
+        Ok(Self { deadline: Some(some_time("deadline", deadline)?), ..self })
+    }
+
+    /// Retries only while the run has made fewer than `run_budget` retries, counting those of
+    /// every tool, of the model, and of every layer.
+    pub fn run_budget(self, run_budget: u32) -> Self {
+        Self { run_budget, ..self }
+    }
+
+    /// Sets the seed of the jitter. It is mixed with the run's id, so runs differ under one seed.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    fn context_of_call(&self, context: &Context) -> Context {
+        match self.deadline {
+            Some(deadline) => context.clone().with_timeout(deadline),
+            None => context.clone(),
+        }
+    }
+
+    /// Waits for the next attempt. If there is to be none, it says so at once.
+    fn wait_to_retry(&self, failure: Failure<'_>, context: &Context) -> bool {
+        let hint = failure.retry_after.unwrap_or_default();
+        let backoff = self.backoff.wait(failure.attempt, &mut self.rng(context));
+        let wait = backoff.max(hint);
+
+        let may_retry = failure.attempt < self.attempts
+            && hint <= self.longest_hint
+            && context.time_left().is_none_or(|left| wait < left)
+            // Last, so that a retry that is not made costs nothing.
+            && context.spend_retry(self.run_budget);
+        if may_retry {
+            context.record_retry(failure.tool, failure.attempt, failure.kind, wait);
+            context.clock().sleep(wait);
+        }
+        may_retry
+    }
+
+    /// A generator for this retry of this run: unlike any other's, and the same in a replay.
+    fn rng(&self, context: &Context) -> fastrand::Rng {
+        let mut hasher = FnvHasher::default();
+        hasher.write(&self.seed.to_le_bytes());
+        hasher.write(&context.retries_of_run().to_le_bytes());
+        hasher.write(context.run_id().as_bytes());
+        fastrand::Rng::with_seed(hasher.finish())
+    }
+}
+
+impl Default for RetryPolicy {
+    /// 4 attempts with the default [`Backoff`], hints of up to 60 s, and 10 retries a run.
+    fn default() -> Self {
+        Self {
+            attempts: 4,
+            backoff: Backoff::default(),
+            longest_hint: Duration::from_secs(60),
+            deadline: None,
+            run_budget: 10,
+            seed: 0,
+        }
+    }
+}
+
+/// An attempt that failed in a way that another might not.
+struct Failure<'a> {
+    /// `None` for the model.
+    tool: Option<&'a str>,
+    attempt: u32,
+    kind: ErrorKind,
+    retry_after: Option<Duration>,
+}
+
+/// Tries a [`Tool`] or a [`Model`] again.
+///
+/// It retries a transient error always, and an unknown outcome only if the tool's [`Idempotency`]
+/// makes that safe. Every other error would come back the same, so it is returned at once.
+pub struct Retry<T> {
+    inner: T,
+    policy: RetryPolicy,
+}
+
+impl<T> Retry<T> {
+    /// Wraps a tool or a model.
+    pub fn new(inner: T, policy: RetryPolicy) -> Self {
+        Self { inner, policy }
+    }
+
+    /// The tool or the model that it wraps.
+    pub fn into_inner(self) -> T {
+        self.inner
+    }
+}
+
+impl<M: Model> Model for Retry<M> {
+    fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
+        let context = self.policy.context_of_call(context);
+        let mut attempt = 1;
+        loop {
+            let result = self.inner.reply(request, &context);
+            let Err(ModelError::Transient { retry_after, .. }) = result else {
+                return result;
+            };
+            let failure = Failure { tool: None, attempt, kind: ErrorKind::Transient, retry_after };
+            if !self.policy.wait_to_retry(failure, &context) {
+                return result;
+            }
+            attempt += 1;
+        }
+    }
+}
+
+impl<T: Tool> Tool for Retry<T> {
+    fn spec(&self) -> &ToolSpec {
+        self.inner.spec()
+    }
+
+    fn call(&self, input: &Value, context: &Context) -> Result<Value, ToolError> {
+        let context = self.policy.context_of_call(context);
+        let mut attempt = 1;
+        let mut so_far = None;
+        loop {
+            let error = match ToolError::catch_panic(|| self.inner.call(input, &context)) {
+                Ok(output) => return Ok(output),
+                Err(error) => error,
+            };
+            let retry = self.retryable(&error, attempt, &context);
+            let error = match so_far {
+                Some(earlier) => {
+                    if !error.reached_tool() {
+                        context.uncount_retry();
+                    }
+                    whole_story(earlier, error)
+                }
+                None => error,
+            };
+            if !retry.is_some_and(|failure| self.policy.wait_to_retry(failure, &context)) {
+                return Err(error);
+            }
+            so_far = Some(error);
+            attempt += 1;
+        }
+    }
+}
+
+impl<T: Tool> Retry<T> {
+    fn retryable(&self, error: &ToolError, attempt: u32, context: &Context) -> Option<Failure<'_>> {
+        let is_safe_to_repeat = match self.spec().idempotency {
+            Idempotency::Always => true,
+            Idempotency::WithKey => context.idempotency_key().is_some(),
+            Idempotency::Undeclared => false,
+        };
+        let retry_after = match error {
+            ToolError::Transient { retry_after, .. } => *retry_after,
+            ToolError::OutcomeUnknown(_) if is_safe_to_repeat => None,
+            _ => return None,
+        };
+        Some(Failure { tool: Some(&self.spec().name), attempt, kind: error.kind(), retry_after })
+    }
+}
+
+/// The error that is true of a whole call, given those of its earlier attempts and of its last.
+///
+/// The last alone can mislead. "It did not run" is false of a call whose first attempt did, and
+/// "could not connect" hides a booking that the first attempt may have made.
+fn whole_story(earlier: ToolError, last: ToolError) -> ToolError {
+    match last {
+        ToolError::Business(_) => last,
+        ToolError::CircuitOpen { wait, .. } => {
+            ToolError::Tripped { cause: Box::new(earlier), wait }
+        }
+        ToolError::Tripped { cause, wait } => {
+            ToolError::Tripped { cause: Box::new(whole_story(earlier, *cause)), wait }
+        }
+        _ if !last.reached_tool() || matches!(earlier, ToolError::OutcomeUnknown(_)) => earlier,
+        _ => last,
+    }
+}

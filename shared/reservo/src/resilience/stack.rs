@@ -1,0 +1,108 @@
+//! All the wrappers, in the order that makes them work together.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::timeout::Waiting;
+use super::{
+    Backoff, Breaker, BreakerPolicy, Guarded, Jitter, Keyed, Retry, RetryPolicy, SettingError,
+    SharedStore, Timeout, some_time,
+};
+use crate::agent::{Tool, Toolbox};
+
+/// Puts `Keyed(Retry(Guarded(Timeout(tool))))` on every tool. [The module's example](super) uses it.
+#[derive(Clone)]
+pub struct Resilience {
+    keys: bool,
+    retry: RetryPolicy,
+    breaker: Option<BreakerPolicy>,
+    store: Option<SharedStore>,
+    timeout: Duration,
+    waiting: Waiting,
+}
+
+impl Resilience {
+    /// For production: as [`Resilience::simulated`], but with full jitter, and with each attempt
+    /// on a worker thread, so that the timeout holds for a tool that hangs.
+    pub fn new() -> Self {
+        let backoff = Backoff::default().jitter(Jitter::Full);
+        Self {
+            retry: RetryPolicy::default().backoff(backoff),
+            waiting: Waiting::OnWorker,
+            ..Self::simulated()
+        }
+    }
+
+    /// For a fake clock: keys, the default [`RetryPolicy`] and [`BreakerPolicy`], and a
+    /// [simulated timeout](Timeout::simulated) of 10 s.
+    pub fn simulated() -> Self {
+        Self {
+            keys: true,
+            retry: RetryPolicy::default(),
+            breaker: Some(BreakerPolicy::default()),
+            store: None,
+            timeout: Duration::from_secs(10),
+            waiting: Waiting::OnTrust,
+        }
+    }
+
+    /// Sets how calls are retried.
+    pub fn retry(self, retry: RetryPolicy) -> Self {
+        Self { retry, ..self }
+    }
+
+    /// Sets the policy of each tool's breaker.
+    pub fn breaker(self, policy: BreakerPolicy) -> Self {
+        Self { breaker: Some(policy), ..self }
+    }
+
+    /// Keeps the breakers' states in `store`, where other processes can see them.
+    pub fn breaker_store(self, store: SharedStore) -> Self {
+        Self { store: Some(store), ..self }
+    }
+
+    /// Sets how long one attempt may take.
+    pub fn timeout(self, timeout: Duration) -> Result<Self, SettingError> {
+        Ok(Self { timeout: some_time("timeout", timeout)?, ..self })
+    }
+
+    /// Leaves out the breakers.
+    pub fn without_breaker(self) -> Self {
+        Self { breaker: None, ..self }
+    }
+
+    /// Leaves out the keys. A write whose outcome is unknown is then not retried.
+    pub fn without_keys(self) -> Self {
+        Self { keys: false, ..self }
+    }
+
+    /// Wraps every tool, each with a breaker of its own. Do it once, and let all runs share the
+    /// result: that is where the breakers' memory is.
+    pub fn wrap(&self, tools: Toolbox) -> Toolbox {
+        tools.wrap_all(|tool| self.wrap_one(tool))
+    }
+
+    fn wrap_one(&self, tool: Arc<dyn Tool>) -> Arc<dyn Tool> {
+        // Innermost, so that the breaker counts a hang as a failure.
+        let mut tool: Arc<dyn Tool> = Arc::new(Timeout::with(tool, self.timeout, self.waiting));
+        // Inside the retries, so that it sees each attempt and can stop the next.
+        if let Some(policy) = self.breaker {
+            let mut breaker = Breaker::new(&tool.spec().name, policy);
+            if let Some(store) = &self.store {
+                breaker = breaker.store(store.clone());
+            }
+            tool = Arc::new(Guarded::new(tool, breaker));
+        }
+        tool = Arc::new(Retry::new(tool, self.retry));
+        if self.keys {
+            tool = Arc::new(Keyed::new(tool));
+        }
+        tool
+    }
+}
+
+impl Default for Resilience {
+    fn default() -> Self {
+        Self::new()
+    }
+}
