@@ -2,4 +2,5 @@
 
 #[doc(hidden)]
 pub mod cli;
+pub mod input;
 mod terminal;
