@@ -84,7 +84,7 @@ impl Format {
 fn moment(text: &str) -> Result<Timestamp, &'static str> {
     let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>()?);
     let ago = || {
-        let now = Timestamp::now().to_zoned(TimeZone::UTC);
+        let now = Timestamp::now().to_zoned_datetime(TimeZone::UTC);
         now.checked_sub(text.parse::<Span>()?.abs()).map(|then| then.timestamp())
     };
     text.parse().or_else(|_| in_utc()).or_else(|_| ago()).map_err(
