@@ -3,4 +3,5 @@
 #[doc(hidden)]
 pub mod cli;
 pub mod input;
+pub mod prices;
 mod terminal;
