@@ -8,6 +8,7 @@
 //! | count errors, money and time | [`signals`], [`cost`], [`clock`] |
 //! | retry, time out, and stop calling a tool that is down | [`resilience`] |
 //! | know whether the task was done | [`outcome`] |
+//! | stop a change that makes it worse | [`gate`] |
 //! | break a tool on purpose | [`fault`] |
 //!
 //! [`rooms`] and [`nexo`] are the course's example businesses. Nothing above depends on them.
@@ -66,6 +67,7 @@ pub mod agent;
 pub mod clock;
 pub mod cost;
 pub mod fault;
+pub mod gate;
 pub mod log;
 mod monitor;
 pub mod notation;

@@ -1,0 +1,186 @@
+//! The figures that a gate can judge, and how each is read from the signals.
+
+use std::fmt;
+
+use crate::cost::{Cost, Money};
+use crate::signals::{Rate, Signals};
+
+/// Something that can be told of a batch of runs.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Figure {
+    /// How many runs there are.
+    Runs,
+    /// Runs that failed or never finished.
+    RunErrorRate,
+    /// Tool calls that failed.
+    ToolFailureRate,
+    /// Calls of this tool that failed.
+    FailureRateOf(String),
+    /// The 95th percentile of the runs' latency. Unknown if more than one run in 20 has none.
+    P95,
+    /// The mean cost of a run.
+    CostPerRun,
+    /// The spending of all runs, spread over the verified successes.
+    CostPerSuccess,
+    /// Verified successes, out of all runs.
+    SuccessRate,
+    /// The chance that a task succeeds in each of this many trials.
+    PassHatK(u64),
+}
+
+/// A figure's value, or its limit.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Value {
+    Count(u64),
+    Rate(Rate),
+    Share(f64),
+    Millis(u64),
+    Money(Money),
+}
+
+/// Why a figure is not known.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Gap {
+    #[error("there are no runs")]
+    NoRuns,
+    /// The input does not record such a thing at all.
+    #[error("{0}")]
+    Unrecorded(&'static str),
+    /// It does, but not enough of it.
+    #[error("{0}")]
+    Incomplete(String),
+}
+
+const UNCHECKED: Gap = Gap::Unrecorded("no run has an outcome: verify the runs");
+
+impl Figure {
+    pub(super) fn more_is_better(&self) -> bool {
+        matches!(self, Self::Runs | Self::SuccessRate | Self::PassHatK(_))
+    }
+
+    pub(super) fn read(&self, signals: &Signals) -> Result<Value, Gap> {
+        if signals.run_count() == 0 {
+            return Err(Gap::NoRuns);
+        }
+        let known = |rate: Rate, gap| (rate.total > 0).then_some(Value::Rate(rate)).ok_or(gap);
+        match self {
+            Self::Runs => Ok(Value::Count(signals.run_count())),
+            Self::RunErrorRate => {
+                known(signals.run_error_rate(), Gap::Unrecorded("nothing says how the runs ended"))
+            }
+            Self::ToolFailureRate => {
+                known(signals.tool_failure_rate(), Gap::Unrecorded("no tool was called"))
+            }
+            Self::FailureRateOf(tool) => known(
+                signals.tools().get(tool).map(|tool| tool.failure_rate()).unwrap_or_default(),
+                Gap::Unrecorded("no tool of that name was called"),
+            ),
+            Self::P95 => p95(signals),
+            Self::CostPerRun => exact(signals.cost_per_run(), signals),
+            Self::CostPerSuccess if signals.outcomes().checked() == 0 => Err(UNCHECKED),
+            Self::CostPerSuccess => exact(signals.cost_per_success(), signals),
+            Self::SuccessRate => known(signals.outcomes().success_rate(), UNCHECKED),
+            Self::PassHatK(k) => pass_hat_k(*k, signals),
+        }
+    }
+}
+
+fn p95(signals: &Signals) -> Result<Value, Gap> {
+    let latencies = signals.run_latencies();
+    let p95 = latencies.percentile(95).ok_or(Gap::Unrecorded("no run has a latency"))?;
+    // A run that hung has no latency, and enough of them would be the whole tail.
+    let untimed = Rate::new(signals.run_count() - latencies.count(), signals.run_count());
+    if untimed.count * 20 > untimed.total {
+        return Err(Gap::Incomplete(format!("{untimed} of the runs have no latency")));
+    }
+    Ok(Value::Millis(p95))
+}
+
+fn exact(share: Option<Cost>, signals: &Signals) -> Result<Value, Gap> {
+    if signals.usage().is_none() {
+        return Err(Gap::Unrecorded("no tokens were counted"));
+    }
+    let share = share.ok_or_else(|| Gap::Incomplete("no task succeeded".to_owned()))?;
+    share.exact().map(Value::Money).ok_or_else(|| {
+        Gap::Incomplete(match signals.models().iter().find(|(_, model)| model.unpriced) {
+            Some((id, _)) => format!("the model {id:?} has no price: give it one"),
+            None => "some model calls have no count of tokens".to_owned(),
+        })
+    })
+}
+
+fn pass_hat_k(k: u64, signals: &Signals) -> Result<Value, Gap> {
+    let trials = signals.trials();
+    trials.pass_hat_k(k).map(Value::Share).ok_or_else(|| match trials.max_k() {
+        0 => Gap::Unrecorded("no run has both a task id and an outcome"),
+        fewest => Gap::Incomplete(format!("k must be from 1 to {fewest}, a task's fewest trials")),
+    })
+}
+
+impl Value {
+    /// A share from 0 to 1, or an amount in its own unit.
+    pub(super) fn number(self) -> f64 {
+        match self {
+            Self::Count(amount) | Self::Millis(amount) => amount as f64,
+            Self::Rate(rate) => rate.value().unwrap_or(f64::NAN),
+            Self::Share(share) => share,
+            Self::Money(money) => money.picodollars() as f64,
+        }
+    }
+
+    pub(super) fn is_at_most(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Money(this), Self::Money(other)) => this <= other,
+            // A mean of floats can miss its limit in the last digit. A NaN is at most nothing.
+            _ => self.number() <= other.number() + 1e-12,
+        }
+    }
+
+    /// As a limit is shown: unrounded, so that it reads as it was given.
+    pub(super) fn in_full(self) -> String {
+        match self {
+            Self::Share(share) => format!("{}%", (share * 1e10).round() / 1e8),
+            Self::Money(money) => money.to_string(),
+            _ => self.to_string(),
+        }
+    }
+
+    /// Without a rate's counts, for a line that holds two.
+    pub(super) fn in_brief(self) -> String {
+        match self {
+            Self::Rate(rate) => rate.percent(),
+            _ => self.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count(count) => write!(f, "{count}"),
+            Self::Rate(rate) => write!(f, "{rate}"),
+            Self::Share(share) => write!(f, "{:.1}%", share * 100.0),
+            Self::Millis(ms) => write!(f, "{ms} ms"),
+            Self::Money(money) if money.rounded(6) == Money::ZERO => write!(f, "{money}"),
+            Self::Money(money) => write!(f, "{}", money.rounded(6)),
+        }
+    }
+}
+
+impl fmt::Display for Figure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Runs => f.pad("runs"),
+            Self::RunErrorRate => f.pad("run error rate"),
+            Self::ToolFailureRate => f.pad("tool failure rate"),
+            // The name comes from a log, and must not be able to start a line of its own.
+            Self::FailureRateOf(tool) => f.pad(&format!("{} failure rate", tool.escape_debug())),
+            Self::P95 => f.pad("p95 latency"),
+            Self::CostPerRun => f.pad("cost per run"),
+            Self::CostPerSuccess => f.pad("cost per success"),
+            Self::SuccessRate => f.pad("success rate"),
+            Self::PassHatK(k) => f.pad(&format!("pass^{k}")),
+        }
+    }
+}
