@@ -11,7 +11,8 @@
 //! | stop a change that makes it worse | [`gate`] |
 //! | break a tool on purpose | [`fault`] |
 //!
-//! [`rooms`] and [`nexo`] are the course's example businesses. Nothing above depends on them.
+//! [`rooms`] and [`nexo`] are the course's example businesses, and [`simulation`] is traffic for the
+//! first. Nothing above depends on them.
 //!
 //! # Your own agent
 //!
@@ -77,6 +78,7 @@ pub mod signals;
 
 pub mod nexo;
 pub mod rooms;
+pub mod simulation;
 
 pub use monitor::{Monitor, Observed, Task};
 /// The version of `serde_json` that tools' inputs and outputs are written with.

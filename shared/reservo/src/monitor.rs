@@ -27,21 +27,17 @@ impl Monitor {
     pub fn new(prices: impl Into<Arc<PriceList>>) -> Self {
         // The standard library seeds each `RandomState` from the operating system.
         let random = RandomState::new().hash_one(std::process::id());
-        Self::simulated()
-            .prices(prices)
-            .clock(Arc::new(SystemClock::new()))
-            .id_prefix(format!("{random:016x}"))
+        Self::with(Arc::new(SystemClock::new()), prices.into()).id_prefix(format!("{random:016x}"))
     }
 
     /// For lessons and tests: a fake clock, the course's price, and the ids `run-1`, `run-2`, …
     pub fn simulated() -> Self {
-        Self {
-            clock: Arc::new(FakeClock::new()),
-            prices: Arc::new(PriceList::course()),
-            sinks: Vec::new(),
-            id_prefix: "run".to_owned(),
-            runs_begun: AtomicU64::new(0),
-        }
+        Self::with(Arc::new(FakeClock::new()), Arc::new(PriceList::course()))
+    }
+
+    pub(crate) fn with(clock: Arc<dyn Clock>, prices: Arc<PriceList>) -> Self {
+        let id_prefix = "run".to_owned();
+        Self { clock, prices, sinks: Vec::new(), id_prefix, runs_begun: AtomicU64::new(0) }
     }
 
     /// Sets the clock that runs are timed by.

@@ -47,6 +47,11 @@ pub fn tool_error(error: &ToolError) -> String {
     }
 }
 
+/// Whether a [`tool_error`] tells the model to wait.
+pub(crate) fn asks_to_wait(error: &str) -> bool {
+    error.contains(". Espera ")
+}
+
 fn invalid_input(violation: &Violation) -> String {
     let given = |field: &str, found: &Value| format!("{}={}", quoted(field), repr(found));
     match violation {

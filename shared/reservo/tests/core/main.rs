@@ -1,0 +1,10 @@
+//! The agent and its instruments, through the public API.
+
+mod agent;
+mod bad_input;
+mod cost;
+mod log;
+mod outcome;
+mod signals;
+mod simulation;
+mod strategies;
