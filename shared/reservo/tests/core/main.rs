@@ -4,6 +4,7 @@ mod agent;
 mod bad_input;
 mod cost;
 mod log;
+mod log_faults;
 mod outcome;
 mod signals;
 mod simulation;
