@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a module with its `Args` and its `run`.
 
 mod completions;
+mod simulate;
 
 use std::process::ExitCode;
 
@@ -18,6 +19,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Simulate(simulate::Args),
     Completions(completions::Args),
 }
 
@@ -27,6 +29,7 @@ const BAD_INPUT: u8 = 2;
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let done = match Cli::parse().command {
+        Command::Simulate(args) => simulate::run(args),
         Command::Completions(args) => completions::run(args),
     };
     done.unwrap_or_else(|error| {

@@ -153,6 +153,13 @@ pub struct Traffic {
     sink: Option<Arc<dyn Sink>>,
 }
 
+impl Traffic {
+    /// How many runs there are in all.
+    pub fn total_runs(&self) -> u64 {
+        self.numbers.end
+    }
+}
+
 impl Iterator for Traffic {
     type Item = SimulatedRun;
 
@@ -169,7 +176,7 @@ impl Iterator for Traffic {
         let question = customers::question(task);
         let request = CustomerRequest::read(&question);
         // Ids of one width, so that none is the beginning of another.
-        let width = self.numbers.end.to_string().len().max(4);
+        let width = self.total_runs().to_string().len().max(4);
         let observed = monitor
             .task(&question)
             .run_id(format!("{}-{:0width$}", self.id_prefix, number + 1))
