@@ -30,9 +30,8 @@ impl Record {
             let tag = if panic.is_todo { "todo" } else { "panic" };
             self.write(tag, &format!("{}\n{}", panic.location, panic.message));
         }
-        match text {
-            Some(text) => self.write("returned", &text),
-            None => self.write("unwound", ""),
+        if let Some(text) = text {
+            self.write("returned", &text);
         }
     }
 

@@ -28,21 +28,22 @@ pub struct Exercise {
     pub stem: String,
 }
 
+/// The root of the course around the current folder. It is looked up, not compiled in, because
+/// clones that share a target folder also share this binary.
+pub fn find_root() -> Option<PathBuf> {
+    let here = std::env::current_dir().ok()?;
+    let is_root = |folder: &&Path| folder.join("exercises/harness").is_dir();
+    here.ancestors().find(is_root).map(Path::to_owned)
+}
+
 impl Course {
-    /// The course around the current folder. It is looked up, not compiled in, because clones that
-    /// share a target folder also share this binary.
-    pub fn find() -> Result<Self> {
-        let here = std::env::current_dir()?;
-        let root = here
-            .ancestors()
-            .find(|folder| folder.join("exercises/harness").is_dir())
-            .with_context(|| {
-                t!(
-                    "this folder is not inside the course; change to your clone of it",
-                    "esta carpeta no está dentro del curso; entra en tu clon"
-                )
-            })?;
-        Self::open(root)
+    pub fn at(root: Option<PathBuf>) -> Result<Self> {
+        Self::open(&root.with_context(|| {
+            t!(
+                "this folder is not inside the course; change to your clone of it",
+                "esta carpeta no está dentro del curso; entra en tu clon"
+            )
+        })?)
     }
 
     pub fn open(root: &Path) -> Result<Self> {
@@ -82,6 +83,35 @@ impl Course {
     /// A text file of the course, with LF line ends.
     pub fn read(&self, relative: &str) -> Result<String> {
         files::read_text(&self.path(relative))
+    }
+
+    /// A path that opens from the folder where the command was typed.
+    pub fn clickable(&self, relative: &str) -> String {
+        let (path, here) = (
+            self.path(relative),
+            std::env::current_dir().unwrap_or_default(),
+        );
+        path.strip_prefix(here)
+            .unwrap_or(&path)
+            .display()
+            .to_string()
+    }
+
+    /// Whether `bytes` are the exercise's starter, whatever an editor did to the line ends.
+    pub fn is_starter(&self, exercise: &Exercise, bytes: &[u8]) -> bool {
+        let (starter, text) = (self.read(&exercise.pristine()), str::from_utf8(bytes));
+        matches!((starter, text), (Ok(starter), Ok(text)) if starter == files::portable(text))
+    }
+
+    /// Fails in an edition for students.
+    pub fn require_solutions(&self) -> Result<()> {
+        if !self.has("solutions") {
+            bail!(t!(
+                "this edition of the course has no solutions; your instructor's clone has them",
+                "esta edición del curso no incluye las soluciones; están en el clon de tu docente"
+            ));
+        }
+        Ok(())
     }
 
     pub fn exercises_of<'a>(&'a self, lesson: &'a Lesson) -> impl Iterator<Item = &'a Exercise> {

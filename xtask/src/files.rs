@@ -3,10 +3,12 @@
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use crate::language::t;
+use crate::stop::Stop;
 
 pub fn cannot_read(path: &Path) -> String {
     let path = path.display();
@@ -22,10 +24,15 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| cannot_read(path))
 }
 
-/// The file as text, without what an editor on Windows may add: a byte order mark, and CRs.
+/// The file as [`portable`] text.
 pub fn read_text(path: &Path) -> Result<String> {
     let text = fs::read_to_string(path).with_context(|| cannot_read(path))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    Ok(portable(&text))
+}
+
+/// The text without what an editor on Windows may add: a byte order mark, and CRs.
+pub fn portable(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
 /// Writes a whole file or none of it, creating its folder.
@@ -77,6 +84,18 @@ pub fn clear(folder: &Path) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         result => result.with_context(|| cannot_write(folder)),
     }
+}
+
+/// Waits until no other grader works in the folder, and keeps them out while the result lives.
+pub fn lock(folder: &Path, stop: &Stop) -> Result<fs::File> {
+    let lock = fs::create_dir_all(folder).and_then(|()| fs::File::create(folder.join("lock")));
+    let lock = lock.with_context(|| cannot_write(folder))?;
+    // Any other error comes from a file system without locks, where cargo goes on too.
+    while let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
+        stop.check()?;
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(lock)
 }
 
 /// Copies `relative` to a new file under `.reservo/kept/`, and returns the copy's path.

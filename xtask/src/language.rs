@@ -1,7 +1,7 @@
 //! The language of everything said to a learner. Output for machines never depends on it.
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 
@@ -10,7 +10,7 @@ pub const SETTING: &str = ".reservo/lang";
 /// Overrides the choice for one command.
 pub const VARIABLE: &str = "RESERVO_LANG";
 
-static CURRENT: OnceLock<Language> = OnceLock::new();
+static IN_SPANISH: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Language {
@@ -33,12 +33,15 @@ impl Language {
     pub const ALL: [Self; 2] = [Self::English, Self::Spanish];
 
     pub fn current() -> Self {
-        CURRENT.get().copied().unwrap_or(Self::English)
+        match IN_SPANISH.load(Ordering::Relaxed) {
+            true => Self::Spanish,
+            false => Self::English,
+        }
     }
 
-    /// Fixes the language of this process. Only the first call counts.
+    /// Makes this the language of the process.
     pub fn adopt(self) {
-        CURRENT.set(self).ok();
+        IN_SPANISH.store(self == Self::Spanish, Ordering::Relaxed);
     }
 
     /// The language asked for by the variable, or else the saved setting, or else the locale.

@@ -1,10 +1,98 @@
-//! Printing.
+//! Printing: lines that survive a closed pipe, other people's text made harmless, and progress.
 
+use std::io::{IsTerminal, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::language::t;
+
+/// `println!`, except that `cargo xtask list | head` is no reason to panic.
 macro_rules! say {
-    ($($text:tt)*) => { println!($($text)*) };
+    () => { $crate::terminal::say!("") };
+    ($($text:tt)*) => {{
+        use std::io::Write as _;
+        writeln!(std::io::stdout(), $($text)*).ok();
+    }};
 }
 pub(crate) use say;
 
+/// Spells out control characters, so that a learner's text cannot steer the terminal.
 pub fn plain(text: &str) -> String {
-    text.escape_debug().to_string()
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() && !matches!(c, '\n' | '\t') {
+            shown.extend(c.escape_debug());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// The text indented, and cut to `max_lines` of a readable width.
+pub fn excerpt(text: &str, max_lines: usize) -> String {
+    let shown = text.lines().take(max_lines);
+    let mut lines: Vec<String> = shown.map(|l| format!("    {}", plain(&cut(l)))).collect();
+    let rest = text.lines().count().saturating_sub(max_lines);
+    if rest > 0 {
+        lines.push(t!(
+            "    … and {rest} more lines",
+            "    … y {rest} líneas más"
+        ));
+    }
+    lines.join("\n")
+}
+
+/// No more of a line than fits in a few rows of a terminal.
+pub fn cut(line: &str) -> String {
+    match line.char_indices().nth(400) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line.to_owned(),
+    }
+}
+
+/// Starts a new screen on a terminal, and a new paragraph anywhere else.
+pub fn new_screen() {
+    let term = console::Term::stdout();
+    let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+    if is_dumb || !term.is_term() || term.clear_screen().is_err() {
+        say!();
+    }
+}
+
+/// A count on stderr, which leaves no trace when it is dropped. Off a terminal it is silent.
+pub struct Counter {
+    done: AtomicUsize,
+    total: usize,
+    visible: bool,
+}
+
+impl Counter {
+    pub fn new(total: usize) -> Self {
+        Self {
+            done: AtomicUsize::new(0),
+            total,
+            visible: total > 1 && std::io::stderr().is_terminal(),
+        }
+    }
+
+    pub fn advance(&self) {
+        let (done, total) = (self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total);
+        self.draw(&t!(
+            "Grading {done} of {total}…",
+            "Corrigiendo {done} de {total}…"
+        ));
+    }
+
+    fn draw(&self, text: &str) {
+        if self.visible {
+            let line = format!("\r{text:40}\r");
+            std::io::stderr().write_all(line.as_bytes()).ok();
+        }
+    }
+}
+
+impl Drop for Counter {
+    fn drop(&mut self) {
+        self.draw("");
+    }
 }

@@ -26,7 +26,11 @@ impl Generated {
 
 /// `renew` names the exercises whose files are to become the new pristine starters. No other
 /// pristine copy is replaced, since the file beside it may be a learner's work.
-pub fn run(course: &Course, renew: &[&Exercise]) -> Result<()> {
+pub fn run(course: &Course, renew: &[String]) -> Result<()> {
+    let renew = match renew {
+        [] => Vec::new(),
+        ids => course.select(ids)?,
+    };
     for file in generated(course)? {
         if !file.is_current(course) {
             files::write(&course.path(&file.path), &file.content)?;

@@ -1,0 +1,109 @@
+//! What an exercise's binary did, read from the file that `exercises/harness/record.rs` writes.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// The harness prints this as each case starts.
+const CASE_SEPARATOR: char = '\u{1e}';
+/// How much of what a case printed is kept.
+const PRINTED_CHARS: usize = 16_000;
+
+#[derive(Serialize, Deserialize)]
+pub struct Run {
+    pub cases: Vec<RecordedCase>,
+    pub ending: Ending,
+    /// Everything printed, for a run that ended outside any case.
+    pub printed_before_cases: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct RecordedCase {
+    pub rule: String,
+    /// `None` unless the case returned.
+    pub text: Option<String>,
+    /// Also set when something caught the panic and the case went on to return.
+    pub panic: Option<Panic>,
+    pub printed: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Panic {
+    pub is_todo: bool,
+    pub location: String,
+    pub message: String,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    /// Every case had its turn.
+    Finished,
+    Exited(i32),
+    Crashed(String),
+    TimedOut(Duration),
+    Flooded,
+}
+
+impl Run {
+    /// `ending` is how the process ended; only the record can tell that the check finished.
+    pub fn read(mut record: &[u8], printed: &str, mut ending: Ending) -> Self {
+        let mut cases: Vec<RecordedCase> = Vec::new();
+        while let Some((tag, body)) = next_entry(&mut record) {
+            match (tag, cases.last_mut()) {
+                ("case", _) => cases.push(RecordedCase {
+                    rule: body.to_owned(),
+                    ..RecordedCase::default()
+                }),
+                ("returned", Some(case)) => case.text = Some(body.to_owned()),
+                ("todo" | "panic", Some(case)) => {
+                    let (location, message) = body.split_once('\n').unwrap_or(("", body));
+                    case.panic = Some(Panic {
+                        is_todo: tag == "todo",
+                        location: location.to_owned(),
+                        message: message.to_owned(),
+                    });
+                }
+                ("finished", _) if matches!(ending, Ending::Exited(_)) => ending = Ending::Finished,
+                _ => {}
+            }
+        }
+
+        let parts = printed.splitn(cases.len() + 1, CASE_SEPARATOR);
+        let mut parts = parts.map(|part| part.chars().take(PRINTED_CHARS).collect::<String>());
+        let printed_before_cases = parts.next().unwrap_or_default();
+        for (case, printed) in cases.iter_mut().zip(parts) {
+            case.printed = printed;
+        }
+        Self {
+            cases,
+            ending,
+            printed_before_cases,
+        }
+    }
+}
+
+/// Takes one `TAG LENGTH\nBODY\n` off the front. A torn entry ends the record.
+fn next_entry<'a>(record: &mut &'a [u8]) -> Option<(&'a str, &'a str)> {
+    let (header, rest) = record.split_at(record.iter().position(|&b| b == b'\n')?);
+    let (tag, length) = str::from_utf8(header).ok()?.split_once(' ')?;
+    let (body, rest) = rest[1..].split_at_checked(length.parse().ok()?)?;
+    *record = rest.strip_prefix(b"\n")?;
+    Some((tag, str::from_utf8(body).ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_torn_anywhere_keeps_its_whole_entries_and_never_counts_as_finished() {
+        let whole = "case 4\naño\nreturned 3\na\nb\nfinished 0\n\n".as_bytes();
+        for length in 0..whole.len() {
+            let run = Run::read(&whole[..length], "", Ending::Exited(0));
+            assert!(run.ending == Ending::Exited(0));
+            let text = run.cases.first().and_then(|case| case.text.as_deref());
+            assert_eq!(text, (length >= 27).then_some("a\nb"), "at {length}");
+        }
+        assert!(Run::read(whole, "", Ending::Exited(0)).ending == Ending::Finished);
+    }
+}

@@ -1,0 +1,176 @@
+//! What happened, held against what was expected.
+
+use super::record::{Ending, Panic, RecordedCase, Run};
+use super::snapshot::ExpectedCase;
+use crate::course::Exercise;
+
+pub enum Outcome {
+    Missing,
+    CompileError {
+        /// As rustc renders them, in colour.
+        messages: Vec<String>,
+        /// The file compiles, but no longer offers what its check calls.
+        only_in_check: bool,
+    },
+    Ran(Run),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Status {
+    Pass,
+    Todo,
+    Fail,
+    Panic,
+    CompileError,
+    Timeout,
+    Missing,
+}
+
+pub struct Verdict<'a> {
+    pub exercise: &'a Exercise,
+    pub status: Status,
+    /// Whether the file differs from its starter.
+    pub started: bool,
+    /// One for each case of the snapshot, whether or not it ran.
+    pub cases: Vec<Case>,
+    pub outcome: Outcome,
+}
+
+pub struct Case {
+    pub rule: String,
+    pub expected: String,
+    pub result: CaseResult,
+    pub printed: String,
+}
+
+pub enum CaseResult {
+    Pass,
+    Wrong {
+        actual: String,
+        /// A panic that something caught on the way, which often explains the difference.
+        caught: Option<Panic>,
+    },
+    Todo(Panic),
+    Panicked(Panic),
+    /// The process ended within this case.
+    CutShort,
+    NotRun,
+}
+
+impl Status {
+    /// The name in output for machines.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Todo => "todo",
+            Self::Fail => "fail",
+            Self::Panic => "panic",
+            Self::CompileError => "compile_error",
+            Self::Timeout => "timeout",
+            Self::Missing => "missing",
+        }
+    }
+}
+
+impl<'a> Verdict<'a> {
+    pub(super) fn new(
+        exercise: &'a Exercise,
+        expected: Vec<ExpectedCase>,
+        outcome: Outcome,
+        started: bool,
+    ) -> Self {
+        let recorded = match &outcome {
+            Outcome::Ran(run) => run.cases.as_slice(),
+            Outcome::Missing | Outcome::CompileError { .. } => &[],
+        };
+        let cases: Vec<Case> = expected
+            .into_iter()
+            .enumerate()
+            .map(|(index, expected)| Case::judge(expected, recorded.get(index)))
+            .collect();
+        let status = match &outcome {
+            Outcome::Missing => Status::Missing,
+            Outcome::CompileError { .. } => Status::CompileError,
+            Outcome::Ran(run) => status_of(run, &cases),
+        };
+        Self {
+            exercise,
+            status,
+            started,
+            cases,
+            outcome,
+        }
+    }
+
+    pub fn passes(&self) -> bool {
+        self.status == Status::Pass
+    }
+
+    pub fn cases_passed(&self) -> usize {
+        self.cases.iter().filter(|case| case.passes()).count()
+    }
+
+    pub fn first_failure(&self) -> Option<&Case> {
+        self.cases.iter().find(|case| !case.passes())
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        match &self.outcome {
+            Outcome::Ran(run) => Some(&run.ending),
+            Outcome::Missing | Outcome::CompileError { .. } => None,
+        }
+    }
+
+    /// Whether the check's cases are not the snapshot's, which no learner's code can mend.
+    pub fn snapshot_is_stale(&self) -> bool {
+        let Outcome::Ran(run) = &self.outcome else {
+            return false;
+        };
+        let expected = self.cases.iter().map(|case| &case.rule);
+        run.ending == Ending::Finished && !expected.eq(run.cases.iter().map(|case| &case.rule))
+    }
+}
+
+impl Case {
+    fn judge(expected: ExpectedCase, recorded: Option<&RecordedCase>) -> Self {
+        let recorded = recorded.filter(|recorded| recorded.rule == expected.rule);
+        let result = match recorded.map(|case| (&case.text, case.panic.clone())) {
+            None => CaseResult::NotRun,
+            Some((_, Some(panic))) if panic.is_todo => CaseResult::Todo(panic),
+            Some((Some(text), _)) if *text == expected.text => CaseResult::Pass,
+            Some((Some(text), caught)) => CaseResult::Wrong {
+                actual: text.clone(),
+                caught,
+            },
+            Some((None, Some(panic))) => CaseResult::Panicked(panic),
+            Some((None, None)) => CaseResult::CutShort,
+        };
+        Self {
+            rule: expected.rule,
+            expected: expected.text,
+            result,
+            printed: recorded.map(|r| r.printed.clone()).unwrap_or_default(),
+        }
+    }
+
+    pub fn passes(&self) -> bool {
+        matches!(self.result, CaseResult::Pass)
+    }
+}
+
+fn status_of(run: &Run, cases: &[Case]) -> Status {
+    let mut results = cases.iter().map(|case| &case.result);
+    match run.ending {
+        Ending::TimedOut(_) => Status::Timeout,
+        Ending::Crashed(_) => Status::Panic,
+        Ending::Flooded | Ending::Exited(_) => Status::Fail,
+        Ending::Finished if results.clone().any(|r| matches!(r, CaseResult::Todo(_))) => {
+            Status::Todo
+        }
+        Ending::Finished => match results.find(|result| !matches!(result, CaseResult::Pass)) {
+            None if run.cases.len() == cases.len() => Status::Pass,
+            Some(CaseResult::Panicked(_)) => Status::Panic,
+            _ => Status::Fail,
+        },
+    }
+}

@@ -1,0 +1,112 @@
+//! Key presses, without waiting for Enter where the terminal allows it.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::thread;
+use std::time::Duration;
+
+use crate::stop::{Stopped, check_signals};
+
+/// Reads stdin. Dropping it gives the terminal back as it was.
+pub struct Keys {
+    pressed: Receiver<char>,
+    /// Keys that `is_next` looked at, and which are still to be handed out.
+    waiting: VecDeque<char>,
+    single_keys: Option<single_keys::Mode>,
+}
+
+impl Keys {
+    pub fn listen() -> Self {
+        let single_keys = single_keys::Mode::enter();
+        let (sender, pressed) = channel();
+        thread::spawn(move || {
+            for byte in io::stdin().lock().bytes().map_while(Result::ok) {
+                if sender.send(char::from(byte)).is_err() {
+                    break;
+                }
+            }
+        });
+        Self {
+            pressed,
+            waiting: VecDeque::new(),
+            single_keys,
+        }
+    }
+
+    /// Whether a key counts only once Enter follows it.
+    pub fn need_enter(&self) -> bool {
+        self.single_keys.is_none()
+    }
+
+    /// The key pressed within `patience`, if any. A closed stdin is one where none ever is.
+    pub fn poll(&mut self, patience: Duration) -> Result<Option<char>, Stopped> {
+        check_signals()?;
+        if let Some(key) = self.waiting.pop_front() {
+            return Ok(Some(key));
+        }
+        let key = self.pressed.recv_timeout(patience);
+        if key == Err(RecvTimeoutError::Disconnected) {
+            thread::sleep(patience);
+        }
+        Ok(key.ok())
+    }
+
+    /// Whether `key` is the next one that `poll` will hand out.
+    pub fn is_next(&mut self, key: char) -> bool {
+        self.waiting.extend(self.pressed.try_iter());
+        self.waiting.iter().find(|waiting| !waiting.is_whitespace()) == Some(&key)
+    }
+
+    /// The next key, or `None` once stdin is closed.
+    pub fn wait(&self) -> Result<Option<char>, Stopped> {
+        loop {
+            check_signals()?;
+            match self.pressed.recv_timeout(Duration::from_millis(50)) {
+                Ok(key) => return Ok(Some(key)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+    }
+}
+
+#[cfg(unix)]
+mod single_keys {
+    use std::io::stdin;
+
+    use rustix::termios::{LocalModes, OptionalActions, SpecialCodeIndex, Termios};
+    use rustix::termios::{tcgetattr, tcsetattr};
+
+    pub struct Mode(Termios);
+
+    impl Mode {
+        /// Turns off line editing and echo only: Ctrl-C stays a signal, and output is untouched.
+        pub fn enter() -> Option<Self> {
+            let original = tcgetattr(stdin()).ok()?;
+            let mut changed = original.clone();
+            changed.local_modes -= LocalModes::ICANON | LocalModes::ECHO;
+            changed.special_codes[SpecialCodeIndex::VMIN] = 1;
+            changed.special_codes[SpecialCodeIndex::VTIME] = 0;
+            tcsetattr(stdin(), OptionalActions::Now, &changed).ok()?;
+            Some(Self(original))
+        }
+    }
+
+    impl Drop for Mode {
+        fn drop(&mut self) {
+            tcsetattr(stdin(), OptionalActions::Now, &self.0).ok();
+        }
+    }
+}
+
+#[cfg(not(unix))]
+mod single_keys {
+    pub enum Mode {}
+
+    impl Mode {
+        pub fn enter() -> Option<Self> {
+            None
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The learner's commands, apart from `grade`.
+
+pub mod hint;
+pub mod review;
+mod saves;
+pub mod watch;
+
+use anyhow::{Context, Result};
+use console::style;
+
+use crate::course::{Course, Exercise};
+use crate::files;
+use crate::grader::{Grader, Reuse};
+use crate::language::{self, Language, t};
+use crate::progress::Progress;
+use crate::report::text;
+use crate::terminal::say;
+
+/// `cargo xtask` alone.
+pub fn status(course: &Course) -> Result<()> {
+    let progress = Progress::survey(course, &course.select(&[])?)?;
+    if progress.is_untouched() {
+        text::welcome();
+    }
+    text::score(&progress);
+    say!();
+    let Some(exercise) = progress.current() else {
+        if progress.passed() > 0 {
+            text::congratulate();
+        }
+        return Ok(());
+    };
+    if progress.is_started(exercise) {
+        let mut grader = Grader::new(course);
+        grader.reuse = Reuse::Everything;
+        text::diagnose(course, &grader.grade_one(exercise)?, &exercise.path());
+        text::offer_help(exercise);
+    } else {
+        text::introduce(course, exercise);
+    }
+    text::offer_grading(exercise);
+    Ok(())
+}
+
+pub fn list(course: &Course, ids: &[String]) -> Result<()> {
+    let progress = Progress::survey(course, &course.select(ids)?)?;
+    text::by_exercise(course, &progress);
+    text::score(&progress);
+    Ok(())
+}
+
+/// Whether every solution asked for was shown.
+pub fn solution(course: &Course, ids: &[String], anyway: bool) -> Result<bool> {
+    let exercises = course.select(ids)?;
+    course.require_solutions()?;
+    let mut all_shown = true;
+    for exercise in exercises {
+        let (id, path) = (exercise.id(), exercise.solution());
+        if anyway || Progress::survey(course, &[exercise])?.passed() == 1 {
+            say!(
+                "{}\n",
+                style(format!("// {}", course.clickable(&path))).cyan()
+            );
+            say!("{}", course.read(&path)?);
+        } else {
+            all_shown = false;
+            say!(
+                "{}",
+                t!(
+                    "{id} does not pass yet, and a solution teaches most after your own.",
+                    "Aún no has superado {id}, y una solución enseña más después de la tuya."
+                )
+            );
+            text::step(&t!("Hint", "Pista"), &format!("cargo xtask hint {id}"));
+            text::step(
+                &t!("Show it", "Verla ya"),
+                &format!("cargo xtask solution {id} --anyway"),
+            );
+        }
+    }
+    Ok(all_shown)
+}
+
+pub fn reset(course: &Course, exercise: &Exercise) -> Result<()> {
+    let (id, path) = (exercise.id(), exercise.path());
+    let starter = course.read(&exercise.pristine()).with_context(|| {
+        t!(
+            "{id} has no pristine starter; restore exercises/generated/ with git",
+            "falta la copia original de {id}; restaura exercises/generated/ con git"
+        )
+    })?;
+    let shown = course.clickable(&path);
+    let mut kept = None;
+    if course.has(&path) {
+        if course.is_starter(exercise, &files::read(&course.path(&path))?) {
+            say!(
+                "{}",
+                t!(
+                    "{shown} is already the starter.",
+                    "{shown} ya es el original."
+                )
+            );
+            return Ok(());
+        }
+        kept = Some(course.clickable(&files::keep_a_copy(&course.root, &path)?));
+    }
+    files::write(&course.path(&path), starter)?;
+    hint::forget(course, exercise)?;
+    say!(
+        "{}",
+        t!(
+            "{shown} is the starter again.",
+            "{shown} vuelve a ser el original."
+        )
+    );
+    if let Some(kept) = kept {
+        say!(
+            "{}",
+            t!(
+                "Your work is kept in {kept}",
+                "Tu trabajo quedó guardado en {kept}"
+            )
+        );
+    }
+    Ok(())
+}
+
+/// `cargo xtask lang`.
+pub fn lang(course: &Course, chosen: Option<Language>) -> Result<()> {
+    if let Some(language) = chosen {
+        files::write(&course.path(language::SETTING), language.code())?;
+        language.adopt();
+    }
+    say!(
+        "{}",
+        t!(
+            "Hints, guidance and pages are in English. Para español: cargo xtask lang es",
+            "Las pistas, las indicaciones y las páginas están en español. For English: cargo xtask lang en"
+        )
+    );
+    if chosen.is_some() && Language::configured(Some(&course.root)).ok() != chosen {
+        let variable = language::VARIABLE;
+        say!(
+            "{}",
+            t!(
+                "{variable} overrides this for as long as it is set.",
+                "{variable} tiene prioridad mientras esté definida."
+            )
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! `cargo xtask review`: every case that differs from its snapshot, one at a time.
+//!
+//! There is no key that accepts. The snapshot is the task, and only its author changes it.
+
+use std::io::{IsTerminal, stdin, stdout};
+
+use anyhow::Result;
+use console::style;
+
+use crate::course::Course;
+use crate::grader::{Case, CaseResult, Grader, Origin, Verdict};
+use crate::keys::Keys;
+use crate::language::t;
+use crate::progress::Progress;
+use crate::report::failure::{self, Detail};
+use crate::report::text;
+use crate::terminal::{new_screen, say};
+
+/// One screen: a case, or an exercise that got to none.
+struct Step<'a> {
+    verdict: &'a Verdict<'a>,
+    case: Option<&'a Case>,
+}
+
+/// Whether there was nothing to review. With no id, it takes the exercises that are under way.
+pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
+    let mut exercises = course.select(ids)?;
+    if ids.is_empty() {
+        let progress = Progress::survey(course, &exercises)?;
+        exercises.retain(|&e| progress.is_started(e) || progress.current() == Some(e));
+    }
+    let verdicts = Grader::new(course).grade(&exercises, Origin::Learner)?;
+    let steps: Vec<Step> = verdicts.iter().flat_map(steps).collect();
+    if steps.is_empty() {
+        say!(
+            "{}",
+            t!(
+                "Nothing to review: every case matches its snapshot.",
+                "Nada que revisar: todos los casos coinciden con su snapshot."
+            )
+        );
+    } else if stdin().is_terminal() && stdout().is_terminal() {
+        step_through(course, &steps)?;
+    } else {
+        steps.iter().for_each(|step| step.show(course));
+    }
+    Ok(steps.is_empty())
+}
+
+/// All that is wrong with one exercise, without pauses.
+pub fn show_all(course: &Course, verdict: &Verdict) {
+    steps(verdict).iter().for_each(|step| step.show(course));
+}
+
+fn steps<'a>(verdict: &'a Verdict<'a>) -> Vec<Step<'a>> {
+    let went_wrong = |case: &&Case| !matches!(case.result, CaseResult::Pass | CaseResult::NotRun);
+    let mut cases: Vec<_> = verdict.cases.iter().filter(went_wrong).map(Some).collect();
+    if verdict.snapshot_is_stale() || (cases.is_empty() && !verdict.passes()) {
+        cases = vec![None];
+    }
+    cases
+        .into_iter()
+        .map(|case| Step { verdict, case })
+        .collect()
+}
+
+fn step_through(course: &Course, steps: &[Step]) -> Result<()> {
+    let keys = Keys::listen();
+    let mut place = 0;
+    while let Some(step) = steps.get(place) {
+        new_screen();
+        step.show(course);
+        let (number, total) = (place + 1, steps.len());
+        let prompt = t!(
+            "{number} of {total}   n next · p previous · q quit",
+            "{number} de {total}   n siguiente · p anterior · q salir"
+        );
+        say!("{}", style(prompt).dim());
+        place = loop {
+            match keys.wait()? {
+                Some('n' | ' ') => break place + 1,
+                Some('\n') if !keys.need_enter() => break place + 1,
+                Some('p') => break place.saturating_sub(1),
+                Some('q') | None => return Ok(()),
+                Some('a') => say!(
+                    "{}",
+                    t!(
+                        "A review cannot accept: the snapshot is the task. Change your code to match it.",
+                        "Aquí no se puede aceptar: el snapshot es el enunciado. Cambia tu código para que coincida."
+                    )
+                ),
+                Some(_) => {}
+            }
+        };
+    }
+    Ok(())
+}
+
+impl Step<'_> {
+    fn show(&self, course: &Course) {
+        text::headline(self.verdict);
+        match self.case {
+            Some(case) => failure::explain_case(course, self.verdict, case, Detail::Whole),
+            None => failure::explain(course, self.verdict, Detail::Whole),
+        }
+        text::step(
+            &t!("Edit", "Edita"),
+            &course.clickable(&self.verdict.exercise.path()),
+        );
+        say!();
+    }
+}

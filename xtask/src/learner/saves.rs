@@ -1,0 +1,72 @@
+//! Notices saved exercises by reading them. File events would be lost on some mounts and when an
+//! editor saves by renaming, and file times are too coarse on others; content is neither.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crate::course::{Course, Exercise};
+
+/// How often the exercises that are not on the screen are read.
+const SWEEP: Duration = Duration::from_millis(300);
+/// An editor leaves a file absent or empty for an instant while it saves. Longer, and it is meant.
+const GRACE: Duration = Duration::from_millis(500);
+
+pub struct Saves<'a> {
+    files: Vec<File<'a>>,
+    last_sweep: Instant,
+}
+
+struct File<'a> {
+    exercise: &'a Exercise,
+    path: PathBuf,
+    content: Option<Vec<u8>>,
+    blank_since: Option<Instant>,
+}
+
+impl<'a> Saves<'a> {
+    pub fn from_now(course: &'a Course) -> Self {
+        let files = course.exercises.iter().map(|exercise| {
+            let path = course.path(exercise.path());
+            File {
+                exercise,
+                content: std::fs::read(&path).ok(),
+                path,
+                blank_since: None,
+            }
+        });
+        Self {
+            files: files.collect(),
+            last_sweep: Instant::now(),
+        }
+    }
+
+    /// The exercises that have changed since they were last reported.
+    pub fn poll(&mut self, on_screen: &Exercise) -> Vec<&'a Exercise> {
+        let sweep = self.last_sweep.elapsed() >= SWEEP;
+        if sweep {
+            self.last_sweep = Instant::now();
+        }
+        let due = self
+            .files
+            .iter_mut()
+            .filter(|f| sweep || f.exercise == on_screen);
+        due.filter_map(|file| file.has_changed().then_some(file.exercise))
+            .collect()
+    }
+}
+
+impl File<'_> {
+    fn has_changed(&mut self) -> bool {
+        let content = std::fs::read(&self.path).ok();
+        let changed = content != self.content;
+        if changed
+            && content.as_ref().is_none_or(Vec::is_empty)
+            && self.blank_since.get_or_insert_with(Instant::now).elapsed() < GRACE
+        {
+            return false;
+        }
+        self.blank_since = None;
+        self.content = content;
+        changed
+    }
+}

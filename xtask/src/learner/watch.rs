@@ -1,0 +1,253 @@
+//! `cargo xtask watch`: grades on every save, and moves on when an exercise passes.
+
+use std::io::{IsTerminal, stdout};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use console::style;
+
+use super::saves::Saves;
+use super::{hint, review};
+use crate::course::{Course, Exercise};
+use crate::grader::{Grader, Reuse, Verdict};
+use crate::keys::Keys;
+use crate::language::t;
+use crate::progress::{Progress, Standing};
+use crate::report::{failure, text};
+use crate::stop::Stopped;
+use crate::terminal::{new_screen, say};
+
+/// The longest that a save of the exercise on the screen goes unnoticed.
+const TICK: Duration = Duration::from_millis(15);
+
+struct Watch<'a> {
+    course: &'a Course,
+    keys: Keys,
+    saves: Saves<'a>,
+    progress: Progress<'a>,
+    current: &'a Exercise,
+    /// The current exercise's verdict, once there is one.
+    verdict: Option<Verdict<'a>>,
+}
+
+enum Event<'a> {
+    Graded(Verdict<'a>),
+    /// The course itself is broken, which the learner may yet mend.
+    CouldNotGrade(anyhow::Error),
+    Saved(Vec<&'a Exercise>),
+    Key(char),
+}
+
+/// What the loop does next.
+#[derive(Clone, Copy)]
+enum Next {
+    Grade(Reuse),
+    Wait,
+    Quit,
+}
+
+pub fn run(course: &Course, ids: &[String]) -> Result<()> {
+    let asked_for = course.select(ids)?;
+    let saves = Saves::from_now(course);
+    let progress = Progress::survey(course, &course.select(&[])?)?;
+    let current = match ids {
+        [] => progress.current(),
+        _ => asked_for.iter().copied().find(|e| !progress.passes(e)),
+    };
+    let current = current.or(asked_for.first().copied()).with_context(|| {
+        t!(
+            "this course has no exercises yet",
+            "este curso aún no tiene ejercicios"
+        )
+    })?;
+    let mut watch = Watch {
+        course,
+        keys: Keys::listen(),
+        saves,
+        progress,
+        current,
+        verdict: None,
+    };
+
+    let mut next = Next::Grade(Reuse::Everything);
+    loop {
+        let event = match next {
+            Next::Grade(reuse) => watch.grade(reuse)?,
+            Next::Wait => watch.wait()?,
+            Next::Quit => return Ok(()),
+        };
+        next = watch.handle(event)?;
+    }
+}
+
+impl<'a> Watch<'a> {
+    /// Grades the current exercise. A newer save or a quit cuts that short, so that nobody sits
+    /// out an endless loop which they have already mended.
+    fn grade(&mut self, reuse: Reuse) -> Result<Event<'a>> {
+        let (exercise, mut grader) = (self.current, Grader::new(self.course));
+        grader.reuse = reuse;
+        self.verdict = None;
+        if stdout().is_terminal() {
+            let id = exercise.id();
+            say!("{}", style(t!("Grading {id}…", "Corrigiendo {id}…")).dim());
+        }
+        let (grader, (sender, result)) = (&grader, channel());
+        thread::scope(|scope| {
+            scope.spawn(move || sender.send(grader.grade_one(exercise)).ok());
+            let event = loop {
+                match result.recv_timeout(TICK) {
+                    Ok(Ok(verdict)) => break Event::Graded(verdict),
+                    Ok(Err(error)) if error.is::<Stopped>() => return Err(error),
+                    Ok(Err(error)) => break Event::CouldNotGrade(error),
+                    Err(RecvTimeoutError::Disconnected) => return Err(Stopped.into()),
+                    Err(RecvTimeoutError::Timeout) => {}
+                }
+                let saved = self.saves.poll(exercise);
+                if !saved.is_empty() {
+                    break Event::Saved(saved);
+                } else if self.keys.is_next('q') {
+                    break Event::Key('q');
+                }
+            };
+            grader.stop.request();
+            Ok(event)
+        })
+    }
+
+    fn wait(&mut self) -> Result<Event<'a>> {
+        loop {
+            if let Some(key) = self.keys.poll(TICK)? {
+                return Ok(Event::Key(key));
+            }
+            let saved = self.saves.poll(self.current);
+            if !saved.is_empty() {
+                return Ok(Event::Saved(saved));
+            }
+        }
+    }
+
+    fn handle(&mut self, event: Event<'a>) -> Result<Next> {
+        match event {
+            Event::Graded(verdict) => self.show(verdict),
+            Event::CouldNotGrade(error) => self.complain(&error),
+            Event::Saved(saved) => {
+                let previous = self.current;
+                if !saved.contains(&previous) {
+                    self.current = saved[0];
+                }
+                // "Save all", a formatter or git has changed more than the exercise now shown.
+                let mut others = saved;
+                others.extend(self.verdict.is_none().then_some(previous));
+                others.retain(|&other| other != self.current);
+                self.update_standings(&others)?;
+                return Ok(Next::Grade(Reuse::Completed));
+            }
+            Event::Key(key) => match self.press(key) {
+                Err(error) if !error.is::<Stopped>() => self.complain(&error),
+                next => return next,
+            },
+        }
+        Ok(Next::Wait)
+    }
+
+    fn update_standings(&mut self, exercises: &[&'a Exercise]) -> Result<()> {
+        match Progress::survey(self.course, exercises) {
+            Ok(surveyed) => {
+                for (exercise, standing) in surveyed.entries {
+                    self.progress.set(exercise, standing);
+                }
+            }
+            Err(error) if error.is::<Stopped>() => return Err(error),
+            Err(error) => self.complain(&error),
+        }
+        Ok(())
+    }
+
+    fn press(&mut self, key: char) -> Result<Next> {
+        match key {
+            'q' => return Ok(Next::Quit),
+            'g' => return Ok(Next::Grade(Reuse::Nothing)),
+            'n' => {
+                self.current = self
+                    .progress
+                    .next_after(self.current)
+                    .unwrap_or(self.current);
+                return Ok(Next::Grade(Reuse::Everything));
+            }
+            'h' => {
+                say!();
+                hint::show_next(self.course, self.current)?;
+            }
+            'l' => {
+                new_screen();
+                text::by_lesson(self.course, &self.progress);
+                text::step(
+                    &t!("Edit", "Edita"),
+                    &self.course.clickable(&self.current.path()),
+                );
+            }
+            'r' => {
+                let verdict = match self.verdict.take() {
+                    Some(verdict) => verdict,
+                    None => Grader::new(self.course).grade_one(self.current)?,
+                };
+                new_screen();
+                review::show_all(self.course, &verdict);
+                self.verdict = Some(verdict);
+            }
+            _ => return Ok(Next::Wait),
+        }
+        self.footer();
+        Ok(Next::Wait)
+    }
+
+    fn show(&mut self, verdict: Verdict<'a>) {
+        let (course, exercise) = (self.course, verdict.exercise);
+        let newly_passed = verdict.passes() && !self.progress.passes(exercise);
+        self.progress.set(exercise, Standing::of(&verdict));
+        new_screen();
+        if self.progress.is_untouched() {
+            text::welcome();
+        }
+        if verdict.passes() {
+            text::headline(&verdict);
+            failure::all_printed(&verdict);
+            text::offer_solution(course, exercise);
+            say!();
+        } else if verdict.started {
+            text::diagnose(course, &verdict, &exercise.path());
+        } else {
+            text::introduce(course, exercise);
+        }
+        match self.progress.next_after(exercise) {
+            None => text::congratulate(),
+            Some(next) if newly_passed => {
+                text::introduce(course, next);
+                self.current = next;
+            }
+            Some(_) => {}
+        }
+        self.verdict = Some(verdict).filter(|verdict| verdict.exercise == self.current);
+        self.footer();
+    }
+
+    fn complain(&self, error: &anyhow::Error) {
+        say!("\n{} {error:#}", style("error:").red().bold());
+        self.footer();
+    }
+
+    fn footer(&self) {
+        say!();
+        text::score(&self.progress);
+        let mut keys = t!(
+            "h hint · r review all cases · l list · n next · g grade again · q quit",
+            "h pista · r revisar casos · l lista · n siguiente · g repetir · q salir"
+        );
+        if self.keys.need_enter() {
+            keys += &t!(" (then Enter)", " (y Enter)");
+        }
+        say!("{}", style(keys).dim());
+    }
+}

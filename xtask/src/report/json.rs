@@ -1,0 +1,49 @@
+//! One JSON object a sheet, on one line.
+
+use serde_json::{Value, json};
+
+use super::{Sheet, reason};
+use crate::course::Course;
+use crate::grader::{CaseResult, Verdict};
+
+pub fn render(course: &Course, sheet: &Sheet) -> String {
+    let exercises: Vec<Value> = sheet.verdicts.iter().map(|v| exercise(course, v)).collect();
+    json!({
+        "version": 1,
+        "submission": sheet.submission,
+        "passed": sheet.passed(),
+        "total": sheet.verdicts.len(),
+        "cases_passed": sheet.cases_passed(),
+        "cases_total": sheet.cases_total(),
+        "exercises": exercises,
+    })
+    .to_string()
+}
+
+fn exercise(course: &Course, verdict: &Verdict) -> Value {
+    let exercise = verdict.exercise;
+    let failure = reason(verdict).map(|reason| {
+        let case = verdict.first_failure();
+        let case = case.filter(|case| !matches!(case.result, CaseResult::NotRun));
+        let actual = case.and_then(|case| match &case.result {
+            CaseResult::Wrong { actual, .. } => Some(actual),
+            _ => None,
+        });
+        json!({
+            "reason": reason,
+            "case": case.map(|case| &case.rule),
+            "expected": case.map(|case| &case.expected),
+            "actual": actual,
+        })
+    });
+    json!({
+        "id": exercise.id(),
+        "status": verdict.status.code(),
+        "path": exercise.path(),
+        "solution": Some(exercise.solution()).filter(|path| course.has(path)),
+        "started": verdict.started,
+        "cases_passed": verdict.cases_passed(),
+        "cases_total": verdict.cases.len(),
+        "failure": failure,
+    })
+}

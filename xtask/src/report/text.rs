@@ -1,0 +1,188 @@
+//! Verdicts as a learner reads them: the overview, and the one exercise to work on.
+
+use console::{StyledObject, measure_text_width, style};
+
+use super::failure::{self, Detail};
+use crate::course::{Course, Exercise};
+use crate::grader::{Status, Verdict};
+use crate::language::{Language, t};
+use crate::progress::{Progress, Standing};
+use crate::terminal::say;
+
+pub fn label(standing: Standing) -> StyledObject<String> {
+    let Standing::Graded(status) = standing else {
+        return style(t!("· not started", "· sin empezar")).dim();
+    };
+    match status {
+        Status::Pass => style(t!("✓ passes", "✓ superado")).green(),
+        Status::Todo => style(t!("… unfinished", "… sin terminar")).yellow(),
+        Status::Fail => style(t!("✗ fails", "✗ falla")).red(),
+        Status::Panic => style(t!("✗ panics", "✗ panic")).red(),
+        Status::CompileError => style(t!("✗ compile error", "✗ no compila")).red(),
+        Status::Timeout => style(t!("✗ times out", "✗ tiempo agotado")).red(),
+        Status::Missing => style(t!("✗ missing", "✗ sin archivo")).red(),
+    }
+}
+
+pub fn welcome() {
+    say!(
+        "{}",
+        style(t!(
+            "Welcome to Reservo.",
+            "Te damos la bienvenida a Reservo."
+        ))
+        .bold()
+    );
+    say!(
+        "{}\n",
+        t!(
+            "Each lesson is a page to read, a demo to run, and exercises to solve.",
+            "Cada lección tiene una página que leer, una demo que ejecutar y ejercicios que resolver."
+        )
+    );
+}
+
+/// A line a lesson. An exercise that is neither passed nor untouched says what is wrong with it.
+pub fn by_lesson(course: &Course, progress: &Progress) {
+    let lessons = progress
+        .entries
+        .chunk_by(|(a, _), (b, _)| a.lesson == b.lesson);
+    let lessons: Vec<_> = lessons.map(|l| (course.title(&l[0].0.lesson), l)).collect();
+    let widths = lessons.iter().map(|(title, _)| measure_text_width(title));
+    let width = widths.max().unwrap_or(0);
+    for (title, entries) in lessons {
+        let marks = entries.iter().map(|(exercise, standing)| {
+            let mark = match standing {
+                Standing::NotStarted => style("·".to_owned()).dim(),
+                Standing::Graded(Status::Pass) => style("✓".to_owned()).green(),
+                Standing::Graded(_) => label(*standing),
+            };
+            format!("{} {mark}", exercise.id())
+        });
+        say!("{title:width$}   {}", marks.collect::<Vec<_>>().join("  "));
+    }
+    say!();
+}
+
+/// A line an exercise.
+pub fn by_exercise(course: &Course, progress: &Progress) {
+    let stems = progress
+        .entries
+        .iter()
+        .map(|(exercise, _)| exercise.stem.len());
+    let width = stems.max().unwrap_or(0);
+    for entries in progress
+        .entries
+        .chunk_by(|(a, _), (b, _)| a.lesson == b.lesson)
+    {
+        say!("{}", style(course.title(&entries[0].0.lesson)).bold());
+        for (exercise, standing) in entries {
+            say!("  {:width$}  {}", exercise.stem, label(*standing));
+        }
+    }
+    say!();
+}
+
+pub fn score(progress: &Progress) {
+    const WIDTH: usize = 24;
+    let (passed, total) = (progress.passed(), progress.entries.len());
+    let filled = (WIDTH * passed).checked_div(total).unwrap_or(0);
+    say!(
+        "{}{}  {}",
+        style("█".repeat(filled)).green(),
+        style("░".repeat(WIDTH - filled)).dim(),
+        t!(
+            "{passed} of {total} passed",
+            "{passed} de {total} superados"
+        )
+    );
+}
+
+/// The exercise, its standing and its cases passed, on one line.
+pub fn headline(verdict: &Verdict) {
+    let (passed, total) = (verdict.cases_passed(), verdict.cases.len());
+    say!(
+        "{}  {}  {}",
+        style(&verdict.exercise.stem).bold(),
+        label(Standing::Graded(verdict.status)),
+        style(t!(
+            "({passed} of {total} cases)",
+            "({passed} de {total} casos)"
+        ))
+        .dim(),
+    );
+}
+
+/// A row of the small table of things to do.
+pub fn step(what: &str, how: &str) {
+    say!("  {what:10} {}", style(how).cyan());
+}
+
+/// How to begin an exercise that has not been touched.
+pub fn introduce(course: &Course, exercise: &Exercise) {
+    let lesson = &exercise.lesson;
+    let (next, stem) = (t!("Next:", "Siguiente:"), style(&exercise.stem).bold());
+    say!("{next} {stem}  ({})", course.title(lesson));
+    step(
+        &t!("Read", "Lee"),
+        &course.clickable(&course.page_for_learner(lesson)),
+    );
+    if course.has(&lesson.demo()) {
+        let command = format!("cargo run --bin demo-{}", lesson.number());
+        step(&t!("Run", "Ejecuta"), &command);
+    }
+    step(&t!("Edit", "Edita"), &course.clickable(&exercise.path()));
+}
+
+/// What is wrong with an exercise, and where its file is.
+pub fn diagnose(course: &Course, verdict: &Verdict, path: &str) {
+    headline(verdict);
+    failure::explain(course, verdict, Detail::Short);
+    say!();
+    // The starters are in English, so the task in any other language is on the lesson's page.
+    if Language::current() != Language::English {
+        let page = course.page_for_learner(&verdict.exercise.lesson);
+        step(&t!("Task", "Enunciado"), &course.clickable(&page));
+    }
+    step(&t!("Edit", "Edita"), &course.clickable(path));
+}
+
+/// The commands that help with an exercise which does not pass.
+pub fn offer_help(exercise: &Exercise) {
+    let id = exercise.id();
+    step(&t!("Hint", "Pista"), &format!("cargo xtask hint {id}"));
+    step(
+        &t!("All cases", "Los casos"),
+        &format!("cargo xtask review {id}"),
+    );
+}
+
+pub fn offer_grading(exercise: &Exercise) {
+    let id = exercise.id();
+    step(
+        &t!("Check", "Comprueba"),
+        &format!("cargo xtask grade {id}"),
+    );
+    say!(
+        "\n{}",
+        t!(
+            "`cargo xtask watch` grades each time you save. `cargo xtask help` lists the commands.",
+            "`cargo xtask watch` corrige cada vez que guardas. `cargo xtask help` muestra los comandos."
+        )
+    );
+}
+
+pub fn offer_solution(course: &Course, exercise: &Exercise) {
+    if course.has(&exercise.solution()) {
+        let command = format!("cargo xtask solution {}", exercise.id());
+        step(&t!("Compare", "Compara"), &command);
+    }
+}
+
+pub fn congratulate() {
+    let text = t!(
+        "Every exercise passes. You have finished the course.",
+        "Has superado todos los ejercicios. Terminaste el curso."
+    );
+    say!("{}", style(text).green().bold());
+}

@@ -1,0 +1,147 @@
+use crate::fixture::{Fixture, HALF, Ran, SHOUT, TOTAL};
+
+const PAGE: &str = "demos/01-sums/README.md";
+
+#[test]
+fn a_whole_course_is_in_order() {
+    Fixture::new()
+        .run("check")
+        .exits(0)
+        .says("Lessons: 2. Exercises: 3.");
+}
+
+#[test]
+fn check_names_every_part_that_a_new_exercise_lacks() {
+    let course = Fixture::new();
+    course.write("exercises/01-sums/checks/01c_double.rs", "");
+    course.write("exercises/01-sums/01d_triple.rs", "");
+    course
+        .run("check")
+        .exits(1)
+        .says("exercises/01-sums/01c_double.rs: missing")
+        .says("solutions/01-sums/01c_double.rs: missing")
+        .says("01c_double.snap: missing: cargo insta test")
+        .says("hints.toml: [01c] needs")
+        .says("README.md: it never mentions exercise 01c")
+        .says("exercises/Cargo.toml: out of date: cargo xtask sync")
+        .says("01d_triple.rs: it has no check");
+}
+
+#[test]
+fn check_grades_starters_and_solutions() {
+    let course = Fixture::new();
+    course.solve(TOTAL);
+    course.write(HALF, "fn (");
+    course.replace(
+        "solutions/02-words/02a_shout.rs",
+        "to_uppercase()",
+        "to_lowercase( )",
+    );
+    course
+        .run("check")
+        .says("01a_total.rs: the starter already passes")
+        .says("01a_total.rs: differs from its pristine copy")
+        .says("01b_half.rs: a starter must compile")
+        .says("01b_half.rs: it must open with `//!`")
+        .says("02a_shout.rs: the solution is `fail`")
+        .says("02a_shout.rs: not formatted");
+}
+
+#[test]
+fn check_wants_four_cases_two_hints_and_nothing_stray() {
+    let course = Fixture::new();
+    course.replace(
+        "exercises/01-sums/checks/01a_total.snap",
+        "## a repeat counts twice",
+        "",
+    );
+    course.replace("exercises/01-sums/hints.toml", "\"Try 5.\", ", "");
+    course.write("exercises/01-sums/checks/01b_half.snap.new", "");
+    course.write("solutions/01-sums/notes.txt", "");
+    course.write("solutions/01-summs/01a_total.rs", "");
+    course
+        .run("check")
+        .says("at least 4 cases, not 3")
+        .says("[01b] needs `en = […]` with two or three hints")
+        .says("awaits review")
+        .says("notes.txt: nothing uses it")
+        .says("solutions/01-summs: no lesson has this folder");
+    course.run("check 02").exits(0).says("Lessons: 1.");
+}
+
+#[test]
+fn check_names_the_line_of_a_page_that_has_drifted() {
+    let course = Fixture::new();
+    course.replace("demos/01-sums/main.rs", "[1, 2]", "[1, 3]");
+    course.replace("demos/01-sums/output.snap", "total: 3", "total: 4");
+    let more = format!(
+        "<!-- from: {SHOUT} -->\n```rust\n```\n```\nloose\n```\n<!-- from: demos/02-words/output.snap -->\n```text\nHOLA\n```\n"
+    );
+    course.write(PAGE, course.read(PAGE) + &more);
+    course
+        .run("check 01")
+        .says(&format!(
+            "{PAGE}:4: `let cents = [1, 2];` is not at this point in demos/01-sums/main.rs"
+        ))
+        .says(&format!("{PAGE}:8: `total: 3`"))
+        .says(&format!("{PAGE}:13: a block cannot come from {SHOUT}"))
+        .says(&format!("{PAGE}:15: mark this block"))
+        .says("4 problems");
+}
+
+#[test]
+fn sync_replaces_a_pristine_starter_only_when_told_which() {
+    let course = Fixture::new();
+    let (pristine, starter) = (
+        "exercises/generated/starters/01a_total.rs",
+        course.read(TOTAL),
+    );
+    course.write(TOTAL, "// changed");
+    course.remove(HALF);
+    course
+        .run("sync")
+        .exits(0)
+        .says("cargo xtask sync --starters 01a");
+    course.run("sync --starters").refuses("used like this");
+    assert_eq!(course.read(pristine), starter);
+    course.run("reset 01b").exits(0);
+
+    course.run("sync --starters 01a").exits(0);
+    assert_eq!(course.read(pristine), "// changed");
+    assert_eq!(course.read(".reservo/kept/01a_total.1.rs"), starter);
+}
+
+#[test]
+fn sync_mends_a_list_that_a_merge_has_doubled_and_drops_what_is_gone() {
+    let course = Fixture::new();
+    let manifest = course.read("exercises/Cargo.toml");
+    let (list, _) = manifest.split_once("[package]").unwrap();
+    course.write("exercises/Cargo.toml", format!("{list}{manifest}"));
+    course.run("sync").exits(0);
+    assert_eq!(course.read("exercises/Cargo.toml"), manifest);
+
+    course.remove("exercises/02-words/checks/02a_shout.rs");
+    course
+        .run("sync")
+        .says("removed exercises/generated/bins/02a_shout.rs");
+    assert!(!course.read("solutions/tests/exercises.in").contains("02a"));
+}
+
+#[test]
+fn an_exercise_run_by_hand_prints_its_cases() {
+    let course = Fixture::new();
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    cargo
+        .args(["run", "--bin", "exercise-01b"])
+        .current_dir(&course.root);
+    Ran::from(cargo.env_remove("CARGO_TARGET_DIR"))
+        .exits(0)
+        .says("## half a cent rounds up\n2 cents\n\n");
+}
+
+#[test]
+fn book_says_how_to_get_mdbook() {
+    let course = Fixture::new();
+    Ran::from(course.command("book").env("PATH", course.beside("empty")))
+        .refuses("cargo install mdbook");
+}

@@ -1,0 +1,145 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use crate::fixture::{Fixture, HALF, SHOUT, TOTAL};
+
+/// Only a hung test ever waits this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+struct Watch {
+    child: Child,
+    lines: Receiver<String>,
+}
+
+impl Watch {
+    fn start(course: &Fixture) -> Self {
+        let mut command = course.command("watch");
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let stdout = BufReader::new(child.stdout.take().unwrap());
+        let (sender, lines) = channel();
+        std::thread::spawn(move || {
+            stdout
+                .lines()
+                .try_for_each(|line| sender.send(line.unwrap()))
+        });
+        let watch = Self { child, lines };
+        watch.shows("q quit");
+        watch
+    }
+
+    #[track_caller]
+    fn shows(&self, text: &str) {
+        while !self
+            .lines
+            .recv_timeout(PATIENCE)
+            .expect(text)
+            .contains(text)
+        {}
+    }
+
+    fn press(&mut self, key: char) {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{key}").unwrap();
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+#[test]
+fn it_grades_each_save_moves_on_and_answers_keys() {
+    let course = Fixture::new();
+    let mut watch = Watch::start(&course);
+    course.total_is("3");
+    watch.shows("Case: no price is nothing");
+    watch.press('r');
+    watch.shows("Case: a repeat counts twice");
+
+    // Saved as many editors do it: the old file steps aside, and a new one takes its name.
+    course.write("new.rs", course.solution(TOTAL));
+    std::fs::rename(course.root.join(TOTAL), course.root.join("old.rs")).unwrap();
+    std::fs::rename(course.root.join("new.rs"), course.root.join(TOTAL)).unwrap();
+    watch.shows("01a_total  ✓ passes");
+    watch.shows("Next: 01b_half");
+    watch.press('h');
+    watch.shows("Try 5.");
+    watch.press('l');
+    watch.shows("01a ✓  01b ·");
+    watch.press('n');
+    watch.shows("Next: 02a_shout");
+
+    course.solve(SHOUT);
+    course.solve(HALF);
+    watch.shows("You have finished the course.");
+    watch.press('q');
+    assert_eq!(watch.child.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+fn it_outlives_a_deleted_file_and_a_broken_course() {
+    let course = Fixture::new();
+    let mut watch = Watch::start(&course);
+    course.remove(TOTAL);
+    watch.shows("✗ missing");
+    let snapshot = "exercises/01-sums/checks/01a_total.snap";
+    let expected = course.read(snapshot);
+    course.remove(snapshot);
+    course.solve(TOTAL);
+    watch.shows("cannot use the snapshot");
+    course.write(snapshot, expected);
+    watch.press('g');
+    watch.shows("✓ passes");
+}
+
+/// Makes 01a loop for ever, and returns its process once it does.
+#[cfg(unix)]
+fn hang(course: &Fixture) -> rustix::process::Pid {
+    let note = course.beside("pid");
+    course.total_is(&format!(
+        "std::fs::write({note:?}, std::process::id().to_string()).unwrap(); loop {{}}"
+    ));
+    let started = std::time::Instant::now();
+    loop {
+        if let Ok(pid) = std::fs::read_to_string(&note).unwrap_or_default().parse() {
+            return rustix::process::Pid::from_raw(pid).unwrap();
+        }
+        assert!(started.elapsed() < PATIENCE);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_new_save_ends_the_run_of_the_old_one() {
+    let course = Fixture::new();
+    let watch = Watch::start(&course);
+    let looping = hang(&course);
+    course.solve(TOTAL);
+    let mut lines = std::iter::repeat_with(|| watch.lines.recv_timeout(PATIENCE).unwrap());
+    let verdict = lines.find(|line| line.starts_with("01a_total")).unwrap();
+    assert!(verdict.contains("✓ passes"), "{verdict}");
+    assert!(rustix::process::test_kill_process(looping).is_err());
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_no_process_behind() {
+    use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+
+    let course = Fixture::new();
+    let mut watch = Watch::start(&course);
+    let looping = hang(&course);
+    kill_process(Pid::from_child(&watch.child), Signal::INT).unwrap();
+    assert_eq!(watch.child.wait().unwrap().code(), Some(130));
+    assert!(test_kill_process(looping).is_err());
+}

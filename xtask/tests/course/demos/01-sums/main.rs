@@ -1,0 +1,4 @@
+fn main() {
+    let cents = [1, 2];
+    println!("total: {}", cents.iter().sum::<u32>());
+}

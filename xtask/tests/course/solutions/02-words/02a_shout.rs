@@ -1,0 +1,5 @@
+//! Solved.
+
+pub fn shout(word: &str) -> String {
+    word.to_uppercase()
+}
