@@ -96,10 +96,7 @@ pub fn main(cases: fn(&mut Check)) -> ExitCode {
     panics::watch();
     let check = catch_unwind(AssertUnwindSafe(|| run(cases, destination)));
     match check {
-        Ok(Check {
-            destination,
-            every_case_returned,
-        }) => {
+        Ok(Check { destination, every_case_returned }) => {
             if let Destination::Grader(record) = destination {
                 record.finish();
             }
@@ -107,20 +104,14 @@ pub fn main(cases: fn(&mut Check)) -> ExitCode {
         }
         Err(_) => {
             let panic = panics::take().unwrap_or_default();
-            eprintln!(
-                "panicked outside any case at {}: {}",
-                panic.location, panic.message
-            );
+            eprintln!("panicked outside any case at {}: {}", panic.location, panic.message);
             ExitCode::FAILURE
         }
     }
 }
 
 fn run(cases: fn(&mut Check), destination: Destination) -> Check {
-    let mut check = Check {
-        destination,
-        every_case_returned: true,
-    };
+    let mut check = Check { destination, every_case_returned: true };
     cases(&mut check);
     check
 }

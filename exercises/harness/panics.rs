@@ -30,8 +30,5 @@ pub(crate) fn watch() {
 
 /// The panic noticed since the last call, caught or not.
 pub(crate) fn take() -> Option<Panic> {
-    NOTICED
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .take()
+    NOTICED.lock().unwrap_or_else(PoisonError::into_inner).take()
 }

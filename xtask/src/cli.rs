@@ -105,9 +105,8 @@ fn grade_options(parser: &mut Parser) -> Result<grade::Options> {
             Arg::Long("solutions") => options.solutions = true,
             Arg::Long("fresh") => options.fresh = true,
             Arg::Long("submission") => {
-                let folders = parser
-                    .values()
-                    .map_err(|_| usage("grade --submission ../class/*"))?;
+                let folders =
+                    parser.values().map_err(|_| usage("grade --submission ../class/*"))?;
                 options.submissions.extend(folders.map(PathBuf::from));
             }
             Arg::Long("format") => {

@@ -59,17 +59,10 @@ impl Course {
         let mut exercises = Vec::new();
         for lesson in &lessons {
             let names = files::names_in(&root.join(lesson.checks()))?;
-            exercises.extend(
-                names
-                    .iter()
-                    .filter_map(|name| Exercise::from_file_name(lesson, name)),
-            );
+            exercises
+                .extend(names.iter().filter_map(|name| Exercise::from_file_name(lesson, name)));
         }
-        Ok(Self {
-            root: root.to_owned(),
-            lessons,
-            exercises,
-        })
+        Ok(Self { root: root.to_owned(), lessons, exercises })
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
@@ -87,14 +80,8 @@ impl Course {
 
     /// A path that opens from the folder where the command was typed.
     pub fn clickable(&self, relative: &str) -> String {
-        let (path, here) = (
-            self.path(relative),
-            std::env::current_dir().unwrap_or_default(),
-        );
-        path.strip_prefix(here)
-            .unwrap_or(&path)
-            .display()
-            .to_string()
+        let (path, here) = (self.path(relative), std::env::current_dir().unwrap_or_default());
+        path.strip_prefix(here).unwrap_or(&path).display().to_string()
     }
 
     /// Whether `bytes` are the exercise's starter, whatever an editor did to the line ends.
@@ -120,10 +107,7 @@ impl Course {
 
     /// The exercises that `ids` name, in the course's order; all of them when there is no id.
     pub fn select(&self, ids: &[String]) -> Result<Vec<&Exercise>> {
-        if let Some(id) = ids
-            .iter()
-            .find(|id| !self.exercises.iter().any(|e| e.answers_to(id)))
-        {
+        if let Some(id) = ids.iter().find(|id| !self.exercises.iter().any(|e| e.answers_to(id))) {
             bail!(self.unknown(id));
         }
         let wanted = |e: &&Exercise| ids.is_empty() || ids.iter().any(|id| e.answers_to(id));
@@ -135,9 +119,7 @@ impl Course {
         let names = |lesson: &Lesson, id: &str| {
             lesson.answers_to(id) || self.exercises_of(lesson).any(|e| e.answers_to(id))
         };
-        if let Some(id) = ids
-            .iter()
-            .find(|id| !self.lessons.iter().any(|lesson| names(lesson, id)))
+        if let Some(id) = ids.iter().find(|id| !self.lessons.iter().any(|lesson| names(lesson, id)))
         {
             bail!(self.unknown(id));
         }
@@ -147,15 +129,10 @@ impl Course {
 
     fn unknown(&self, id: &str) -> String {
         let typed = normalise(id);
-        let spellings = self.exercises.iter().flat_map(|e| {
-            [
-                e.id(),
-                e.name(),
-                &e.stem,
-                e.lesson.number(),
-                e.lesson.name(),
-            ]
-        });
+        let spellings = self
+            .exercises
+            .iter()
+            .flat_map(|e| [e.id(), e.name(), &e.stem, e.lesson.number(), e.lesson.name()]);
         let id = crate::terminal::plain(id);
         match nearest(&typed, spellings) {
             Some(nearest) => t!(
@@ -205,9 +182,7 @@ impl Lesson {
 
     fn answers_to(&self, id: &str) -> bool {
         let id = normalise(id);
-        [self.number(), self.name(), &self.folder]
-            .iter()
-            .any(|spelling| normalise(spelling) == id)
+        [self.number(), self.name(), &self.folder].iter().any(|spelling| normalise(spelling) == id)
     }
 
     pub fn demo(&self) -> String {
@@ -236,10 +211,8 @@ impl Exercise {
     pub fn from_file_name(lesson: &Lesson, file_name: &str) -> Option<Self> {
         let stem = file_name.strip_suffix(".rs")?;
         let rest = stem.strip_prefix(lesson.number())?.as_bytes();
-        matches!(rest, [b'a'..=b'z', b'_', name @ ..] if is_name(name, b'_')).then(|| Self {
-            lesson: lesson.clone(),
-            stem: stem.to_owned(),
-        })
+        matches!(rest, [b'a'..=b'z', b'_', name @ ..] if is_name(name, b'_'))
+            .then(|| Self { lesson: lesson.clone(), stem: stem.to_owned() })
     }
 
     pub fn id(&self) -> &str {

@@ -38,10 +38,7 @@ pub fn run(course: &Course, options: &Options) -> Result<bool> {
     let exercises = course.select(&options.ids)?;
     ensure!(
         !exercises.is_empty(),
-        t!(
-            "this course has no exercises yet",
-            "este curso aún no tiene ejercicios"
-        )
+        t!("this course has no exercises yet", "este curso aún no tiene ejercicios")
     );
     let submissions = submissions(&options.submissions)?;
     let origins: Vec<(Option<String>, Origin)> = if options.solutions {
@@ -51,9 +48,7 @@ pub fn run(course: &Course, options: &Options) -> Result<bool> {
         vec![(None, Origin::Learner)]
     } else {
         let named = submissions.iter();
-        named
-            .map(|(name, root)| (Some(name.clone()), Origin::Submission(root)))
-            .collect()
+        named.map(|(name, root)| (Some(name.clone()), Origin::Submission(root))).collect()
     };
 
     let mut grader = Grader::new(course);
@@ -64,10 +59,7 @@ pub fn run(course: &Course, options: &Options) -> Result<bool> {
     // Each sheet is printed as it is ready, so that a large class shows results from the start.
     let mut sheets = Vec::new();
     for (submission, origin) in origins {
-        let sheet = Sheet {
-            submission,
-            verdicts: grader.grade(&exercises, origin)?,
-        };
+        let sheet = Sheet { submission, verdicts: grader.grade(&exercises, origin)? };
         match (options.format, origin) {
             (Format::Text, Origin::Learner) => tell_learner(course, &sheet, options.ids.is_empty()),
             (Format::Text, _) => tell_instructor(course, &sheet, origin),
@@ -109,9 +101,7 @@ fn submissions(folders: &[PathBuf]) -> Result<Vec<(String, PathBuf)>> {
                 )
             );
         }
-        let namesakes = folders
-            .iter()
-            .filter(|f| f.file_name() == folder.file_name());
+        let namesakes = folders.iter().filter(|f| f.file_name() == folder.file_name());
         let name = folder.file_name().filter(|_| namesakes.count() == 1);
         found.push((name.map_or(typed, |name| name.display().to_string()), root));
     }
@@ -171,10 +161,7 @@ fn tell_instructor(course: &Course, sheet: &Sheet, origin: Origin) {
         if verdict.status != crate::grader::Status::Missing {
             failure::explain(course, verdict, Detail::Short);
         }
-        text::step(
-            &t!("File", "Archivo"),
-            &plain(&file(course, verdict.exercise, origin)),
-        );
+        text::step(&t!("File", "Archivo"), &plain(&file(course, verdict.exercise, origin)));
         say!();
     }
 }

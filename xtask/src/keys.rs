@@ -27,11 +27,7 @@ impl Keys {
                 }
             }
         });
-        Self {
-            pressed,
-            waiting: VecDeque::new(),
-            single_keys,
-        }
+        Self { pressed, waiting: VecDeque::new(), single_keys }
     }
 
     /// Whether a key counts only once Enter follows it.

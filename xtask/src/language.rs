@@ -64,9 +64,7 @@ impl Language {
     /// Reads `es`, `es-MX` and `es_MX.UTF-8` alike.
     fn from_tag(tag: &str) -> Option<Self> {
         let code = tag.split(['-', '_', '.']).next()?;
-        Self::ALL
-            .into_iter()
-            .find(|language| code.eq_ignore_ascii_case(language.code()))
+        Self::ALL.into_iter().find(|language| code.eq_ignore_ascii_case(language.code()))
     }
 
     pub fn code(self) -> &'static str {

@@ -61,10 +61,7 @@ pub fn blocks(page: &str) -> Vec<Block<'_>> {
                 from: from.take(),
                 lines: Vec::new(),
             }),
-            Line::Code => blocks
-                .last_mut()
-                .into_iter()
-                .for_each(|b| b.lines.push(line)),
+            Line::Code => blocks.last_mut().into_iter().for_each(|b| b.lines.push(line)),
             Line::Prose if !line.trim().is_empty() => from = comment(line, "from"),
             Line::Prose | Line::Closing => {}
         }
@@ -112,9 +109,7 @@ fn links(paragraph: &str, first_line: usize) -> Vec<Link<'_>> {
             b'`' => {
                 at += rest.len() - rest.trim_start_matches('`').len();
                 let ticks = &paragraph[start..at];
-                at += paragraph[at..]
-                    .find(ticks)
-                    .map_or(0, |end| end + ticks.len());
+                at += paragraph[at..].find(ticks).map_or(0, |end| end + ticks.len());
             }
             b'[' => openings.push(start),
             _ => {
@@ -142,9 +137,8 @@ impl Link<'_> {
     /// The file that this link on `page` leads to, as a path from the root, and the `#fragment`.
     /// `None` for another site or a place on the same page.
     pub fn destination(&self, page: &str) -> Option<(String, &str)> {
-        let (path, fragment) = self
-            .target
-            .split_at(self.target.find('#').unwrap_or(self.target.len()));
+        let (path, fragment) =
+            self.target.split_at(self.target.find('#').unwrap_or(self.target.len()));
         (!path.is_empty() && !path.contains(':')).then(|| (resolve(page, path), fragment))
     }
 
@@ -191,10 +185,7 @@ mod tests {
             .into_iter()
             .map(|block| (block.line, block.language, block.from, block.lines))
             .collect();
-        let expected = [
-            (2, "rust", Some("a.rs"), vec!["```"]),
-            (5, "text", None, vec!["x"]),
-        ];
+        let expected = [(2, "rust", Some("a.rs"), vec!["```"]), (5, "text", None, vec!["x"])];
         assert_eq!(found, expected);
     }
 }

@@ -131,20 +131,13 @@ impl Running {
             let program = command.get_program().display();
             t!("cannot start {program}", "no se puede iniciar {program}")
         })?;
-        Ok(Self {
-            child,
-            chunks: read_in_background(reader),
-            killed: false,
-        })
+        Ok(Self { child, chunks: read_in_background(reader), killed: false })
     }
 
     #[cfg(target_os = "linux")]
     fn limit_memory(&self, bytes: u64) {
         use rustix::process::{Pid, Resource, Rlimit, prlimit};
-        let limit = Rlimit {
-            current: Some(bytes),
-            maximum: Some(bytes),
-        };
+        let limit = Rlimit { current: Some(bytes), maximum: Some(bytes) };
         // This fails when the child has already ended, or lives under a lower limit.
         prlimit(Some(Pid::from_child(&self.child)), Resource::Data, limit).ok();
     }

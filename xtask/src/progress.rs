@@ -32,9 +32,7 @@ impl Standing {
 impl<'a> Progress<'a> {
     pub fn from_verdicts(verdicts: &[Verdict<'a>]) -> Self {
         let entries = verdicts.iter().map(|v| (v.exercise, Standing::of(v)));
-        Self {
-            entries: entries.collect(),
-        }
+        Self { entries: entries.collect() }
     }
 
     /// Grades only the files that have been touched, since no starter passes.
@@ -47,12 +45,8 @@ impl<'a> Progress<'a> {
         let mut grader = Grader::new(course);
         grader.reuse = Reuse::Everything;
 
-        let mut progress = Self {
-            entries: exercises
-                .iter()
-                .map(|&e| (e, Standing::NotStarted))
-                .collect(),
-        };
+        let mut progress =
+            Self { entries: exercises.iter().map(|&e| (e, Standing::NotStarted)).collect() };
         for verdict in grader.grade(&touched, Origin::Learner)? {
             progress.set(verdict.exercise, Standing::of(&verdict));
         }
@@ -66,8 +60,7 @@ impl<'a> Progress<'a> {
     }
 
     pub fn passes(&self, exercise: &Exercise) -> bool {
-        self.entries
-            .contains(&(exercise, Standing::Graded(Status::Pass)))
+        self.entries.contains(&(exercise, Standing::Graded(Status::Pass)))
     }
 
     pub fn is_started(&self, exercise: &Exercise) -> bool {

@@ -12,17 +12,9 @@ use crate::{files, markdown};
 
 /// What goes in is listed, not what stays out, so that an instructor's notes, keys and gradebooks
 /// at the root are never handed to a class.
-const FOLDERS: [&str; 8] = [
-    "demos",
-    "exercises",
-    "shared",
-    "xtask",
-    "docs",
-    ".vscode",
-    ".zed",
-    ".helix",
-];
-const FILES: [&str; 10] = [
+const FOLDERS: [&str; 8] =
+    ["demos", "exercises", "shared", "xtask", "docs", ".vscode", ".zed", ".helix"];
+const FILES: [&str; 11] = [
     "Cargo.toml",
     "Cargo.lock",
     "README.md",
@@ -33,6 +25,7 @@ const FILES: [&str; 10] = [
     ".clippy.toml",
     ".gitattributes",
     ".gitignore",
+    ".rustfmt.toml",
 ];
 
 pub fn run(course: &Course, folder: &Path) -> Result<()> {
@@ -105,17 +98,14 @@ fn belongs(course: &Course, path: &str) -> bool {
 
 fn manifest(text: &str) -> String {
     let spellings = ["\"solutions\", ", "\"solutions\",", "\"solutions\""];
-    spellings
-        .iter()
-        .fold(text.to_owned(), |text, member| text.replace(member, ""))
+    spellings.iter().fold(text.to_owned(), |text, member| text.replace(member, ""))
 }
 
 /// Without the solutions' package, so that the first build leaves the file as it is.
 fn lock_file(text: &str) -> String {
     let packages = text.trim_end().split("\n\n");
-    let kept: Vec<&str> = packages
-        .filter(|p| !p.contains("name = \"reservo-solutions\""))
-        .collect();
+    let kept: Vec<&str> =
+        packages.filter(|p| !p.contains("name = \"reservo-solutions\"")).collect();
     kept.join("\n\n") + "\n"
 }
 

@@ -34,10 +34,7 @@ pub fn excerpt(text: &str, max_lines: usize) -> String {
     let mut lines: Vec<String> = shown.map(|l| format!("    {}", plain(&cut(l)))).collect();
     let rest = text.lines().count().saturating_sub(max_lines);
     if rest > 0 {
-        lines.push(t!(
-            "    … and {rest} more lines",
-            "    … y {rest} líneas más"
-        ));
+        lines.push(t!("    … and {rest} more lines", "    … y {rest} líneas más"));
     }
     lines.join("\n")
 }
@@ -77,10 +74,7 @@ impl Counter {
 
     pub fn advance(&self) {
         let (done, total) = (self.done.fetch_add(1, Ordering::Relaxed) + 1, self.total);
-        self.draw(&t!(
-            "Grading {done} of {total}…",
-            "Corrigiendo {done} de {total}…"
-        ));
+        self.draw(&t!("Grading {done} of {total}…", "Corrigiendo {done} de {total}…"));
     }
 
     fn draw(&self, text: &str) {

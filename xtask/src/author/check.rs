@@ -39,10 +39,7 @@ pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
         translations::check_manual(course, problems)?;
         strays::check_folders(course, problems)?;
     }
-    for file in sync::generated(course)?
-        .iter()
-        .filter(|f| !f.is_current(course))
-    {
+    for file in sync::generated(course)?.iter().filter(|f| !f.is_current(course)) {
         problems.add(&file.path, "out of date: cargo xtask sync");
     }
     for path in sync::orphans(course)? {
@@ -52,19 +49,14 @@ pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
     check_formatting(course, &gradable, problems)?;
 
     let (lessons, exercises) = (lessons.len(), gradable.len());
-    Ok(problems.report(&format!(
-        "All in order. Lessons: {lessons}. Exercises: {exercises}."
-    )))
+    Ok(problems.report(&format!("All in order. Lessons: {lessons}. Exercises: {exercises}.")))
 }
 
 fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) {
     for (path, cure) in [
         (lesson.demo(), "write the demo"),
         (lesson.page(Language::English), "write the lesson's page"),
-        (
-            lesson.output(),
-            "cargo insta test -p reservo-demos --review",
-        ),
+        (lesson.output(), "cargo insta test -p reservo-demos --review"),
     ] {
         if !course.has(&path) {
             problems.add(&path, format!("missing: {cure}"));
@@ -77,16 +69,10 @@ fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) {
     }
     let ids: Vec<&str> = course.exercises_of(lesson).map(Exercise::id).collect();
     if ids.is_empty() {
-        return problems.add(
-            &lesson.checks(),
-            "the lesson has no exercise; write a check here",
-        );
+        return problems.add(&lesson.checks(), "the lesson has no exercise; write a check here");
     }
     for pair in ids.windows(2).filter(|pair| pair[0] == pair[1]) {
-        problems.add(
-            &lesson.checks(),
-            format!("two exercises are {}; rename one", pair[0]),
-        );
+        problems.add(&lesson.checks(), format!("two exercises are {}; rename one", pair[0]));
     }
 
     let path = lesson.hints();
@@ -97,17 +83,11 @@ fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) {
     for id in &ids {
         let hints = all.get(*id).map_or(&[][..], |hints| &hints.en);
         if !(2..=3).contains(&hints.len()) || hints.iter().any(|hint| hint.trim().is_empty()) {
-            problems.add(
-                &path,
-                format!("[{id}] needs `en = […]` with two or three hints"),
-            );
+            problems.add(&path, format!("[{id}] needs `en = […]` with two or three hints"));
         }
     }
     for id in all.keys().filter(|id| !ids.contains(&id.as_str())) {
-        problems.add(
-            &path,
-            format!("[{id}] is no exercise of this lesson; remove it"),
-        );
+        problems.add(&path, format!("[{id}] is no exercise of this lesson; remove it"));
     }
 }
 
@@ -156,10 +136,8 @@ fn check_exercise(course: &Course, exercise: &Exercise, problems: &mut Problems)
                     problems.add(&exercise.check(), what);
                 }
                 if rules.len() < cases.len() {
-                    problems.add(
-                        &exercise.check(),
-                        "two cases share a name; name each after its rule",
-                    );
+                    problems
+                        .add(&exercise.check(), "two cases share a name; name each after its rule");
                 }
             }
         }
@@ -211,15 +189,8 @@ fn check_formatting(
     let listed = process::run_tool(rustfmt, Capture::Stdout)
         .context("`check` needs rustfmt: rustup component add rustfmt")?;
     let listed = listed.output.replace('\\', "/");
-    for path in exercises
-        .iter()
-        .map(|e| e.solution())
-        .filter(|path| listed.contains(path))
-    {
-        problems.add(
-            &path,
-            format!("not formatted: rustfmt --edition 2024 {path}"),
-        );
+    for path in exercises.iter().map(|e| e.solution()).filter(|path| listed.contains(path)) {
+        problems.add(&path, format!("not formatted: rustfmt --edition 2024 {path}"));
     }
     Ok(())
 }

@@ -17,14 +17,8 @@ pub fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) -
         if !page.starts_with(&title) {
             problems.add(path, format!("its first line must be `{title}Title`"));
         }
-        for exercise in course
-            .exercises_of(lesson)
-            .filter(|e| !page.contains(e.id()))
-        {
-            problems.add(
-                path,
-                format!("it never mentions exercise {}", exercise.id()),
-            );
+        for exercise in course.exercises_of(lesson).filter(|e| !page.contains(e.id())) {
+            problems.add(path, format!("it never mentions exercise {}", exercise.id()));
         }
         for block in markdown::blocks(&page) {
             let source = match (block.from, block.language) {
@@ -64,10 +58,7 @@ fn tie(course: &Course, page: &str, block: &Block, source: &str, problems: &mut 
     let is_starter = |e: &Exercise| source == e.path() || source == e.pristine();
     if source.starts_with("solutions/") || course.exercises.iter().any(is_starter) {
         let why = "learners change the starters, and a class has no solutions";
-        return problems.add(
-            &place(0),
-            format!("a block cannot come from {source}: {why}"),
-        );
+        return problems.add(&place(0), format!("a block cannot come from {source}: {why}"));
     }
     match course.read(&source) {
         Err(error) => problems.add(&place(0), format!("{error:#}")),
@@ -86,11 +77,7 @@ fn tie(course: &Course, page: &str, block: &Block, source: &str, problems: &mut 
 /// The index of the first of `quoted` that does not follow on in `source`.
 /// Indentation and blank lines do not count, and a line `…` or `// …` skips ahead.
 fn first_stray_line(quoted: &[&str], source: &str) -> Option<usize> {
-    let source: Vec<&str> = source
-        .lines()
-        .map(str::trim)
-        .filter(|l| !l.is_empty())
-        .collect();
+    let source: Vec<&str> = source.lines().map(str::trim).filter(|l| !l.is_empty()).collect();
     let quoted = quoted.iter().map(|line| line.trim()).enumerate();
     let quoted: Vec<(usize, &str)> = quoted.filter(|(_, line)| !line.is_empty()).collect();
 
@@ -98,9 +85,7 @@ fn first_stray_line(quoted: &[&str], source: &str) -> Option<usize> {
     for piece in quoted.split(|(_, line)| matches!(*line, "…" | "// …")) {
         let matching_from = |start: usize| {
             let pairs = piece.iter().zip(&rest[start..]);
-            pairs
-                .take_while(|((_, quoted), line)| quoted == *line)
-                .count()
+            pairs.take_while(|((_, quoted), line)| quoted == *line).count()
         };
         match (0..=rest.len()).find(|&start| matching_from(start) == piece.len()) {
             Some(start) => rest = &rest[start + piece.len()..],
@@ -135,10 +120,7 @@ mod tests {
     fn quoted_lines_must_follow_each_other_unless_a_gap_is_marked() {
         let source = "a\n    b\n\nc\nd\n";
         assert_eq!(first_stray_line(&["b", "c"], source), None);
-        assert_eq!(
-            first_stray_line(&["…", "a", "// …", "d", "…"], source),
-            None
-        );
+        assert_eq!(first_stray_line(&["…", "a", "// …", "d", "…"], source), None);
         assert_eq!(first_stray_line(&["a", "c"], source), Some(1));
         assert_eq!(first_stray_line(&["c", "…", "a"], source), Some(2));
         assert_eq!(first_stray_line(&["d", "e"], source), Some(1));

@@ -29,10 +29,7 @@ pub fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) -
             } else if name.ends_with(".snap.new") {
                 problems.add(&path, "a snapshot awaits review: cargo insta review");
             } else if let Some(exercise) = Exercise::from_file_name(lesson, name) {
-                problems.add(
-                    &path,
-                    format!("it has no check: write {}", exercise.check()),
-                );
+                problems.add(&path, format!("it has no check: write {}", exercise.check()));
             } else if !(may_bring_files && is_named) {
                 let number = lesson.number();
                 let cure =

@@ -78,10 +78,8 @@ pub fn generated(course: &Course) -> Result<Vec<Generated>> {
     let demos = demos.map(|l| (format!("demo-{}", l.number()), l.demo()));
     let exercises = course.exercises.iter();
     let exercises = exercises.map(|e| (format!("exercise-{}", e.id()), e.entry()));
-    let mut all = vec![
-        manifest(course, "demos/", demos)?,
-        manifest(course, "exercises/", exercises)?,
-    ];
+    let mut all =
+        vec![manifest(course, "demos/", demos)?, manifest(course, "exercises/", exercises)?];
     all.extend(course.exercises.iter().map(entry));
     // An edition for students has no solutions.
     if course.has("solutions") {
@@ -152,11 +150,7 @@ fn main() -> std::process::ExitCode {{
 
 fn solution_tests(course: &Course) -> Generated {
     let mut content = String::from("// Written by `cargo xtask sync`.\n");
-    for exercise in course
-        .exercises
-        .iter()
-        .filter(|e| course.has(&e.solution()))
-    {
+    for exercise in course.exercises.iter().filter(|e| course.has(&e.solution())) {
         content += &format!(
             "exercise!(exercise_{}, \"{}\", \"{}\", \"../../{}\", \"../../{}\");\n",
             exercise.id(),
@@ -166,8 +160,5 @@ fn solution_tests(course: &Course) -> Generated {
             exercise.check(),
         );
     }
-    Generated {
-        path: "solutions/tests/exercises.in".into(),
-        content,
-    }
+    Generated { path: "solutions/tests/exercises.in".into(), content }
 }

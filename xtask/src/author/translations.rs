@@ -33,10 +33,7 @@ pub fn task(starter: &str) -> String {
 pub fn stamp(course: &Course, names: &[String]) -> Result<()> {
     let mut translations = Vec::new();
     for name in names {
-        match MANUAL
-            .iter()
-            .find(|(known, _)| name.eq_ignore_ascii_case(known))
-        {
+        match MANUAL.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)) {
             Some((name, stem)) => translations.push(Translation::of_manual(course, name, stem)?),
             None => {
                 for lesson in course.select_lessons(std::slice::from_ref(name))? {
@@ -47,19 +44,12 @@ pub fn stamp(course: &Course, names: &[String]) -> Result<()> {
         }
     }
     for Translation { path, .. } in &translations {
-        ensure!(
-            course.has(path),
-            "{path} does not exist; write it before you stamp it"
-        );
+        ensure!(course.has(path), "{path} does not exist; write it before you stamp it");
     }
     for translation in translations {
         let text = course.read(&translation.path)?;
         let kept: Vec<&str> = text.lines().filter(|line| !is_stamp(line)).collect();
-        let stamped = format!(
-            "{}\n\n{}\n",
-            kept.join("\n").trim_end(),
-            translation.stamp()
-        );
+        let stamped = format!("{}\n\n{}\n", kept.join("\n").trim_end(), translation.stamp());
         files::write(&course.path(&translation.path), stamped)?;
         say!("stamped {}", translation.path);
     }
@@ -67,10 +57,7 @@ pub fn stamp(course: &Course, names: &[String]) -> Result<()> {
 }
 
 pub fn check_manual(course: &Course, problems: &mut Problems) -> Result<()> {
-    for (name, stem) in MANUAL
-        .iter()
-        .filter(|(_, stem)| course.has(&format!("{stem}.md")))
-    {
+    for (name, stem) in MANUAL.iter().filter(|(_, stem)| course.has(&format!("{stem}.md"))) {
         Translation::of_manual(course, name, stem)?.check(course, problems)?;
     }
     Ok(())
@@ -81,15 +68,12 @@ pub fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) -
     if let Ok(page) = Translation::of_page(course, lesson) {
         page.check(course, problems)?;
     }
-    let (Ok(translation), Ok(all)) = (
-        Translation::of_hints(course, lesson),
-        hints::of_lesson(course, lesson),
-    ) else {
+    let (Ok(translation), Ok(all)) =
+        (Translation::of_hints(course, lesson), hints::of_lesson(course, lesson))
+    else {
         return Ok(());
     };
-    let is_begun = all
-        .values()
-        .any(|hints| !hints.es.is_empty() || !hints.cases_es.is_empty());
+    let is_begun = all.values().any(|hints| !hints.es.is_empty() || !hints.cases_es.is_empty());
     if !is_begun && !is_bilingual(course) {
         return Ok(());
     }
@@ -97,26 +81,18 @@ pub fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) -
         let (id, path) = (exercise.id(), &translation.path);
         let Some(hints) = all.get(id) else { continue };
         if hints.es.len() != hints.en.len() {
-            problems.add(
-                path,
-                format!("[{id}] needs `es = […]` with as many hints as `en`"),
-            );
+            problems.add(path, format!("[{id}] needs `es = […]` with as many hints as `en`"));
         }
         let Ok(cases) = snapshot::cases(course, exercise) else {
             continue;
         };
         let rules: Vec<&String> = cases.iter().map(|case| &case.rule).collect();
-        for rule in rules
-            .iter()
-            .filter(|rule| !hints.cases_es.contains_key(**rule))
-        {
+        for rule in rules.iter().filter(|rule| !hints.cases_es.contains_key(**rule)) {
             problems.add(path, format!("[{id}.cases_es] needs {rule:?} = \"…\""));
         }
         for rule in hints.cases_es.keys().filter(|rule| !rules.contains(rule)) {
-            problems.add(
-                path,
-                format!("[{id}.cases_es] has {rule:?}, which is no case; remove it"),
-            );
+            problems
+                .add(path, format!("[{id}.cases_es] has {rule:?}, which is no case; remove it"));
         }
     }
     translation.check(course, problems)
@@ -163,10 +139,7 @@ impl Translation {
             path: lesson.hints(),
             name: lesson.number().to_owned(),
             origin: "an English hint".to_owned(),
-            english: all
-                .flat_map(|hints| hints.en)
-                .collect::<Vec<_>>()
-                .join("\n"),
+            english: all.flat_map(|hints| hints.en).collect::<Vec<_>>().join("\n"),
         })
     }
 
@@ -186,15 +159,10 @@ impl Translation {
     }
 
     fn check(&self, course: &Course, problems: &mut Problems) -> Result<()> {
-        let Self {
-            path, name, origin, ..
-        } = self;
+        let Self { path, name, origin, .. } = self;
         if !course.has(path) {
             if is_bilingual(course) {
-                problems.add(
-                    path,
-                    format!("missing: write it, then cargo xtask stamp {name}"),
-                );
+                problems.add(path, format!("missing: write it, then cargo xtask stamp {name}"));
             }
             return Ok(());
         }

@@ -37,9 +37,7 @@ impl Cache {
         let check = files::read(&course.path(exercise.check()))?;
         let key = digest(&(&source.path, &source.bytes, check, time_limit));
         let name = format!("{}-{key:016x}.json", exercise.id());
-        Ok(Self {
-            file: toolkit.runs_folder().join(name),
-        })
+        Ok(Self { file: toolkit.runs_folder().join(name) })
     }
 
     /// An entry that cannot be read counts as none.

@@ -65,12 +65,7 @@ struct Source {
 
 impl<'a> Grader<'a> {
     pub fn new(course: &'a Course) -> Self {
-        Self {
-            course,
-            reuse: Reuse::Completed,
-            time_limit: TIME_LIMIT,
-            stop: Stop::default(),
-        }
+        Self { course, reuse: Reuse::Completed, time_limit: TIME_LIMIT, stop: Stop::default() }
     }
 
     pub fn grade_one(&self, exercise: &'a Exercise) -> Result<Verdict<'a>> {
@@ -98,9 +93,8 @@ impl<'a> Grader<'a> {
         };
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let mut done = thread::scope(|scope| {
-            let helpers: Vec<_> = (1..cores.min(exercises.len()))
-                .map(|_| scope.spawn(work))
-                .collect();
+            let helpers: Vec<_> =
+                (1..cores.min(exercises.len())).map(|_| scope.spawn(work)).collect();
             let mut done = work();
             for helper in helpers {
                 done.extend(helper.join().expect("grading does not panic"));

@@ -50,10 +50,9 @@ impl Run {
         let mut cases: Vec<RecordedCase> = Vec::new();
         while let Some((tag, body)) = next_entry(&mut record) {
             match (tag, cases.last_mut()) {
-                ("case", _) => cases.push(RecordedCase {
-                    rule: body.to_owned(),
-                    ..RecordedCase::default()
-                }),
+                ("case", _) => {
+                    cases.push(RecordedCase { rule: body.to_owned(), ..RecordedCase::default() })
+                }
                 ("returned", Some(case)) => case.text = Some(body.to_owned()),
                 ("todo" | "panic", Some(case)) => {
                     let (location, message) = body.split_once('\n').unwrap_or(("", body));
@@ -74,11 +73,7 @@ impl Run {
         for (case, printed) in cases.iter_mut().zip(parts) {
             case.printed = printed;
         }
-        Self {
-            cases,
-            ending,
-            printed_before_cases,
-        }
+        Self { cases, ending, printed_before_cases }
     }
 }
 

@@ -26,10 +26,7 @@ pub fn cases(course: &Course, exercise: &Exercise) -> Result<Vec<ExpectedCase>> 
     let mut cases: Vec<ExpectedCase> = Vec::new();
     for line in transcript.unwrap_or_default().lines() {
         if let Some(rule) = line.strip_prefix("## ") {
-            cases.push(ExpectedCase {
-                rule: rule.to_owned(),
-                text: String::new(),
-            });
+            cases.push(ExpectedCase { rule: rule.to_owned(), text: String::new() });
         } else if let Some(case) = cases.last_mut() {
             case.text.extend([line, "\n"]);
         }

@@ -181,10 +181,7 @@ fn build(course: &Course, target: &Path, stop: &Stop) -> Result<Vec<Artifact>> {
 /// The file of each crate that an exercise may name.
 fn libraries(course: &Course, artifacts: &[Artifact]) -> Result<BTreeMap<String, PathBuf>> {
     let manifest: Manifest = toml::from_str(&course.read("exercises/Cargo.toml")?)?;
-    let names = manifest
-        .dependencies
-        .keys()
-        .map(|name| name.replace('-', "_"));
+    let names = manifest.dependencies.keys().map(|name| name.replace('-', "_"));
     let library = |name: String| {
         let artifact = artifacts.iter().rfind(|a| a.target.name == name);
         let file = artifact.and_then(|artifact| artifact.filenames.first());

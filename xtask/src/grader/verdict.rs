@@ -93,13 +93,7 @@ impl<'a> Verdict<'a> {
             Outcome::CompileError { .. } => Status::CompileError,
             Outcome::Ran(run) => status_of(run, &cases),
         };
-        Self {
-            exercise,
-            status,
-            started,
-            cases,
-            outcome,
-        }
+        Self { exercise, status, started, cases, outcome }
     }
 
     pub fn passes(&self) -> bool {
@@ -138,10 +132,7 @@ impl Case {
             None => CaseResult::NotRun,
             Some((_, Some(panic))) if panic.is_todo => CaseResult::Todo(panic),
             Some((Some(text), _)) if *text == expected.text => CaseResult::Pass,
-            Some((Some(text), caught)) => CaseResult::Wrong {
-                actual: text.clone(),
-                caught,
-            },
+            Some((Some(text), caught)) => CaseResult::Wrong { actual: text.clone(), caught },
             Some((None, Some(panic))) => CaseResult::Panicked(panic),
             Some((None, None)) => CaseResult::CutShort,
         };

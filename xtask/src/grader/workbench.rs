@@ -60,14 +60,7 @@ impl<'a> Workbench<'a> {
     ) -> Result<Self> {
         let folder = toolkit.folder.join("benches").join(&exercise.stem);
         let lock = files::lock(&folder, stop)?;
-        Ok(Self {
-            course,
-            toolkit,
-            exercise,
-            stop,
-            folder,
-            _lock: lock,
-        })
+        Ok(Self { course, toolkit, exercise, stop, folder, _lock: lock })
     }
 
     /// Builds the binary, or returns the outcome of a source that does not build.
@@ -86,10 +79,7 @@ impl<'a> Workbench<'a> {
             .args(["--error-format=json", "--json=diagnostic-rendered-ansi"])
             .args(["-Awarnings", "-Cembed-bitcode=no", "-Cstrip=debuginfo"])
             .arg("-Cincremental=incremental")
-            .arg(format!(
-                "--remap-path-prefix={}=",
-                self.course.root.display()
-            ))
+            .arg(format!("--remap-path-prefix={}=", self.course.root.display()))
             .arg(format!("--remap-path-prefix=exercise.rs={}", source.path))
             .env("CARGO_MANIFEST_DIR", self.course.path("exercises"))
             .current_dir(&self.folder);
@@ -124,10 +114,7 @@ impl<'a> Workbench<'a> {
         if messages.is_empty() {
             messages.push(crate::terminal::excerpt(output, 20));
         }
-        Outcome::CompileError {
-            messages,
-            only_in_check,
-        }
+        Outcome::CompileError { messages, only_in_check }
     }
 
     pub fn run(&self, time_limit: Duration) -> Result<Run> {
@@ -154,8 +141,7 @@ impl<'a> Workbench<'a> {
 
         let mut recorded = Vec::new();
         if let Ok(file) = File::open(record) {
-            file.take(OUTPUT_LIMIT as u64 + 1)
-                .read_to_end(&mut recorded)?;
+            file.take(OUTPUT_LIMIT as u64 + 1).read_to_end(&mut recorded)?;
         }
         let ending = match finished.end {
             End::TimedOut => Ending::TimedOut(time_limit),

@@ -41,17 +41,12 @@ pub fn show_next(course: &Course, exercise: &Exercise) -> Result<()> {
     files::write(&counter(course, exercise), shown.to_string())?;
 
     for (number, hint) in (1..).zip(&hints[..shown]) {
-        let heading = t!(
-            "Hint {number} of {total} for {id}",
-            "Pista {number} de {total} para {id}"
-        );
+        let heading =
+            t!("Hint {number} of {total} for {id}", "Pista {number} de {total} para {id}");
         say!("{}\n{}\n", style(heading).bold(), hint.trim());
     }
     let more = if shown < total {
-        t!(
-            "Ask again for the next one.",
-            "Vuelve a pedirla para ver la siguiente."
-        )
+        t!("Ask again for the next one.", "Vuelve a pedirla para ver la siguiente.")
     } else if course.has(&exercise.solution()) {
         t!(
             "There are no more hints. The solution: cargo xtask solution {id} --anyway",

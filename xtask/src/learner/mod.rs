@@ -57,10 +57,7 @@ pub fn solution(course: &Course, ids: &[String], anyway: bool) -> Result<bool> {
     for exercise in exercises {
         let (id, path) = (exercise.id(), exercise.solution());
         if anyway || Progress::survey(course, &[exercise])?.passed() == 1 {
-            say!(
-                "{}\n",
-                style(format!("// {}", course.clickable(&path))).cyan()
-            );
+            say!("{}\n", style(format!("// {}", course.clickable(&path))).cyan());
             say!("{}", course.read(&path)?);
         } else {
             all_shown = false;
@@ -72,10 +69,7 @@ pub fn solution(course: &Course, ids: &[String], anyway: bool) -> Result<bool> {
                 )
             );
             text::step(&t!("Hint", "Pista"), &format!("cargo xtask hint {id}"));
-            text::step(
-                &t!("Show it", "Verla ya"),
-                &format!("cargo xtask solution {id} --anyway"),
-            );
+            text::step(&t!("Show it", "Verla ya"), &format!("cargo xtask solution {id} --anyway"));
         }
     }
     Ok(all_shown)
@@ -93,34 +87,16 @@ pub fn reset(course: &Course, exercise: &Exercise) -> Result<()> {
     let mut kept = None;
     if course.has(&path) {
         if course.is_starter(exercise, &files::read(&course.path(&path))?) {
-            say!(
-                "{}",
-                t!(
-                    "{shown} is already the starter.",
-                    "{shown} ya es el original."
-                )
-            );
+            say!("{}", t!("{shown} is already the starter.", "{shown} ya es el original."));
             return Ok(());
         }
         kept = Some(course.clickable(&files::keep_a_copy(&course.root, &path)?));
     }
     files::write(&course.path(&path), starter)?;
     hint::forget(course, exercise)?;
-    say!(
-        "{}",
-        t!(
-            "{shown} is the starter again.",
-            "{shown} vuelve a ser el original."
-        )
-    );
+    say!("{}", t!("{shown} is the starter again.", "{shown} vuelve a ser el original."));
     if let Some(kept) = kept {
-        say!(
-            "{}",
-            t!(
-                "Your work is kept in {kept}",
-                "Tu trabajo quedó guardado en {kept}"
-            )
-        );
+        say!("{}", t!("Your work is kept in {kept}", "Tu trabajo quedó guardado en {kept}"));
     }
     Ok(())
 }

@@ -58,10 +58,7 @@ fn steps<'a>(verdict: &'a Verdict<'a>) -> Vec<Step<'a>> {
     if verdict.snapshot_is_stale() || (cases.is_empty() && !verdict.passes()) {
         cases = vec![None];
     }
-    cases
-        .into_iter()
-        .map(|case| Step { verdict, case })
-        .collect()
+    cases.into_iter().map(|case| Step { verdict, case }).collect()
 }
 
 fn step_through(course: &Course, steps: &[Step]) -> Result<()> {
@@ -103,10 +100,7 @@ impl Step<'_> {
             Some(case) => failure::explain_case(course, self.verdict, case, Detail::Whole),
             None => failure::explain(course, self.verdict, Detail::Whole),
         }
-        text::step(
-            &t!("Edit", "Edita"),
-            &course.clickable(&self.verdict.exercise.path()),
-        );
+        text::step(&t!("Edit", "Edita"), &course.clickable(&self.verdict.exercise.path()));
         say!();
     }
 }

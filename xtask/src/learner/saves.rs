@@ -27,17 +27,9 @@ impl<'a> Saves<'a> {
     pub fn from_now(course: &'a Course) -> Self {
         let files = course.exercises.iter().map(|exercise| {
             let path = course.path(exercise.path());
-            File {
-                exercise,
-                content: std::fs::read(&path).ok(),
-                path,
-                blank_since: None,
-            }
+            File { exercise, content: std::fs::read(&path).ok(), path, blank_since: None }
         });
-        Self {
-            files: files.collect(),
-            last_sweep: Instant::now(),
-        }
+        Self { files: files.collect(), last_sweep: Instant::now() }
     }
 
     /// The exercises that have changed since they were last reported.
@@ -46,12 +38,8 @@ impl<'a> Saves<'a> {
         if sweep {
             self.last_sweep = Instant::now();
         }
-        let due = self
-            .files
-            .iter_mut()
-            .filter(|f| sweep || f.exercise == on_screen);
-        due.filter_map(|file| file.has_changed().then_some(file.exercise))
-            .collect()
+        let due = self.files.iter_mut().filter(|f| sweep || f.exercise == on_screen);
+        due.filter_map(|file| file.has_changed().then_some(file.exercise)).collect()
     }
 }
 

@@ -57,19 +57,9 @@ pub fn run(course: &Course, ids: &[String]) -> Result<()> {
         _ => asked_for.iter().copied().find(|e| !progress.passes(e)),
     };
     let current = current.or(asked_for.first().copied()).with_context(|| {
-        t!(
-            "this course has no exercises yet",
-            "este curso aún no tiene ejercicios"
-        )
+        t!("this course has no exercises yet", "este curso aún no tiene ejercicios")
     })?;
-    let mut watch = Watch {
-        course,
-        keys: Keys::listen(),
-        saves,
-        progress,
-        current,
-        verdict: None,
-    };
+    let mut watch = Watch { course, keys: Keys::listen(), saves, progress, current, verdict: None };
 
     let mut next = Next::Grade(Reuse::Everything);
     loop {
@@ -170,10 +160,7 @@ impl<'a> Watch<'a> {
             'q' => return Ok(Next::Quit),
             'g' => return Ok(Next::Grade(Reuse::Nothing)),
             'n' => {
-                self.current = self
-                    .progress
-                    .next_after(self.current)
-                    .unwrap_or(self.current);
+                self.current = self.progress.next_after(self.current).unwrap_or(self.current);
                 return Ok(Next::Grade(Reuse::Everything));
             }
             'h' => {
@@ -183,10 +170,7 @@ impl<'a> Watch<'a> {
             'l' => {
                 new_screen();
                 text::by_lesson(self.course, &self.progress);
-                text::step(
-                    &t!("Edit", "Edita"),
-                    &self.course.clickable(&self.current.path()),
-                );
+                text::step(&t!("Edit", "Edita"), &self.course.clickable(&self.current.path()));
             }
             'r' => {
                 let verdict = match self.verdict.take() {

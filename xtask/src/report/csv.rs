@@ -50,9 +50,7 @@ mod tests {
 
     #[test]
     fn a_name_that_a_spreadsheet_would_interpret_gets_an_apostrophe() {
-        for name in [
-            "=1+1", "+34", "-x", "@a", " =1", "007", "1e5", "TRUE", "May-5",
-        ] {
+        for name in ["=1+1", "+34", "-x", "@a", " =1", "007", "1e5", "TRUE", "May-5"] {
             assert_eq!(text_cell(name), format!("\"'{name}\""));
         }
     }

@@ -16,9 +16,7 @@ pub fn render(expected: &str, actual: &str, detail: Detail) -> String {
     // An answer of a megabyte gets a coarser diff, not a long wait.
     let deadline = Instant::now() + Duration::from_millis(500);
     let (expected, actual) = (format!("{expected}\n"), format!("{actual}\n"));
-    let diff = TextDiff::configure()
-        .deadline(deadline)
-        .diff_lines(&expected, &actual);
+    let diff = TextDiff::configure().deadline(deadline).diff_lines(&expected, &actual);
     let (groups, most) = match detail {
         Detail::Short => (diff.grouped_ops(SHORT_CONTEXT), SHORT_LINES),
         Detail::Whole => (vec![diff.ops().to_vec()], usize::MAX),
@@ -77,22 +75,10 @@ fn line(change: &InlineChange<str>, detail: Detail) -> String {
         let spaces = last.len() - last.trim_end_matches(' ').len();
         last.replace_range(last.len() - spaces.., &"·".repeat(spaces));
     }
-    let most_pieces = if detail == Detail::Short {
-        60
-    } else {
-        usize::MAX
-    };
+    let most_pieces = if detail == Detail::Short { 60 } else { usize::MAX };
     for (differs, text) in pieces.into_iter().take(most_pieces) {
-        let text = if detail == Detail::Short {
-            cut(&text)
-        } else {
-            text
-        };
-        let look = if differs {
-            colour.clone().bold().underlined()
-        } else {
-            colour.clone()
-        };
+        let text = if detail == Detail::Short { cut(&text) } else { text };
+        let look = if differs { colour.clone().bold().underlined() } else { colour.clone() };
         line += &look.apply_to(text).to_string();
     }
     line

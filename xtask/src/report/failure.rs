@@ -30,10 +30,9 @@ pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
                 "El archivo no existe o no se puede leer. `cargo xtask reset {id}` recupera el original."
             )
         ),
-        Outcome::CompileError {
-            messages,
-            only_in_check,
-        } => compile_errors(messages, *only_in_check, detail),
+        Outcome::CompileError { messages, only_in_check } => {
+            compile_errors(messages, *only_in_check, detail)
+        }
         Outcome::Ran(_) if verdict.snapshot_is_stale() => {
             let (check, snapshot) = (verdict.exercise.check(), verdict.exercise.snapshot());
             say!(
@@ -47,12 +46,7 @@ pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
         Outcome::Ran(run) => {
             // A run that never ends matters more than a wrong answer before it.
             let cut_short = |case: &&Case| matches!(case.result, CaseResult::CutShort);
-            match verdict
-                .cases
-                .iter()
-                .find(cut_short)
-                .or(verdict.first_failure())
-            {
+            match verdict.cases.iter().find(cut_short).or(verdict.first_failure()) {
                 Some(case) if !matches!(case.result, CaseResult::NotRun) => {
                     explain_case(course, verdict, case, detail);
                     if case.printed.trim().is_empty() {
@@ -77,10 +71,8 @@ pub fn explain_case(course: &Course, verdict: &Verdict, case: &Case, detail: Det
         CaseResult::Wrong { actual, caught } => {
             say!("{}", diff::render(&case.expected, actual, detail));
             if let Some(panic) = caught {
-                let lead = t!(
-                    "On the way, a panic was caught at",
-                    "Por el camino se capturó un panic en"
-                );
+                let lead =
+                    t!("On the way, a panic was caught at", "Por el camino se capturó un panic en");
                 show_panic(course, &lead, panic);
             }
         }
@@ -164,10 +156,7 @@ fn compile_errors(messages: &[String], only_in_check: bool, detail: Detail) {
     }
     let rest = messages.len().saturating_sub(most);
     if rest > 0 {
-        say!(
-            "\n  {}",
-            t!("Errors not shown: {rest}.", "Errores sin mostrar: {rest}.")
-        );
+        say!("\n  {}", t!("Errors not shown: {rest}.", "Errores sin mostrar: {rest}."));
     }
     if only_in_check {
         say!(

@@ -40,19 +40,17 @@ fn reason(verdict: &Verdict) -> Option<String> {
         }
         Outcome::Ran(run) => run,
     };
-    Some(
-        match (&run.ending, verdict.first_failure().map(|c| &c.result)) {
-            (Ending::TimedOut(limit), _) => {
-                format!("still running after {} s", limit.as_secs_f32())
-            }
-            (Ending::Flooded, _) => "more than 1 MiB of output".into(),
-            (Ending::Exited(code), _) => format!("exited with code {code} before the last case"),
-            (Ending::Crashed(how), _) => format!("crashed: {how}"),
-            (_, Some(CaseResult::Todo(panic) | CaseResult::Panicked(panic))) => {
-                format!("panicked at {}: {}", panic.location, panic.message)
-            }
-            (_, Some(CaseResult::Wrong { .. })) => "the result differs from the snapshot".into(),
-            _ => "the check's cases are not those of the snapshot".into(),
-        },
-    )
+    Some(match (&run.ending, verdict.first_failure().map(|c| &c.result)) {
+        (Ending::TimedOut(limit), _) => {
+            format!("still running after {} s", limit.as_secs_f32())
+        }
+        (Ending::Flooded, _) => "more than 1 MiB of output".into(),
+        (Ending::Exited(code), _) => format!("exited with code {code} before the last case"),
+        (Ending::Crashed(how), _) => format!("crashed: {how}"),
+        (_, Some(CaseResult::Todo(panic) | CaseResult::Panicked(panic))) => {
+            format!("panicked at {}: {}", panic.location, panic.message)
+        }
+        (_, Some(CaseResult::Wrong { .. })) => "the result differs from the snapshot".into(),
+        _ => "the check's cases are not those of the snapshot".into(),
+    })
 }

@@ -25,14 +25,7 @@ pub fn label(standing: Standing) -> StyledObject<String> {
 }
 
 pub fn welcome() {
-    say!(
-        "{}",
-        style(t!(
-            "Welcome to Reservo.",
-            "Te damos la bienvenida a Reservo."
-        ))
-        .bold()
-    );
+    say!("{}", style(t!("Welcome to Reservo.", "Te damos la bienvenida a Reservo.")).bold());
     say!(
         "{}\n",
         t!(
@@ -44,9 +37,7 @@ pub fn welcome() {
 
 /// A line a lesson. An exercise that is neither passed nor untouched says what is wrong with it.
 pub fn by_lesson(course: &Course, progress: &Progress) {
-    let lessons = progress
-        .entries
-        .chunk_by(|(a, _), (b, _)| a.lesson == b.lesson);
+    let lessons = progress.entries.chunk_by(|(a, _), (b, _)| a.lesson == b.lesson);
     let lessons: Vec<_> = lessons.map(|l| (course.title(&l[0].0.lesson), l)).collect();
     let widths = lessons.iter().map(|(title, _)| measure_text_width(title));
     let width = widths.max().unwrap_or(0);
@@ -66,15 +57,9 @@ pub fn by_lesson(course: &Course, progress: &Progress) {
 
 /// A line an exercise.
 pub fn by_exercise(course: &Course, progress: &Progress) {
-    let stems = progress
-        .entries
-        .iter()
-        .map(|(exercise, _)| exercise.stem.len());
+    let stems = progress.entries.iter().map(|(exercise, _)| exercise.stem.len());
     let width = stems.max().unwrap_or(0);
-    for entries in progress
-        .entries
-        .chunk_by(|(a, _), (b, _)| a.lesson == b.lesson)
-    {
+    for entries in progress.entries.chunk_by(|(a, _), (b, _)| a.lesson == b.lesson) {
         say!("{}", style(course.title(&entries[0].0.lesson)).bold());
         for (exercise, standing) in entries {
             say!("  {:width$}  {}", exercise.stem, label(*standing));
@@ -91,10 +76,7 @@ pub fn score(progress: &Progress) {
         "{}{}  {}",
         style("█".repeat(filled)).green(),
         style("░".repeat(WIDTH - filled)).dim(),
-        t!(
-            "{passed} of {total} passed",
-            "{passed} de {total} superados"
-        )
+        t!("{passed} of {total} passed", "{passed} de {total} superados")
     );
 }
 
@@ -105,11 +87,7 @@ pub fn headline(verdict: &Verdict) {
         "{}  {}  {}",
         style(&verdict.exercise.stem).bold(),
         label(Standing::Graded(verdict.status)),
-        style(t!(
-            "({passed} of {total} cases)",
-            "({passed} de {total} casos)"
-        ))
-        .dim(),
+        style(t!("({passed} of {total} cases)", "({passed} de {total} casos)")).dim(),
     );
 }
 
@@ -123,10 +101,7 @@ pub fn introduce(course: &Course, exercise: &Exercise) {
     let lesson = &exercise.lesson;
     let (next, stem) = (t!("Next:", "Siguiente:"), style(&exercise.stem).bold());
     say!("{next} {stem}  ({})", course.title(lesson));
-    step(
-        &t!("Read", "Lee"),
-        &course.clickable(&course.page_for_learner(lesson)),
-    );
+    step(&t!("Read", "Lee"), &course.clickable(&course.page_for_learner(lesson)));
     if course.has(&lesson.demo()) {
         let command = format!("cargo run --bin demo-{}", lesson.number());
         step(&t!("Run", "Ejecuta"), &command);
@@ -151,18 +126,12 @@ pub fn diagnose(course: &Course, verdict: &Verdict, path: &str) {
 pub fn offer_help(exercise: &Exercise) {
     let id = exercise.id();
     step(&t!("Hint", "Pista"), &format!("cargo xtask hint {id}"));
-    step(
-        &t!("All cases", "Los casos"),
-        &format!("cargo xtask review {id}"),
-    );
+    step(&t!("All cases", "Los casos"), &format!("cargo xtask review {id}"));
 }
 
 pub fn offer_grading(exercise: &Exercise) {
     let id = exercise.id();
-    step(
-        &t!("Check", "Comprueba"),
-        &format!("cargo xtask grade {id}"),
-    );
+    step(&t!("Check", "Comprueba"), &format!("cargo xtask grade {id}"));
     say!(
         "\n{}",
         t!(

@@ -4,10 +4,7 @@ const PAGE: &str = "demos/01-sums/README.md";
 
 #[test]
 fn a_whole_course_is_in_order() {
-    Fixture::new()
-        .run("check")
-        .exits(0)
-        .says("Lessons: 2. Exercises: 3.");
+    Fixture::new().run("check").exits(0).says("Lessons: 2. Exercises: 3.");
 }
 
 #[test]
@@ -32,11 +29,7 @@ fn check_grades_starters_and_solutions() {
     let course = Fixture::new();
     course.solve(TOTAL);
     course.write(HALF, "fn (");
-    course.replace(
-        "solutions/02-words/02a_shout.rs",
-        "to_uppercase()",
-        "to_lowercase( )",
-    );
+    course.replace("solutions/02-words/02a_shout.rs", "to_uppercase()", "to_lowercase( )");
     course
         .run("check")
         .says("01a_total.rs: the starter already passes")
@@ -50,11 +43,7 @@ fn check_grades_starters_and_solutions() {
 #[test]
 fn check_wants_four_cases_two_hints_and_nothing_stray() {
     let course = Fixture::new();
-    course.replace(
-        "exercises/01-sums/checks/01a_total.snap",
-        "## a repeat counts twice",
-        "",
-    );
+    course.replace("exercises/01-sums/checks/01a_total.snap", "## a repeat counts twice", "");
     course.replace("exercises/01-sums/hints.toml", "\"Try 5.\", ", "");
     course.write("exercises/01-sums/checks/01b_half.snap.new", "");
     course.write("solutions/01-sums/notes.txt", "");
@@ -92,16 +81,10 @@ fn check_names_the_line_of_a_page_that_has_drifted() {
 #[test]
 fn sync_replaces_a_pristine_starter_only_when_told_which() {
     let course = Fixture::new();
-    let (pristine, starter) = (
-        "exercises/generated/starters/01a_total.rs",
-        course.read(TOTAL),
-    );
+    let (pristine, starter) = ("exercises/generated/starters/01a_total.rs", course.read(TOTAL));
     course.write(TOTAL, "// changed");
     course.remove(HALF);
-    course
-        .run("sync")
-        .exits(0)
-        .says("cargo xtask sync --starters 01a");
+    course.run("sync").exits(0).says("cargo xtask sync --starters 01a");
     course.run("sync --starters").refuses("used like this");
     assert_eq!(course.read(pristine), starter);
     course.run("reset 01b").exits(0);
@@ -121,9 +104,7 @@ fn sync_mends_a_list_that_a_merge_has_doubled_and_drops_what_is_gone() {
     assert_eq!(course.read("exercises/Cargo.toml"), manifest);
 
     course.remove("exercises/02-words/checks/02a_shout.rs");
-    course
-        .run("sync")
-        .says("removed exercises/generated/bins/02a_shout.rs");
+    course.run("sync").says("removed exercises/generated/bins/02a_shout.rs");
     assert!(!course.read("solutions/tests/exercises.in").contains("02a"));
 }
 
@@ -131,9 +112,7 @@ fn sync_mends_a_list_that_a_merge_has_doubled_and_drops_what_is_gone() {
 fn an_exercise_run_by_hand_prints_its_cases() {
     let course = Fixture::new();
     let mut cargo = std::process::Command::new(env!("CARGO"));
-    cargo
-        .args(["run", "--bin", "exercise-01b"])
-        .current_dir(&course.root);
+    cargo.args(["run", "--bin", "exercise-01b"]).current_dir(&course.root);
     Ran::from(cargo.env_remove("CARGO_TARGET_DIR"))
         .exits(0)
         .says("## half a cent rounds up\n2 cents\n\n");

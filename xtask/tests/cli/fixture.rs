@@ -30,10 +30,7 @@ impl Fixture {
         let root = scratch.path().join("curso de Sofía");
         let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
         copy(&xtask.join("tests/course"), &root);
-        copy(
-            &xtask.join("../exercises/harness"),
-            &root.join("exercises/harness"),
-        );
+        copy(&xtask.join("../exercises/harness"), &root.join("exercises/harness"));
         let fixture = Self { root, scratch };
         fixture.run("sync").exits(0);
         fixture
@@ -46,10 +43,7 @@ impl Fixture {
 
     /// A clone of the exercises as they are now, beside the course.
     pub fn submission(&self, name: &str) -> PathBuf {
-        copy(
-            &self.root.join("exercises"),
-            &self.beside(name).join("exercises"),
-        );
+        copy(&self.root.join("exercises"), &self.beside(name).join("exercises"));
         self.beside(name)
     }
 
@@ -83,10 +77,7 @@ impl Fixture {
 
     /// Gives exercise 01a this body.
     pub fn total_is(&self, body: &str) {
-        self.write(
-            TOTAL,
-            format!("pub fn total(cents: &[u32]) -> u32 {{\n{body}\n}}\n"),
-        );
+        self.write(TOTAL, format!("pub fn total(cents: &[u32]) -> u32 {{\n{body}\n}}\n"));
     }
 
     /// The binary with these space-separated arguments, and nothing inherited that it listens to.
@@ -95,18 +86,8 @@ impl Fixture {
         command.args(arguments.split_whitespace());
         command.current_dir(&self.root).stdin(Stdio::null());
         for (name, _) in std::env::vars_os() {
-            let prefixes = [
-                "INSTA_",
-                "CLICOLOR",
-                "NO_COLOR",
-                "CARGO_TARGET_DIR",
-                "LANG",
-                "LC_",
-            ];
-            if prefixes
-                .iter()
-                .any(|p| name.to_string_lossy().starts_with(p))
-            {
+            let prefixes = ["INSTA_", "CLICOLOR", "NO_COLOR", "CARGO_TARGET_DIR", "LANG", "LC_"];
+            if prefixes.iter().any(|p| name.to_string_lossy().starts_with(p)) {
                 command.env_remove(name);
             }
         }
@@ -131,11 +112,7 @@ impl From<&mut Command> for Ran {
         let text = |bytes| {
             let text = String::from_utf8(bytes).unwrap();
             let is_json = text.starts_with('{');
-            if cfg!(windows) && !is_json {
-                text.replace('\\', "/")
-            } else {
-                text
-            }
+            if cfg!(windows) && !is_json { text.replace('\\', "/") } else { text }
         };
         Self {
             code: output.status.code().unwrap(),
@@ -154,12 +131,7 @@ impl Ran {
 
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
-        assert!(
-            self.stdout.contains(text),
-            "no {text:?} in:\n{}{}",
-            self.stdout,
-            self.stderr
-        );
+        assert!(self.stdout.contains(text), "no {text:?} in:\n{}{}", self.stdout, self.stderr);
         self
     }
 
@@ -172,11 +144,7 @@ impl Ran {
     /// Could not run, said why, and left stdout empty.
     #[track_caller]
     pub fn refuses(&self, reason: &str) -> &Self {
-        assert!(
-            self.stderr.contains(reason),
-            "no {reason:?} in:\n{}",
-            self.stderr
-        );
+        assert!(self.stderr.contains(reason), "no {reason:?} in:\n{}", self.stderr);
         assert_eq!(self.stdout, "");
         self.exits(2)
     }
@@ -185,21 +153,15 @@ impl Ran {
     pub fn json(&self) -> Vec<Value> {
         assert!(!self.stdout.is_empty(), "{}", self.stderr);
         let lines = self.stdout.lines();
-        lines
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect()
+        lines.map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     /// The statuses of every sheet, one after the other.
     #[track_caller]
     pub fn statuses(&self) -> Vec<String> {
         let sheets = self.json();
-        let exercises = sheets
-            .iter()
-            .flat_map(|sheet| sheet["exercises"].as_array().unwrap());
-        exercises
-            .map(|e| e["status"].as_str().unwrap().to_owned())
-            .collect()
+        let exercises = sheets.iter().flat_map(|sheet| sheet["exercises"].as_array().unwrap());
+        exercises.map(|e| e["status"].as_str().unwrap().to_owned()).collect()
     }
 }
 

@@ -6,10 +6,7 @@ use crate::fixture::{Fixture, HALF, Ran, TOTAL};
 
 #[test]
 fn json_gives_paths_partial_credit_and_the_failure() {
-    let sheets = Fixture::new()
-        .run("grade 01b --format json")
-        .exits(1)
-        .json();
+    let sheets = Fixture::new().run("grade 01b --format json").exits(1).json();
     let expected = json!({
         "version": 1, "submission": null, "passed": 0, "total": 1, "cases_passed": 2, "cases_total": 4,
         "exercises": [{
@@ -59,10 +56,7 @@ submission,passed,total,cases_passed,cases_total,01a_status,01a_cases_of_4,01b_s
     assert!(graded.stderr.contains("nothing has no exercises/ folder"));
     assert_eq!(course.read(TOTAL), starter);
     assert!(!course.beside("ana/target").exists());
-    course
-        .run("grade 01a --submission ../ana")
-        .exits(0)
-        .says("ana\n");
+    course.run("grade 01a --submission ../ana").exits(0).says("ana\n");
 }
 
 #[test]
@@ -70,9 +64,8 @@ fn submissions_with_one_folder_name_are_told_apart() {
     let course = Fixture::new();
     course.submission("ana/reservo");
     course.submission("luis/reservo");
-    let sheets = course
-        .run("grade 01a --format json --submission ../ana/reservo ../luis/reservo")
-        .json();
+    let sheets =
+        course.run("grade 01a --format json --submission ../ana/reservo ../luis/reservo").json();
     let names: Vec<_> = sheets.iter().map(|sheet| &sheet["submission"]).collect();
     assert_eq!(names, ["../ana/reservo", "../luis/reservo"]);
 }
@@ -82,16 +75,8 @@ fn only_a_submissions_exercise_files_count() {
     let course = Fixture::new();
     course.submission("ana");
     let hers = |path: &str| format!("../ana/{path}");
-    course.replace(
-        &hers("exercises/01-sums/checks/01b_half.snap"),
-        "3 cents",
-        "2 cents",
-    );
-    course.replace(
-        &hers("exercises/01-sums/checks/01b_half.snap"),
-        "1 cents",
-        "0 cents",
-    );
+    course.replace(&hers("exercises/01-sums/checks/01b_half.snap"), "3 cents", "2 cents");
+    course.replace(&hers("exercises/01-sums/checks/01b_half.snap"), "1 cents", "0 cents");
     course.write(&hers("exercises/02-words/checks/02a_shout.rs"), "broken");
     course.write(&hers("exercises/harness/lib.rs"), "broken");
     course.write(&hers("exercises/Cargo.toml"), "broken");
@@ -115,9 +100,7 @@ fn a_link_out_of_a_submission_is_not_its_work() {
 #[test]
 fn a_submission_that_is_no_folder_stops_the_grading_before_it_starts() {
     let course = Fixture::new();
-    course
-        .run("grade --submission . ../absent")
-        .refuses("../absent is not a folder");
+    course.run("grade --submission . ../absent").refuses("../absent is not a folder");
 }
 
 #[test]
@@ -126,21 +109,13 @@ fn the_student_edition_has_starters_and_no_solutions_and_grades() {
     let starter = course.read(TOTAL);
     course.run("grade 01a");
     course.solve(TOTAL);
-    course.write(
-        "exercises/01-sums/01a_total copy.rs",
-        course.solution(TOTAL),
-    );
+    course.write("exercises/01-sums/01a_total copy.rs", course.solution(TOTAL));
     course.write("marks.csv", "private");
     course.run("student ../class").exits(0);
 
     let class = course.beside("class");
     assert_eq!(course.read(&format!("../class/{TOTAL}")), starter);
-    for absent in [
-        "solutions",
-        "target",
-        "marks.csv",
-        "exercises/01-sums/01a_total copy.rs",
-    ] {
+    for absent in ["solutions", "target", "marks.csv", "exercises/01-sums/01a_total copy.rs"] {
         assert!(!class.join(absent).exists(), "{absent}");
     }
     assert!(class.join(".github/workflows/grade.yml").exists());
@@ -149,14 +124,9 @@ fn the_student_edition_has_starters_and_no_solutions_and_grades() {
 
     let lock_file = course.read("../class/Cargo.lock");
     let in_class = |arguments| Ran::from(course.command(arguments).current_dir(&class));
-    assert_eq!(
-        in_class("grade --format json").statuses(),
-        ["todo", "fail", "todo"]
-    );
+    assert_eq!(in_class("grade --format json").statuses(), ["todo", "fail", "todo"]);
     assert_eq!(course.read("../class/Cargo.lock"), lock_file);
     in_class("solution 01a --anyway").refuses("has no solutions");
     in_class("grade --solutions").refuses("has no solutions");
-    course
-        .run("student ../class")
-        .refuses("already holds something");
+    course.run("student ../class").refuses("already holds something");
 }

@@ -25,10 +25,7 @@ fn the_next_step_is_work_under_way_or_else_what_follows_the_last_pass() {
     course.run("").says("01a_total  ✗ fails");
     course.solve(TOTAL);
     course.solve(SHOUT);
-    course
-        .run("grade")
-        .exits(0)
-        .says("You have finished the course.");
+    course.run("grade").exits(0).says("You have finished the course.");
 }
 
 #[test]
@@ -40,34 +37,20 @@ fn progress_survives_a_lesson_being_moved() {
         let top = course.root.join(top);
         std::fs::rename(top.join("02-words"), top.join("02-capitals")).unwrap();
     }
-    course
-        .run("list")
-        .says("02a_shout  ✓ passes")
-        .says("1 of 3 passed");
+    course.run("list").says("02a_shout  ✓ passes").says("1 of 3 passed");
 }
 
 #[test]
 fn an_id_may_be_spelled_in_many_ways_from_any_folder() {
     let course = Fixture::new();
     for id in ["01b", "1B", "half", "01B_HALF", HALF] {
-        course
-            .run(&format!("list {id}"))
-            .says("01b_half")
-            .says("0 of 1");
+        course.run(&format!("list {id}")).says("01b_half").says("0 of 1");
     }
     for id in ["01", "1", "Sums", "01-sums/", "01a 01b 1"] {
-        course
-            .run(&format!("list {id}"))
-            .says("01b_half")
-            .says("0 of 2");
+        course.run(&format!("list {id}")).says("01b_half").says("0 of 2");
     }
-    let from = |folder: &str| {
-        Ran::from(
-            course
-                .command("grade 1B")
-                .current_dir(course.root.join(folder)),
-        )
-    };
+    let from =
+        |folder: &str| Ran::from(course.command("grade 1B").current_dir(course.root.join(folder)));
     from("exercises/01-sums").exits(1).says(" 01b_half.rs\n");
     from("demos").says(&format!("curso de Sofía/{HALF}"));
     from("..").refuses("not inside the course");
@@ -91,20 +74,14 @@ fn a_mistyped_command_line_names_the_nearest_match_or_the_usage() {
     ] {
         course.run(arguments).refuses(reason);
     }
-    course
-        .run("grade --help")
-        .exits(0)
-        .says("--submission DIR…");
+    course.run("grade --help").exits(0).says("--submission DIR…");
 }
 
 #[test]
 fn colour_is_for_terminals_unless_it_is_forced() {
     let course = Fixture::new();
     course.total_is("(");
-    course
-        .run("grade")
-        .says("unclosed delimiter")
-        .never_says("\x1b");
+    course.run("grade").says("unclosed delimiter").never_says("\x1b");
     let forced = |arguments| Ran::from(course.command(arguments).env("CLICOLOR_FORCE", "1"));
     forced("grade").says("\x1b[");
     forced("grade --format json").never_says("\\u001b");
@@ -113,10 +90,7 @@ fn colour_is_for_terminals_unless_it_is_forced() {
 #[test]
 fn hints_come_one_at_a_time() {
     let course = Fixture::new();
-    course
-        .run("hint 01a")
-        .says("Hint 1 of 2")
-        .never_says("Use sum.");
+    course.run("hint 01a").says("Hint 1 of 2").never_says("Use sum.");
     course.run("hint").says("Iterate.").says("Use sum.");
     course.run("hint 01a").says("no more hints");
     course.solve(TOTAL);
@@ -126,15 +100,8 @@ fn hints_come_one_at_a_time() {
 #[test]
 fn the_solution_is_shown_once_passed_or_when_asked_outright() {
     let course = Fixture::new();
-    course
-        .run("solution 01b")
-        .exits(1)
-        .says("--anyway")
-        .never_says("div_ceil");
-    course
-        .run("solution 01b --anyway")
-        .exits(0)
-        .says("div_ceil");
+    course.run("solution 01b").exits(1).says("--anyway").never_says("div_ceil");
+    course.run("solution 01b --anyway").exits(0).says("div_ceil");
     course.replace(HALF, "cents / 2", "(cents + 1) / 2");
     course.run("solution 01b").exits(0).says("div_ceil");
 }
@@ -175,10 +142,7 @@ fn review_shows_every_wrong_case_and_no_other() {
         .says("half a cent rounds up")
         .says("one cent stays one")
         .never_says("an even price halves");
-    course
-        .run("review")
-        .says("Expected:\n    3 cents")
-        .never_says("01b");
+    course.run("review").says("Expected:\n    3 cents").never_says("01b");
     course.solve(HALF);
     course.run("review 01b").exits(0).says("Nothing to review");
 }

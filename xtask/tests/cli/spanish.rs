@@ -6,12 +6,7 @@ const PAGE: &str = "demos/01-sums/README.es.md";
 /// The tiny course with its first lesson translated.
 fn translated() -> Fixture {
     let course = Fixture::new();
-    course.write(
-        PAGE,
-        course
-            .read("demos/01-sums/README.md")
-            .replace("Sums", "Sumas"),
-    );
+    course.write(PAGE, course.read("demos/01-sums/README.md").replace("Sums", "Sumas"));
     let hints = r#"
 [01a]
 en = ["Iterate.", "Use sum."]
@@ -45,23 +40,14 @@ fn in_spanish(course: &Fixture, arguments: &str) -> Ran {
 #[test]
 fn guidance_hints_cases_and_the_page_follow_the_setting() {
     let course = translated();
-    in_spanish(&course, "")
-        .says("bienvenida")
-        .says("01 · Sumas")
-        .says(PAGE);
-    in_spanish(&course, "grade 01b")
-        .says("Caso: medio centavo sube")
-        .says(PAGE);
-    in_spanish(&course, "hint 01b")
-        .says("Pista 1 de 2")
-        .says("Prueba con 5.");
+    in_spanish(&course, "").says("bienvenida").says("01 · Sumas").says(PAGE);
+    in_spanish(&course, "grade 01b").says("Caso: medio centavo sube").says(PAGE);
+    in_spanish(&course, "hint 01b").says("Pista 1 de 2").says("Prueba con 5.");
     in_spanish(&course, "grade 77").refuses("ninguna lección");
     in_spanish(&course, "help").says("Para aprender");
     // Without a translation there is the English.
     in_spanish(&course, "hint 02a").says("See str.");
-    in_spanish(&course, "grade 02a")
-        .says("letters grow")
-        .says("demos/02-words/README.md");
+    in_spanish(&course, "grade 02a").says("letters grow").says("demos/02-words/README.md");
 }
 
 #[test]
@@ -71,10 +57,7 @@ fn output_for_machines_is_the_same_in_both_languages() {
     for format in ["json", "junit", "csv"] {
         let arguments = format!("grade --format {format}");
         let english = course.run(&arguments);
-        assert_eq!(
-            in_spanish(&course, &arguments).stdout,
-            english.exits(1).stdout
-        );
+        assert_eq!(in_spanish(&course, &arguments).stdout, english.exits(1).stdout);
     }
 }
 
@@ -85,9 +68,7 @@ fn the_choice_is_remembered_and_the_variable_overrides_it() {
     unset("lang es").says("están en español");
     unset("").says("bienvenida");
     course.run("").says("Welcome");
-    course
-        .run("lang fr")
-        .refuses("`en` (English) or `es` (español)");
+    course.run("lang fr").refuses("`en` (English) or `es` (español)");
 }
 
 /// Elsewhere the locale is a setting of the system, which a test cannot change.
@@ -95,18 +76,10 @@ fn the_choice_is_remembered_and_the_variable_overrides_it() {
 #[test]
 fn the_default_comes_from_the_locale() {
     let course = Fixture::new();
-    for (locale, greeting) in [
-        ("es_MX.UTF-8", "bienvenida"),
-        ("de_DE", "Welcome"),
-        ("C", "Welcome"),
-    ] {
-        Ran::from(
-            course
-                .command("")
-                .env_remove("RESERVO_LANG")
-                .env("LANG", locale),
-        )
-        .says(greeting);
+    for (locale, greeting) in
+        [("es_MX.UTF-8", "bienvenida"), ("de_DE", "Welcome"), ("C", "Welcome")]
+    {
+        Ran::from(course.command("").env_remove("RESERVO_LANG").env("LANG", locale)).says(greeting);
     }
 }
 
@@ -120,9 +93,7 @@ fn check_notices_a_translation_that_has_fallen_behind() {
     course.replace(HINTS, "Try 5.", "Try 7.");
     course
         .run("check")
-        .says(&format!(
-            "{PAGE}: demos/01-sums/README.md or the task in a starter has changed"
-        ))
+        .says(&format!("{PAGE}: demos/01-sums/README.md or the task in a starter has changed"))
         .says(&format!("{HINTS}: an English hint has changed"))
         .says("cargo xtask stamp 01");
     course.run("stamp 1").exits(0);
@@ -149,11 +120,6 @@ fn a_spanish_readme_makes_every_translation_due() {
         .says("README.es.md: it has no stamp")
         .says("demos/02-words/README.es.md: missing")
         .says("[02a] needs `es = […]`");
-    course
-        .run("stamp 02")
-        .refuses("write it before you stamp it");
-    course
-        .run("stamp readme")
-        .exits(0)
-        .says("stamped README.es.md");
+    course.run("stamp 02").refuses("write it before you stamp it");
+    course.run("stamp readme").exits(0).says("stamped README.es.md");
 }

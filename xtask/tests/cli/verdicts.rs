@@ -53,10 +53,7 @@ fn a_panic_names_its_line_and_spares_the_other_cases() {
 fn a_caught_panic_is_shown_beside_the_wrong_answer() {
     let course = Fixture::new();
     course.replace(SHOUT, "todo!()", "panic!(\"hoarse\")");
-    course
-        .run("grade 02a")
-        .says("+ the tool failed")
-        .says("hoarse");
+    course.run("grade 02a").says("+ the tool failed").says("hoarse");
 }
 
 #[test]
@@ -97,9 +94,7 @@ fn an_endless_loop_times_out_in_the_case_that_it_hangs() {
         .run("")
         .says("(1 of 4 cases)\n  Case: no price is nothing")
         .says("still running after 10 s");
-    course
-        .run("grade 01a --timeout 1")
-        .says("still running after 1 s");
+    course.run("grade 01a --timeout 1").says("still running after 1 s");
 }
 
 #[test]
@@ -110,18 +105,12 @@ fn a_flood_of_output_fails() {
 
 #[test]
 fn a_flood_that_ends_by_itself_fails_too() {
-    with_body(
-        &format!("print!(\"{{}}\", \"x\".repeat(300_000)); {SUM}"),
-        "fail",
-    );
+    with_body(&format!("print!(\"{{}}\", \"x\".repeat(300_000)); {SUM}"), "fail");
 }
 
 #[test]
 fn reading_stdin_finds_it_empty() {
-    with_body(
-        &format!("std::io::stdin().read_line(&mut String::new()).unwrap(); {SUM}"),
-        "pass",
-    );
+    with_body(&format!("std::io::stdin().read_line(&mut String::new()).unwrap(); {SUM}"), "pass");
 }
 
 #[test]
@@ -136,14 +125,11 @@ fn endless_recursion_is_a_panic() {
 
 #[test]
 fn a_learners_prints_are_shown_harmlessly_and_change_nothing() {
-    with_body(
-        &format!("print!(\"## mine\\x1b[2J\\x1e\"); dbg!(cents.len()); {SUM}"),
-        "pass",
-    )
-    .exits(0)
-    .says("## mine\\u{1b}[2J")
-    .says("cents.len() = 2")
-    .never_says("\x1b");
+    with_body(&format!("print!(\"## mine\\x1b[2J\\x1e\"); dbg!(cents.len()); {SUM}"), "pass")
+        .exits(0)
+        .says("## mine\\u{1b}[2J")
+        .says("cents.len() = 2")
+        .never_says("\x1b");
 }
 
 #[test]
@@ -198,17 +184,11 @@ fn a_verdict_follows_the_snapshot_the_check_its_files_and_the_library() {
     }
     assert_eq!(course.statuses(), ["pass"; 3]);
     course.replace(SNAPSHOT, "8 cents", "9 cents");
-    course.replace(
-        "exercises/01-sums/checks/01b_half.rs",
-        "half(4)",
-        "half(40)",
-    );
+    course.replace("exercises/01-sums/checks/01b_half.rs", "half(4)", "half(40)");
     course.write("exercises/02-words/checks/word.txt", "adiós");
     assert_eq!(course.statuses(), ["fail"; 3]);
     course.replace("exercises/harness/lib.rs", "mod record;", "mod broken;");
-    course
-        .run("grade")
-        .refuses("libraries that the exercises use do not build");
+    course.run("grade").refuses("libraries that the exercises use do not build");
 }
 
 #[test]
@@ -238,10 +218,7 @@ fn graders_at_work_on_one_exercise_do_not_mix_up_their_files() {
         for (arguments, code) in [("", 1), ("--solutions", 0), ("", 1), ("--solutions", 0)] {
             let course = &course;
             scope.spawn(move || {
-                course
-                    .run(&format!("grade 01a --fresh {arguments}"))
-                    .exits(code)
-                    .code
+                course.run(&format!("grade 01a --fresh {arguments}")).exits(code).code
             });
         }
     });

@@ -24,11 +24,7 @@ impl Watch {
             .unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = channel();
-        std::thread::spawn(move || {
-            stdout
-                .lines()
-                .try_for_each(|line| sender.send(line.unwrap()))
-        });
+        std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
         let watch = Self { child, lines };
         watch.shows("q quit");
         watch
@@ -36,12 +32,7 @@ impl Watch {
 
     #[track_caller]
     fn shows(&self, text: &str) {
-        while !self
-            .lines
-            .recv_timeout(PATIENCE)
-            .expect(text)
-            .contains(text)
-        {}
+        while !self.lines.recv_timeout(PATIENCE).expect(text).contains(text) {}
     }
 
     fn press(&mut self, key: char) {

@@ -26,10 +26,7 @@ struct Solved {
 
 pub fn run(course: &Course) -> Result<()> {
     course.require_solutions()?;
-    ensure!(
-        !course.exercises.is_empty(),
-        "this course has no exercises yet"
-    );
+    ensure!(!course.exercises.is_empty(), "this course has no exercises yet");
     let scratch = tempfile::tempdir()?;
     let version = output(scratch.path(), &["rustlings", "--version"]).context(GET_RUSTLINGS)?;
     say!("Building both courses from cold, which takes a few minutes…");
@@ -55,20 +52,13 @@ pub fn run(course: &Course) -> Result<()> {
         check_all.push(theirs.time(their_all)? / theirs.exercises.len() as f64);
     }
 
-    say!(
-        "\nMedian (least to most), and the ratio to {}\n",
-        version.trim()
-    );
+    say!("\nMedian (least to most), and the ratio to {}\n", version.trim());
     say!("From an edit to the verdict, {EDITS} exercises");
     row("rustlings run", &run, &run);
     row("cargo xtask watch", &watch, &run);
     row("cargo xtask grade ID", &grade, &run);
     let counts = (theirs.exercises.len(), ours.exercises.len());
-    say!(
-        "Everything, unchanged, per exercise (of {} and of {})",
-        counts.0,
-        counts.1
-    );
+    say!("Everything, unchanged, per exercise (of {} and of {})", counts.0, counts.1);
     row("rustlings check-all", &check_all, &check_all);
     row("cargo xtask grade", &all, &check_all);
     Ok(())
@@ -102,20 +92,13 @@ impl Solved {
         let root = scratch.join("rustlings");
         let mut exercises = Vec::new();
         for solution in files::walk(&source, "solutions")? {
-            if let Some((_, name)) = solution
-                .strip_suffix(".rs")
-                .and_then(|s| s.rsplit_once('/'))
-            {
+            if let Some((_, name)) = solution.strip_suffix(".rs").and_then(|s| s.rsplit_once('/')) {
                 let file = root.join(solution.replacen("solutions", "exercises", 1));
                 fs::copy(source.join(&solution), &file)?;
                 exercises.push((name.to_owned(), file));
             }
         }
-        ensure!(
-            !exercises.is_empty(),
-            "{} has no solutions",
-            source.display()
-        );
+        ensure!(!exercises.is_empty(), "{} has no solutions", source.display());
         Ok(Self { root, exercises })
     }
 
@@ -166,12 +149,7 @@ fn edit(file: &Path, number: usize) -> Result<()> {
 /// `rustlings check-all` fails without a terminal, so `script` lends it one.
 fn check_all_in_a_terminal() -> &'static [&'static str] {
     match env::consts::OS {
-        "linux" => &[
-            "script",
-            "-qec",
-            "stty cols 100 rows 40; rustlings check-all",
-            "/dev/null",
-        ],
+        "linux" => &["script", "-qec", "stty cols 100 rows 40; rustlings check-all", "/dev/null"],
         _ => &["script", "-q", "/dev/null", "rustlings", "check-all"],
     }
 }
@@ -179,20 +157,13 @@ fn check_all_in_a_terminal() -> &'static [&'static str] {
 fn command(folder: &Path, words: &[&str]) -> Command {
     let mut command = Command::new(words[0]);
     command.args(&words[1..]).current_dir(folder);
-    command
-        .env(language::VARIABLE, "en")
-        .env_remove("CARGO_TARGET_DIR");
+    command.env(language::VARIABLE, "en").env_remove("CARGO_TARGET_DIR");
     command
 }
 
 fn output(folder: &Path, words: &[&str]) -> Result<String> {
     let finished = process::run_tool(command(folder, words), Capture::Both)?;
-    ensure!(
-        finished.succeeded(),
-        "`{}` failed:\n{}",
-        words.join(" "),
-        finished.output
-    );
+    ensure!(finished.succeeded(), "`{}` failed:\n{}", words.join(" "), finished.output);
     Ok(finished.output)
 }
 
@@ -200,16 +171,9 @@ fn row(name: &str, seconds: &[f64], peer: &[f64]) {
     let spread = |seconds: &[f64]| {
         let mut sorted: Vec<f64> = seconds.iter().map(|s| s * 1000.0).collect();
         sorted.sort_by(f64::total_cmp);
-        (
-            sorted[0],
-            sorted[sorted.len() / 2],
-            sorted[sorted.len() - 1],
-        )
+        (sorted[0], sorted[sorted.len() / 2], sorted[sorted.len() - 1])
     };
     let ((least, median, most), (_, peer, _)) = (spread(seconds), spread(peer));
     let range = format!("({least:.1} to {most:.1})");
-    say!(
-        "  {name:22} {median:7.1} ms {range:20} {:.2}",
-        median / peer
-    );
+    say!("  {name:22} {median:7.1} ms {range:20} {:.2}", median / peer);
 }

@@ -27,10 +27,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
 pub fn run(course: &Course, names: &[String]) -> Result<()> {
     let known: Vec<&str> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
     if let Some(name) = names.iter().find(|name| !known.contains(&name.as_str())) {
-        bail!(
-            "there is no benchmark {name:?}; there are: {}",
-            known.join(", ")
-        );
+        bail!("there is no benchmark {name:?}; there are: {}", known.join(", "));
     }
     let mut failed = Vec::new();
     for (name, benchmark) in BENCHMARKS {
@@ -43,11 +40,7 @@ pub fn run(course: &Course, names: &[String]) -> Result<()> {
             }
         }
     }
-    ensure!(
-        failed.is_empty(),
-        "these did not finish: {}",
-        failed.join(", ")
-    );
+    ensure!(failed.is_empty(), "these did not finish: {}", failed.join(", "));
     Ok(())
 }
 

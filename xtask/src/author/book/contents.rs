@@ -35,13 +35,8 @@ impl<'a> Contents<'a> {
         let mut manual = files::walk(&course.root, "docs")?;
         manual.retain(|path| path.ends_with(".md") && !path.ends_with(Spanish.page_suffix()));
         manual.sort_by_key(|path| path != "docs/glossary.md");
-        let mut contents = Self {
-            course,
-            lessons,
-            manual,
-            listings: BTreeSet::new(),
-            assets: BTreeSet::new(),
-        };
+        let mut contents =
+            Self { course, lessons, manual, listings: BTreeSet::new(), assets: BTreeSet::new() };
 
         let mut linked = BTreeSet::new();
         let in_both = |page| Language::ALL.map(|language| contents.shown_for(page, language));
@@ -94,9 +89,7 @@ impl<'a> Contents<'a> {
     /// The English page that `path` is, or translates, or is the folder of.
     fn page_behind(&self, path: &str) -> Option<&str> {
         self.pages().find(|&page| {
-            let folder = page
-                .strip_suffix(FRONT_PAGE)
-                .map(|f| f.trim_end_matches('/'));
+            let folder = page.strip_suffix(FRONT_PAGE).map(|f| f.trim_end_matches('/'));
             path == page || Some(path) == folder || path == self.shown_for(page, Spanish)
         })
     }
@@ -111,11 +104,7 @@ impl<'a> Contents<'a> {
             summary += &format!("\n# {part}\n\n");
             for page in pages {
                 let text = self.course.read(&self.shown_for(page, language))?;
-                summary += &format!(
-                    "- [{}]({})\n",
-                    heading(&text).unwrap_or(page),
-                    chapter(page)
-                );
+                summary += &format!("- [{}]({})\n", heading(&text).unwrap_or(page), chapter(page));
             }
         }
         if !self.listings.is_empty() {
@@ -147,17 +136,9 @@ impl<'a> Contents<'a> {
     fn address(&self, path: &str, fragment: &str, language: Language) -> Option<String> {
         if let Some(page) = self.page_behind(path) {
             let html = format!("{}.html{fragment}", chapter(page).trim_end_matches(".md"));
-            let other = if language == English {
-                Spanish
-            } else {
-                English
-            };
+            let other = if language == English { Spanish } else { English };
             let is_here = !path.ends_with(".md") || self.shown_for(page, language) == path;
-            Some(if is_here {
-                html
-            } else {
-                format!("../{}/{html}", other.code())
-            })
+            Some(if is_here { html } else { format!("../{}/{html}", other.code()) })
         } else if self.listings.contains(path) {
             Some(listing_chapter(path))
         } else {
@@ -168,9 +149,7 @@ impl<'a> Contents<'a> {
     fn listing(&self, path: &str) -> Result<String> {
         // The book shows an exercise as it is handed out, whatever this clone has made of it.
         let exercise = self.course.exercises.iter().find(|e| e.path() == path);
-        let text = self
-            .course
-            .read(&exercise.map_or(path.to_owned(), |e| e.pristine()))?;
+        let text = self.course.read(&exercise.map_or(path.to_owned(), |e| e.pristine()))?;
         let language = match path.rsplit('.').next() {
             Some("rs") => "rust",
             Some("json" | "jsonl") => "json",
@@ -180,10 +159,7 @@ impl<'a> Contents<'a> {
         };
         let longest_ticks = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
         let fence = "`".repeat(longest_ticks + 3);
-        Ok(format!(
-            "## `{path}`\n\n{fence}{language}\n{}\n{fence}\n",
-            text.trim_end()
-        ))
+        Ok(format!("## `{path}`\n\n{fence}{language}\n{}\n{fence}\n", text.trim_end()))
     }
 }
 

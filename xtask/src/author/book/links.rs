@@ -11,10 +11,7 @@ use crate::{files, markdown};
 
 pub fn check(course: &Course, site: &str, problems: &mut Problems) -> Result<()> {
     let mut pages = BTreeMap::new();
-    for path in files::walk(&course.root, site)?
-        .into_iter()
-        .filter(|p| p.ends_with(".html"))
-    {
+    for path in files::walk(&course.root, site)?.into_iter().filter(|p| p.ends_with(".html")) {
         let html = course.read(&path)?;
         pages.insert(path, html);
     }
@@ -54,10 +51,7 @@ fn decode(text: &str) -> String {
     let mut parts = text.split('%');
     let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
     for part in parts {
-        match part
-            .get(..2)
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
-        {
+        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
             Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
             None => bytes.extend(b"%".iter().chain(part.as_bytes())),
         }
@@ -79,11 +73,7 @@ mod tests {
 
         let mut problems = Problems::default();
         check(&Course::open(root.path()).unwrap(), "site", &mut problems).unwrap();
-        let found: Vec<_> = problems
-            .0
-            .iter()
-            .map(|p| console::strip_ansi_codes(p))
-            .collect();
+        let found: Vec<_> = problems.0.iter().map(|p| console::strip_ansi_codes(p)).collect();
         let expected = [
             "site/en/a.html: the link to b.html#gone leads to no heading",
             "site/en/a.html: the link to ../i.svg leads to no file",

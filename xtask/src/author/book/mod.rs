@@ -30,10 +30,7 @@ pub fn run(course: &Course) -> Result<bool> {
         let source = course.path(SOURCE).join(code);
         contents.write_edition(language, &source.join("src"))?;
         files::write(&source.join("book.toml"), settings(language))?;
-        files::write(
-            &source.join("reservo.js"),
-            include_str!("../../../assets/book/reservo.js"),
-        )?;
+        files::write(&source.join("reservo.js"), include_str!("../../../assets/book/reservo.js"))?;
         files::write(
             &source.join("reservo.css"),
             include_str!("../../../assets/book/reservo.css"),
@@ -49,16 +46,11 @@ pub fn run(course: &Course) -> Result<bool> {
         );
     }
     let front_door = format!("{SITE}/index.html");
-    files::write(
-        &course.path(&front_door),
-        include_str!("../../../assets/book/index.html"),
-    )?;
+    files::write(&course.path(&front_door), include_str!("../../../assets/book/index.html"))?;
 
     links::check(course, SITE, problems)?;
     let front_door = course.clickable(&front_door);
-    Ok(problems.report(&format!(
-        "Built the book, and its links hold. Open {front_door}"
-    )))
+    Ok(problems.report(&format!("Built the book, and its links hold. Open {front_door}")))
 }
 
 fn require_mdbook() -> Result<()> {
