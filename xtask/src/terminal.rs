@@ -47,6 +47,32 @@ pub fn cut(line: &str) -> String {
     }
 }
 
+/// Breaks lines between words, at the width of the terminal. Elsewhere the text is left as it is.
+pub fn wrap(text: &str) -> String {
+    match console::Term::stdout().size_checked() {
+        Some((_, columns)) => wrap_at(text, usize::from(columns).min(100)),
+        None => text.to_owned(),
+    }
+}
+
+fn wrap_at(text: &str, width: usize) -> String {
+    let mut lines = Vec::new();
+    for paragraph in text.lines() {
+        let words = paragraph.trim_start();
+        let indent = &paragraph[..paragraph.len() - words.len()];
+        let mut line = indent.to_owned();
+        for word in words.split_inclusive(' ') {
+            if line != indent && line.chars().count() + word.trim_end().chars().count() > width {
+                lines.push(line.trim_end().to_owned());
+                line = indent.to_owned();
+            }
+            line += word;
+        }
+        lines.push(line);
+    }
+    lines.join("\n")
+}
+
 /// Starts a new screen on a terminal, and a new paragraph anywhere else.
 pub fn new_screen() {
     let term = console::Term::stdout();
@@ -88,5 +114,14 @@ impl Counter {
 impl Drop for Counter {
     fn drop(&mut self) {
         self.draw("");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn wrapping_keeps_words_whole_and_lines_indented() {
+        let wrapped = super::wrap_at("  año uno dos\n\ninterminable", 9);
+        assert_eq!(wrapped, "  año uno\n  dos\n\ninterminable");
     }
 }

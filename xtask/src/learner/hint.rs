@@ -10,7 +10,7 @@ use crate::files;
 use crate::hints::Hints;
 use crate::language::t;
 use crate::progress::Progress;
-use crate::terminal::say;
+use crate::terminal::{say, wrap};
 
 /// Given a lesson, or nothing, the hint is for the exercise that the learner is at.
 pub fn run(course: &Course, ids: &[String]) -> Result<()> {
@@ -43,7 +43,7 @@ pub fn show_next(course: &Course, exercise: &Exercise) -> Result<()> {
     for (number, hint) in (1..).zip(&hints[..shown]) {
         let heading =
             t!("Hint {number} of {total} for {id}", "Pista {number} de {total} para {id}");
-        say!("{}\n{}\n", style(heading).bold(), hint.trim());
+        say!("{}\n{}\n", style(heading).bold(), wrap(hint.trim()));
     }
     let more = if shown < total {
         t!("Ask again for the next one.", "Vuelve a pedirla para ver la siguiente.")

@@ -7,7 +7,7 @@ use crate::course::Course;
 use crate::grader::{Case, CaseResult, Ending, Outcome, Panic, Verdict};
 use crate::hints::rule_for_learner;
 use crate::language::t;
-use crate::terminal::{excerpt, plain, say};
+use crate::terminal::{excerpt, plain, say, wrap};
 
 /// Later errors often follow from the first, and would scroll it away.
 const SHORT_ERRORS: usize = 2;
@@ -23,25 +23,19 @@ pub enum Detail {
 pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
     let id = verdict.exercise.id();
     match &verdict.outcome {
-        Outcome::Missing => say!(
-            "  {}",
-            t!(
-                "The file is missing or cannot be read. `cargo xtask reset {id}` brings back the starter.",
-                "El archivo no existe o no se puede leer. `cargo xtask reset {id}` recupera el original."
-            )
-        ),
+        Outcome::Missing => advise(t!(
+            "The file is missing or cannot be read. `cargo xtask reset {id}` brings back the starter.",
+            "El archivo no existe o no se puede leer. `cargo xtask reset {id}` recupera el original."
+        )),
         Outcome::CompileError { messages, only_in_check } => {
             compile_errors(messages, *only_in_check, detail)
         }
         Outcome::Ran(_) if verdict.snapshot_is_stale() => {
             let (check, snapshot) = (verdict.exercise.check(), verdict.exercise.snapshot());
-            say!(
-                "  {}",
-                t!(
-                    "The cases of {check} are not those of {snapshot}. Restore both with git or, as their author, run `cargo insta test -p reservo-solutions --review`.",
-                    "Los casos de {check} no son los de {snapshot}. Restaura ambos con git o, si son tuyos, ejecuta `cargo insta test -p reservo-solutions --review`."
-                )
-            );
+            advise(t!(
+                "The cases of {check} are not those of {snapshot}. Restore both with git or, as their author, run `cargo insta test -p reservo-solutions --review`.",
+                "Los casos de {check} no son los de {snapshot}. Restaura ambos con git o, si son tuyos, ejecuta `cargo insta test -p reservo-solutions --review`."
+            ));
         }
         Outcome::Ran(run) => {
             // A run that never ends matters more than a wrong answer before it.
@@ -54,7 +48,7 @@ pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
                     }
                 }
                 _ => {
-                    say!("  {}", early_end(&run.ending));
+                    advise(early_end(&run.ending));
                     printed(&run.printed_before_cases, detail);
                     all_printed(verdict);
                 }
@@ -83,7 +77,7 @@ pub fn explain_case(course: &Course, verdict: &Verdict, case: &Case, detail: Det
         CaseResult::Panicked(panic) => {
             show_panic(course, &t!("It panicked at", "Hubo un panic en"), panic);
         }
-        CaseResult::CutShort => say!("  {}", verdict.ending().map(early_end).unwrap_or_default()),
+        CaseResult::CutShort => advise(verdict.ending().map(early_end).unwrap_or_default()),
     }
     if detail == Detail::Whole && !matches!(case.result, CaseResult::Wrong { .. }) {
         say!("  {}", t!("Expected:", "Se esperaba:"));
@@ -96,6 +90,10 @@ pub fn explain_case(course: &Course, verdict: &Verdict, case: &Case, detail: Det
 pub fn all_printed(verdict: &Verdict) {
     let all: String = verdict.cases.iter().map(|c| c.printed.as_str()).collect();
     printed(&all, Detail::Short);
+}
+
+fn advise(sentence: String) {
+    say!("{}", wrap(&format!("  {sentence}")));
 }
 
 fn printed(text: &str, detail: Detail) {
@@ -159,12 +157,10 @@ fn compile_errors(messages: &[String], only_in_check: bool, detail: Detail) {
         say!("\n  {}", t!("Errors not shown: {rest}.", "Errores sin mostrar: {rest}."));
     }
     if only_in_check {
-        say!(
-            "\n  {}",
-            t!(
-                "The check cannot call your code. Keep the starter's public names and signatures as they were.",
-                "La comprobación no puede llamar a tu código. Conserva los nombres y las firmas públicas del archivo original."
-            )
-        );
+        say!();
+        advise(t!(
+            "The check cannot call your code. Keep the starter's public names and signatures as they were.",
+            "La comprobación no puede llamar a tu código. Conserva los nombres y las firmas públicas del archivo original."
+        ));
     }
 }

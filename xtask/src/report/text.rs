@@ -30,7 +30,7 @@ pub fn welcome() {
         "{}\n",
         t!(
             "Each lesson is a page to read, a demo to run, and exercises to solve.",
-            "Cada lección tiene una página que leer, una demo que ejecutar y ejercicios que resolver."
+            "Cada lección es una página, una demo y unos ejercicios para resolver."
         )
     );
 }
@@ -102,7 +102,7 @@ pub fn introduce(course: &Course, exercise: &Exercise) {
     let (next, stem) = (t!("Next:", "Siguiente:"), style(&exercise.stem).bold());
     say!("{next} {stem}  ({})", course.title(lesson));
     step(&t!("Read", "Lee"), &course.clickable(&course.page_for_learner(lesson)));
-    if course.has(&lesson.demo()) {
+    if course.exercises_of(lesson).next() == Some(exercise) && course.has(&lesson.demo()) {
         let command = format!("cargo run --bin demo-{}", lesson.number());
         step(&t!("Run", "Ejecuta"), &command);
     }
@@ -135,8 +135,8 @@ pub fn offer_grading(exercise: &Exercise) {
     say!(
         "\n{}",
         t!(
-            "`cargo xtask watch` grades each time you save. `cargo xtask help` lists the commands.",
-            "`cargo xtask watch` corrige cada vez que guardas. `cargo xtask help` muestra los comandos."
+            "`cargo xtask watch` grades each time you save.\n`cargo xtask help` lists the commands.",
+            "`cargo xtask watch` corrige cada vez que guardas.\n`cargo xtask help` muestra los comandos."
         )
     );
 }
