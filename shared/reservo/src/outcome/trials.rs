@@ -13,6 +13,7 @@ use crate::signals::Rate;
 /// assert_eq!(trials.pass_hat_k(1), Some(0.75));
 /// assert_eq!(trials.pass_hat_k(2), Some(0.5));
 /// assert_eq!(trials.pass_hat_k(3), None);
+/// assert_eq!(trials.curve().collect::<Vec<_>>(), [0.75, 0.5]);
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Trials {
@@ -37,16 +38,28 @@ impl Trials {
         Some(chances.iter().sum::<f64>() / chances.len() as f64)
     }
 
+    /// pass^1, pass^2 and so on to [`Self::max_k`], in one sweep however many trials there are.
+    pub fn curve(&self) -> impl Iterator<Item = f64> {
+        let mut chances = vec![1.0; self.tasks.len()];
+        (0..self.max_k()).map(move |drawn| {
+            for (chance, &task) in chances.iter_mut().zip(&self.tasks) {
+                *chance *= next_draw(task, drawn);
+            }
+            chances.iter().sum::<f64>() / chances.len() as f64
+        })
+    }
+
     /// For each task, the chance that `k` of its trials, drawn at random, all succeeded.
     pub fn chances(&self, k: u64) -> Option<Vec<f64>> {
         // Draw by draw, because the binomial coefficients themselves overflow.
-        let chance = |task: &Rate| -> f64 {
-            let draw =
-                |drawn| task.count.saturating_sub(drawn) as f64 / (task.total - drawn) as f64;
-            (0..k).map(draw).product()
-        };
+        let chance = |&task: &Rate| (0..k).map(|drawn| next_draw(task, drawn)).product::<f64>();
         (1..=self.max_k()).contains(&k).then(|| self.tasks.iter().map(chance).collect())
     }
+}
+
+/// The chance of drawing one more success, when `drawn` successes have been taken out.
+fn next_draw(task: Rate, drawn: u64) -> f64 {
+    task.count.saturating_sub(drawn) as f64 / (task.total - drawn) as f64
 }
 
 impl<'a> FromIterator<(&'a str, bool)> for Trials {

@@ -139,6 +139,20 @@ impl Verdict {
             Self::Verified(_) => 4,
         }
     }
+
+    /// The same, from the [code](Self::code) that a log keeps. `None` if no verdict has that code.
+    pub fn gates_passed_by_code(code: &str) -> Option<u8> {
+        let evidence = || Evidence::record("", "");
+        let every_kind = [
+            Self::ModelNotCompleted,
+            Self::CandidateInvalid,
+            Self::IdentityMismatch,
+            Self::EvidenceMissing,
+            Self::Mismatch(evidence()),
+            Self::Verified(evidence()),
+        ];
+        every_kind.iter().find(|verdict| verdict.code() == code).map(Self::gates_passed)
+    }
 }
 
 /// The event that puts a later verdict, such as a reviewer's, into the log.

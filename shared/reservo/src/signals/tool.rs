@@ -28,6 +28,8 @@ pub struct ToolSignals {
     pub breaker_changes: BTreeMap<Circuit, u64>,
     /// Calls that failed [through the tool's fault](ErrorKind::is_outage), by Unix second.
     pub outage_errors_by_second: BTreeMap<i64, u64>,
+    /// Calls that failed without saying whose fault it was, by Unix second.
+    pub unexplained_errors_by_second: BTreeMap<i64, u64>,
 }
 
 impl ToolSignals {
@@ -45,8 +47,13 @@ impl ToolSignals {
             let kind = result.error_kind.unwrap_or(ErrorKind::Other);
             self.errors += 1;
             *self.errors_by_kind.entry(kind).or_default() += 1;
-            if let Some(ts) = ts.filter(|_| kind.is_outage()) {
-                *self.outage_errors_by_second.entry(ts.as_second()).or_default() += 1;
+            let by_second = match kind {
+                _ if kind.is_outage() => &mut self.outage_errors_by_second,
+                ErrorKind::Other => &mut self.unexplained_errors_by_second,
+                _ => return,
+            };
+            if let Some(ts) = ts {
+                *by_second.entry(ts.as_second()).or_default() += 1;
             }
         }
     }
@@ -61,6 +68,7 @@ impl ToolSignals {
         add_counts(&mut self.errors_by_kind, other.errors_by_kind);
         add_counts(&mut self.breaker_changes, other.breaker_changes);
         add_counts(&mut self.outage_errors_by_second, other.outage_errors_by_second);
+        add_counts(&mut self.unexplained_errors_by_second, other.unexplained_errors_by_second);
     }
 
     fn add_attempts(&mut self, attempts: Option<u64>) {
