@@ -5,3 +5,4 @@ pub mod cli;
 pub mod input;
 pub mod prices;
 mod terminal;
+mod views;

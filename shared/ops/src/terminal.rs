@@ -7,15 +7,19 @@ use std::io::{self, Write};
 pub fn inert(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
-        // These are no control codes to `is_control`, but they reorder or break the line.
-        let moves_text = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if letter.is_control() || moves_text {
+        if is_control(letter) {
             shown.extend(letter.escape_default());
         } else {
             shown.push(letter);
         }
     }
     shown
+}
+
+/// Whether a terminal would obey `letter` instead of showing it.
+pub fn is_control(letter: char) -> bool {
+    // These are no control codes to Unicode, but they reorder or break the line.
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Writes a result to stdout. A reader that has left, as `head` does, is no error.

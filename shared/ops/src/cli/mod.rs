@@ -1,7 +1,9 @@
 //! The command line. Each subcommand has a module with its `Args` and its `run`.
 
 mod completions;
+mod report;
 mod simulate;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -19,6 +21,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Report(report::Args),
+    Trace(trace::Args),
     Simulate(simulate::Args),
     Completions(completions::Args),
 }
@@ -30,6 +34,8 @@ const BAD_INPUT: u8 = 2;
 pub fn main() -> ExitCode {
     let done = match Cli::parse().command {
         Command::Simulate(args) => simulate::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Trace(args) => trace::run(args),
         Command::Completions(args) => completions::run(args),
     };
     done.unwrap_or_else(|error| {

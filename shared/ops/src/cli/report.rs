@@ -1,0 +1,64 @@
+//! `reservo report`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::input::{self, Input};
+use crate::views::report::{Report, json, text};
+use crate::{prices, terminal};
+
+/// Show the errors, cost, latency and outcomes in logs or transcripts, the worst thing first
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, folders, .gz files, or - for stdin
+    #[arg(value_name = "PATH", default_value = DEFAULT_LOG)]
+    paths: Vec<PathBuf>,
+
+    /// How to write the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    prices: prices::Choice,
+
+    #[command(flatten)]
+    input: input::Options,
+}
+
+pub const DEFAULT_LOG: &str = "RUN_LOG.jsonl";
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// One screen
+    #[default]
+    Text,
+    /// Every figure, for programs
+    Json,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let prices = args.prices.load()?;
+    let input = Input::open(&args.paths, &args.input)?;
+    let folded = input.fold(prices.into())?;
+    let report = Report::new(&folded);
+    terminal::print(match args.format {
+        Format::Text => text::render(&report, &trace_command(&args.paths)),
+        Format::Json => json::render(&report),
+    })?;
+    // The process is about to end, which frees a million runs far faster than dropping each.
+    std::mem::forget(folded);
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The command that traces a run of this report, but for its id. A path is spelt out only if it is
+/// short, and needs no quotes in any shell.
+fn trace_command(paths: &[PathBuf]) -> String {
+    let is_plain = |path: &&str| {
+        path.len() <= 45 && path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c))
+    };
+    let shown = match paths {
+        [path] => path.to_str().filter(is_plain).unwrap_or("PATH"),
+        _ => "PATH...",
+    };
+    format!("reservo trace {shown}")
+}

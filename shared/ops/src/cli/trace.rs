@@ -1,0 +1,48 @@
+//! `reservo trace`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::report::DEFAULT_LOG;
+use crate::input::{self, Input};
+use crate::views::trace::{self, Trace};
+use crate::{prices, terminal};
+
+/// Show one run step by step: its tools, what failed, what it cost and how long it took
+#[derive(clap::Args)]
+#[command(override_usage = "reservo trace [OPTIONS] [PATH]\n       \
+                            reservo trace [OPTIONS] <PATH>... <RUN_ID>")]
+pub struct Args {
+    /// Files, folders, .gz files, or - for stdin; then a run's id, or the start of one.
+    /// With a path alone, the last run
+    #[arg(value_name = "PATH", default_value = DEFAULT_LOG)]
+    paths_then_id: Vec<PathBuf>,
+
+    /// Show arguments and results whole, however long
+    #[arg(long)]
+    full: bool,
+
+    #[command(flatten)]
+    prices: prices::Choice,
+
+    #[command(flatten)]
+    input: input::Options,
+}
+
+/// The characters of an argument or a result that are shown without `--full`.
+const CONTENT_LIMIT: usize = 160;
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (paths, id) = match &args.paths_then_id[..] {
+        [paths @ .., id] if !paths.is_empty() => (paths, Some(id.to_string_lossy())),
+        path => (path, None),
+    };
+    let prices = args.prices.load()?;
+    let input = Input::open(paths, &args.input)?;
+    let folded = input.fold(prices.into())?;
+    let trail = trace::pick(&input, &folded.signals, id.as_deref())?;
+    let prices = folded.signals.prices();
+    let trace = Trace::new(&trail, prices, if args.full { usize::MAX } else { CONTENT_LIMIT });
+    terminal::print(trace::text::render(&trace, prices.name(), &folded.notes))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,107 @@
+//! What went wrong, the worst first.
+
+use std::cmp::Reverse;
+
+use reservo::signals::Rate;
+use serde::Serialize;
+
+use super::outage::Outage;
+use super::{Report, named_errors};
+use crate::views::words::{self, count, number};
+
+/// What to say when there are no findings. It claims no more than the input shows.
+pub const NOTHING_FOUND: &str = "No failure is on record.";
+
+/// How many outages get a finding each.
+const OUTAGES_TOLD: usize = 2;
+
+/// An outage explains the failed runs around it, so it comes first unless they are this many
+/// times its errors.
+const OUTAGE_WEIGHT: u64 = 10;
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub headline: String,
+    /// May be empty.
+    pub detail: String,
+    /// Whether users were surely hurt. A model often recovers from a tool's error.
+    pub serious: bool,
+    #[serde(skip)]
+    weight: u64,
+}
+
+impl Report<'_> {
+    pub(super) fn findings(&self) -> Vec<Finding> {
+        let outages = self.outages.iter().take(OUTAGES_TOLD).map(outage);
+        let others =
+            [self.more_outages(), self.failed_runs(), self.tasks_not_done(), self.failing_tool()];
+        let mut findings: Vec<_> = outages.chain(others.into_iter().flatten()).collect();
+        findings.sort_by_key(|finding| Reverse(finding.weight));
+        findings
+    }
+
+    fn more_outages(&self) -> Option<Finding> {
+        let rest = self.outages.get(OUTAGES_TOLD..)?;
+        let latest = rest.iter().max_by_key(|outage| outage.to)?;
+        Some(Finding {
+            headline: count(rest.len() as u64, "smaller outage"),
+            detail: format!(
+                "the last of {}, until {}",
+                words::name(latest.tool),
+                words::moment(latest.to)
+            ),
+            serious: true,
+            weight: rest[0].errors.saturating_mul(OUTAGE_WEIGHT),
+        })
+    }
+
+    fn failed_runs(&self) -> Option<Finding> {
+        let endings = self.runs.endings.as_ref()?;
+        let (failed, unfinished) = (endings.failed(), endings.unfinished);
+        let headline = match (failed, unfinished) {
+            (0, 0) => return None,
+            (_, 0) => format!("{} failed", count(failed, "run")),
+            (0, _) => format!("{} never finished", count(unfinished, "run")),
+            _ => format!("{} failed, {} never finished", count(failed, "run"), number(unfinished)),
+        };
+        let statuses = endings.failed_by_status.iter().map(|(status, &runs)| (status, runs));
+        let detail = words::breakdown(statuses, 2);
+        Some(Finding { headline, detail, serious: true, weight: failed + unfinished })
+    }
+
+    fn tasks_not_done(&self) -> Option<Finding> {
+        let runs = Some(self.outcomes.not_succeeded).filter(|&runs| runs > 0)?;
+        let codes = self.runs.not_succeeded_by_code.iter().map(|(code, &runs)| (code, runs));
+        let share = Rate::new(runs, self.signals.run_count()).percent();
+        Some(Finding {
+            headline: format!("{} ({share}) did not do the task", count(runs, "run")),
+            detail: words::breakdown(codes, 2),
+            serious: true,
+            weight: runs,
+        })
+    }
+
+    /// The tool with most errors, unless an outage has already put a tool first.
+    fn failing_tool(&self) -> Option<Finding> {
+        let &(name, tool) = self.tools().first().filter(|_| self.outages.is_empty())?;
+        let (errors, calls) = (number(tool.errors), count(tool.calls, "call"));
+        (tool.errors > 0).then(|| Finding {
+            headline: format!("{} failed {errors} of {calls}", words::name(name)),
+            detail: named_errors(tool).map(|kinds| words::breakdown(kinds, 2)).unwrap_or_default(),
+            serious: false,
+            weight: 0,
+        })
+    }
+}
+
+fn outage(outage: &Outage<'_>) -> Finding {
+    let what = if outage.confirmed { "Outage of" } else { "Burst of errors in" };
+    let period = words::period(outage.from, outage.to);
+    let lasted = words::duration(outage.seconds().max(1) * 1000);
+    Finding {
+        headline: format!("{what} {}, {period}", words::name(outage.tool)),
+        detail: format!("{} failed in {lasted}", count(outage.errors, "call")),
+        serious: true,
+        weight: outage.errors.saturating_mul(OUTAGE_WEIGHT),
+    }
+}

@@ -1,0 +1,185 @@
+//! One pass over the runs: how they ended, and which are worth a look.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use reservo::clock::Timestamp;
+use reservo::cost::Money;
+use reservo::log::Status;
+use reservo::outcome::{Outcome, Verdict};
+use reservo::signals::{Ending, RunSignals, Signals};
+
+use crate::views::words;
+
+/// A run and its id.
+pub type Run<'a> = (&'a str, &'a RunSignals);
+
+/// How many runs each list names.
+const NAMED: usize = 5;
+
+#[derive(Default)]
+pub struct Runs<'a> {
+    /// When the first and the last run started.
+    pub period: Option<(Timestamp, Timestamp)>,
+    /// `None` if no run's format records its end.
+    pub endings: Option<Endings<'a>>,
+    /// The runs that did not do their task, by their verdict's code.
+    pub not_succeeded_by_code: BTreeMap<&'a str, u64>,
+    /// The runs with a valid candidate. `None` if the log cannot say that of every run.
+    pub valid: Option<u64>,
+    /// The ids that started more than once.
+    pub repeated_ids: u64,
+    failed: Top<'a, Option<Timestamp>>,
+    not_succeeded: Top<'a, Option<Timestamp>>,
+    most_tool_errors: Top<'a, (u64, u64)>,
+    costliest: Top<'a, Money>,
+    slowest: Top<'a, u64>,
+}
+
+#[derive(Default)]
+pub struct Endings<'a> {
+    pub completed: u64,
+    pub failed_by_status: BTreeMap<&'a Status, u64>,
+    pub unfinished: u64,
+}
+
+impl Endings<'_> {
+    pub fn failed(&self) -> u64 {
+        self.failed_by_status.values().sum()
+    }
+}
+
+/// Why a run is named.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reason {
+    Failed,
+    NotSucceeded,
+    MostToolErrors,
+    Costliest,
+    Slowest,
+}
+
+impl<'a> Runs<'a> {
+    pub fn of(signals: &'a Signals) -> Self {
+        let mut runs = Self { valid: Some(0), ..Self::default() };
+        for run in signals.runs() {
+            runs.count(run.1);
+            runs.rank(run);
+        }
+        runs
+    }
+
+    /// The runs that are named for each reason, the worst or latest first.
+    pub fn named(&self) -> [(Reason, Vec<Run<'a>>); 5] {
+        [
+            (Reason::Failed, self.failed.runs()),
+            (Reason::NotSucceeded, self.not_succeeded.runs()),
+            (Reason::MostToolErrors, self.most_tool_errors.runs()),
+            (Reason::Costliest, self.costliest.runs()),
+            (Reason::Slowest, self.slowest.runs()),
+        ]
+    }
+
+    fn count(&mut self, run: &'a RunSignals) {
+        if let Some(at) = run.started_at {
+            let (first, last) = self.period.unwrap_or((at, at));
+            self.period = Some((first.min(at), last.max(at)));
+        }
+        match run.ending() {
+            Ending::Completed => self.endings.get_or_insert_default().completed += 1,
+            Ending::Unfinished => self.endings.get_or_insert_default().unfinished += 1,
+            Ending::Failed(status) => {
+                let statuses = &mut self.endings.get_or_insert_default().failed_by_status;
+                *statuses.entry(status).or_default() += 1;
+            }
+            Ending::Unrecorded => {}
+        }
+        if let Some(judgement) = run.judgement()
+            && let (Outcome::TaskNotSucceeded, Some(code)) = (judgement.outcome, &judgement.code)
+        {
+            *self.not_succeeded_by_code.entry(code).or_default() += 1;
+        }
+        self.valid = self.valid.and_then(|valid| Some(valid + u64::from(is_valid(run)?)));
+        self.repeated_ids += u64::from(run.starts > 1);
+    }
+
+    fn rank(&mut self, named @ (_, run): Run<'a>) {
+        if has_failed(run) {
+            self.failed.offer(run.started_at, named);
+        } else if run.outcome() == Some(Outcome::TaskNotSucceeded) {
+            self.not_succeeded.offer(run.started_at, named);
+        }
+        if run.tool_errors > 0 {
+            self.most_tool_errors.offer((run.tool_errors, run.outage_errors), named);
+        }
+        if run.cost.at_least() > Money::ZERO {
+            self.costliest.offer(run.cost.at_least(), named);
+        }
+        if let Some(ms) = run.latency_ms {
+            self.slowest.offer(ms, named);
+        }
+    }
+}
+
+/// Whether the run counts against the run error rate.
+pub fn has_failed(run: &RunSignals) -> bool {
+    matches!(run.ending(), Ending::Failed(_) | Ending::Unfinished)
+}
+
+/// Whether the run got as far as the last gate, where only the evidence is left to judge.
+fn is_valid(run: &RunSignals) -> Option<bool> {
+    let Some(judgement) = run.judgement().filter(|_| !has_failed(run)) else {
+        return has_failed(run).then_some(false);
+    };
+    if judgement.outcome != Outcome::TaskNotSucceeded {
+        return Some(true);
+    }
+    let gates = Verdict::gates_passed_by_code(judgement.code.as_deref()?)?;
+    Some(gates >= Verdict::EvidenceMissing.gates_passed())
+}
+
+impl Reason {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Failed => "Failed",
+            Self::NotSucceeded => "Not done",
+            Self::MostToolErrors => "Most errors",
+            Self::Costliest => "Costliest",
+            Self::Slowest => "Slowest",
+        }
+    }
+
+    /// The figure that earned `run` its place.
+    pub fn figure(self, run: &RunSignals) -> Option<String> {
+        match self {
+            Self::Failed => match run.ending() {
+                Ending::Failed(status) => Some(words::name(status)),
+                _ => Some("unfinished".to_owned()),
+            },
+            Self::NotSucceeded => run.judgement()?.code.as_ref().map(words::name),
+            Self::MostToolErrors => Some(words::count(run.tool_errors, "error")),
+            Self::Costliest => Some(words::cost(run.cost)),
+            Self::Slowest => run.latency_ms.map(words::duration),
+        }
+    }
+}
+
+/// The few runs with the greatest keys. A tie goes to the smaller id, so that the order in which
+/// runs are offered makes no difference.
+#[derive(Default)]
+struct Top<'a, K>(Vec<(K, Run<'a>)>);
+
+impl<'a, K: Ord + Copy> Top<'a, K> {
+    fn offer(&mut self, key: K, run: Run<'a>) {
+        let beats = |&(held, (id, _)): &(K, Run<'a>)| (key, Reverse(run.0)) > (held, Reverse(id));
+        if self.0.len() < NAMED || self.0.last().is_some_and(beats) {
+            let place = self.0.partition_point(|held| !beats(held));
+            self.0.insert(place, (key, run));
+            self.0.truncate(NAMED);
+        }
+    }
+
+    fn runs(&self) -> Vec<Run<'a>> {
+        self.0.iter().map(|&(_, run)| run).collect()
+    }
+}

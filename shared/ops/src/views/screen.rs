@@ -1,0 +1,68 @@
+//! Lines for a terminal of 80 columns. Whatever is put on it is made [inert] first.
+
+use std::fmt;
+
+use clap::builder::styling::{AnsiColor, Style};
+use textwrap::core::display_width;
+use textwrap::{Options, WordSplitter};
+
+use crate::terminal::inert;
+
+pub const WIDTH: usize = 80;
+
+pub const PLAIN: Style = Style::new();
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default();
+
+#[derive(Default)]
+pub struct Screen {
+    lines: Vec<String>,
+}
+
+impl Screen {
+    pub fn height(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn blank(&mut self) {
+        self.lines.push(String::new());
+    }
+
+    /// One line, however long: for what people copy or search for.
+    pub fn line(&mut self, style: Style, text: &str) {
+        self.lines.push(format!("{style}{}{style:#}", inert(text).trim_end()));
+    }
+
+    /// `text` after `label`, wrapped so that it hangs beside it. A word is never broken.
+    pub fn hang(&mut self, style: Style, label: &str, text: &str) {
+        let indent = " ".repeat(display_width(label));
+        let options = Options::new(WIDTH).initial_indent(label).subsequent_indent(&indent);
+        self.wrap(style, text, options.break_words(false));
+    }
+
+    /// `text` indented by `indent` columns, and broken wherever it must be to fit.
+    pub fn fill(&mut self, style: Style, indent: usize, text: &str) {
+        let indent = " ".repeat(indent);
+        let options = Options::new(WIDTH).initial_indent(&indent).subsequent_indent(&indent);
+        self.wrap(style, text, options);
+    }
+
+    fn wrap(&mut self, style: Style, text: &str, options: Options<'_>) {
+        for line in textwrap::wrap(&inert(text), options.word_splitter(WordSplitter::NoHyphenation))
+        {
+            self.line(style, &line);
+        }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.lines.extend(other.lines);
+    }
+}
+
+impl fmt::Display for Screen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines.iter().try_for_each(|line| writeln!(f, "{line}"))
+    }
+}

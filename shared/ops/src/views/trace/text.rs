@@ -1,0 +1,51 @@
+//! A trace for a terminal.
+
+use super::{Entry, Tone, Trace};
+use crate::views::screen::{BAD, FAINT, PLAIN, STRONG, Screen, WARNING};
+
+pub fn render(trace: &Trace, prices: &str, notes: &[String]) -> String {
+    let mut screen = Screen::default();
+    screen.line(STRONG, &format!("Run {}", trace.run_id));
+    if !trace.about.is_empty() {
+        screen.line(PLAIN, &format!("    {}", trace.about.join(", ")));
+    }
+    screen.blank();
+    match &trace.question {
+        // Not wrapped, so that it can be searched for and copied as it was asked.
+        Some(question) => {
+            question.lines().for_each(|line| screen.line(PLAIN, &format!("> {line}")))
+        }
+        None => screen.line(FAINT, "The question was not logged."),
+    }
+    screen.blank();
+    entries(&trace.entries, &mut screen);
+    screen.blank();
+    for (question, answer) in &trace.answers {
+        screen.hang(PLAIN, &format!("{question:23}"), answer);
+    }
+    screen.hang(FAINT, &format!("{:23}", "Prices"), prices);
+    for note in trace.caveats.iter().chain(notes) {
+        screen.hang(WARNING, "Note: ", note);
+    }
+    screen.to_string()
+}
+
+fn entries(entries: &[Entry], screen: &mut Screen) {
+    let step = |entry: &Entry| entry.step.map(|step| format!("[{step}]")).unwrap_or_default();
+    let step_width = entries.iter().map(|entry| step(entry).len()).max().unwrap_or(0);
+    let at_width =
+        entries.iter().flat_map(|entry| &entry.at).map(|at| at.len() + 1).max().unwrap_or(0);
+    for entry in entries {
+        let (step, at) = (step(entry), entry.at.as_deref().unwrap_or_default());
+        let label = format!("{step:step_width$}{at:>at_width$} {:7} ", entry.kind);
+        let style = match entry.tone {
+            Tone::Plain => PLAIN,
+            Tone::Warning => WARNING,
+            Tone::Bad => BAD,
+        };
+        screen.hang(style, &label, &entry.text);
+        if let Some(content) = entry.content.as_deref().filter(|content| !content.is_empty()) {
+            screen.fill(FAINT, label.len(), content);
+        }
+    }
+}
