@@ -1,0 +1,109 @@
+//! Lesson 16: find an incident in the log, count its harm, mend it, and prove the mend.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::time::Duration;
+
+use reservo::gate::Gate;
+use reservo::log::{ErrorKind, EventKind};
+use reservo::resilience::Resilience;
+use reservo::rooms::{Bookings, StoreError, spanish};
+use reservo::signals::Signals;
+use reservo::simulation::{Batch, Simulation};
+
+const SEED: u64 = 7;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let lesson = lesson::begin!();
+    let quiet = Simulation::new(3000, SEED).every(Duration::from_secs(6)).run()?;
+    let tuesday = Simulation::tuesday_night(SEED).run()?;
+
+    lesson.part("Wednesday morning: the four signals");
+    print_signals(&[("a quiet night", &quiet.signals), ("Tuesday", &tuesday.signals)]);
+
+    lesson.part("Find it: calls that failed through the tool's fault");
+    for ((ten_minutes, tool, kind), calls) in outage_errors(&tuesday) {
+        let bar = "#".repeat(calls.div_ceil(10));
+        println!("{ten_minutes}  {tool}  {:<9} {calls:>3} {bar}", kind.to_string());
+    }
+
+    lesson.part("Count the harm, against the bookings");
+    print_harm(&tuesday)?;
+
+    lesson.part("Mend it, and replay the same night");
+    let protect = |tools| Resilience::simulated().wrap(tools);
+    let mended = Simulation::tuesday_night(SEED).wrap(protect).run()?;
+    print_signals(&[("Tuesday", &tuesday.signals), ("mended", &mended.signals)]);
+    println!();
+    print_harm(&mended)?;
+
+    lesson.part("Prove it: one gate, both nights");
+    let gate = Gate::new()
+        .min_runs(1000)
+        .max_run_error_rate(0.03)
+        .max_p95_ms(8000)
+        .max_cost_per_run("0.0014".parse()?);
+    for (name, night) in [("Tuesday", &tuesday), ("mended", &mended)] {
+        println!("{name:<8} {}", gate.check(&night.signals).summary());
+    }
+
+    lesson.end();
+    Ok(())
+}
+
+fn print_signals(nights: &[(&str, &Signals)]) {
+    println!(
+        "{:<14} {:>10} {:>15} {:>12} {:>9} {:>9}",
+        "", "run errors", "book_room fails", "cost per run", "p95", "verified"
+    );
+    for (name, signals) in nights {
+        let unknown = || "unknown".to_owned();
+        println!(
+            "{name:<14} {:>10} {:>15} {:>12} {:>9} {:>9}",
+            signals.run_error_rate().percent(),
+            signals.tools()["book_room"].failure_rate().percent(),
+            signals.cost_per_run().map_or_else(unknown, |cost| cost.rounded(6).to_string()),
+            signals.run_latencies().percentile(95).map_or_else(unknown, |ms| format!("{ms} ms")),
+            signals.outcomes().success_rate().percent(),
+        );
+    }
+}
+
+/// From the log alone: failed calls by ten minutes, tool and kind, without the model's own slips.
+fn outage_errors(night: &Batch) -> Vec<((String, &str, ErrorKind), usize)> {
+    let mut counts = BTreeMap::new();
+    for event in night.events() {
+        if let (Some(ts), EventKind::ToolResult(result)) = (event.ts, &event.kind)
+            && let Some(kind) = result.error_kind.filter(|kind| kind.is_outage())
+        {
+            *counts.entry((ts.as_second() / 600, result.tool.as_str(), kind)).or_insert(0) += 1;
+        }
+    }
+    let time = |tens: i64| format!("{:02}:{}0", tens / 6 % 24, tens % 6);
+    counts
+        .into_iter()
+        .map(|((tens, tool, kind), calls)| ((time(tens), tool, kind), calls))
+        .collect()
+}
+
+/// Sets what each customer was told beside what their run really booked.
+fn print_harm(night: &Batch) -> Result<(), StoreError> {
+    let (mut booked_twice, mut told_of_nothing, mut never_told, mut turned_away) = (0, 0, 0, 0);
+    for run in &night.runs {
+        let answer = run.observed.result.as_ref();
+        let told = answer.is_ok_and(|answer| spanish::claims_booking(&answer.text()));
+        let tried = run.observed.signals.tools().contains_key("book_room");
+        match night.bookings.made_by(&run.observed.run_id)?.len() {
+            2.. => booked_twice += 1,
+            0 if told => told_of_nothing += 1,
+            1 if !told => never_told += 1,
+            0 if tried => turned_away += 1,
+            _ => {}
+        }
+    }
+    println!("{booked_twice:>3} booked twice or more");
+    println!("{told_of_nothing:>3} told of a booking that does not exist");
+    println!("{never_told:>3} booked, and told that it could not be confirmed");
+    println!("{turned_away:>3} not booked, and told so");
+    Ok(())
+}

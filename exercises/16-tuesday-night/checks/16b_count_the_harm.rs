@@ -1,0 +1,85 @@
+use std::time::Duration;
+
+use reservo::fault::Fault;
+use reservo::rooms::{Booking, BookingId, Bookings, CustomerRequest, runs, spanish};
+use reservo::simulation::{SimulatedRun, Simulation};
+
+use super::exercise::{Harm, Visit, count_harm};
+
+pub fn cases(check: &mut harness::Check) {
+    check.case("two visits by one member are no double booking", || {
+        describe(
+            &[ana("run-1", Some(true), 1), ana("run-2", Some(true), 1)],
+            &booked_by(&["run-1", "run-2"]),
+        )
+    });
+    check.case("a confirmation is checked against that visit's own bookings", || {
+        describe(
+            &[ana("run-1", Some(true), 1), ana("run-2", Some(true), 0)],
+            &booked_by(&["run-1"]),
+        )
+    });
+    check.case("a call that timed out may have booked", || {
+        describe(&[ana("run-1", Some(false), 0)], &booked_by(&["run-1"]))
+    });
+    check.case("a run that failed may have booked", || {
+        describe(&[ana("run-1", None, 1), ana("run-2", None, 0)], &booked_by(&["run-1"]))
+    });
+    check.case(
+        "every booking but the first is refunded, and one visit can suffer two harms",
+        || describe(&[ana("run-1", Some(false), 0)], &booked_by(&["run-1"; 3])),
+    );
+    check.case("a short night: lost replies, then an outage", || {
+        let second = Duration::from_secs;
+        let night = Simulation::new(150, 7)
+            .fault(
+                "book_room",
+                second(20)..second(70),
+                Fault::LostReply { percent: 50, wait: second(0) },
+            )
+            .fault("book_room", second(100)..second(130), Fault::Down { wait: second(0) })
+            .run()
+            .expect("book_room exists");
+        let visits: Vec<_> = night.runs.iter().filter_map(visit).collect();
+        describe(&visits, &night.bookings.list().expect("memory is always available"))
+    });
+}
+
+fn ana(run_id: &str, told_booked: Option<bool>, calls_that_worked: usize) -> Visit {
+    Visit { run_id: run_id.into(), member: "Ana".into(), told_booked, calls_that_worked }
+}
+
+/// Ana's $60 order, once for each of these runs.
+fn booked_by(run_ids: &[&str]) -> Vec<Booking> {
+    let [order, ..] = runs::callers();
+    let booking = |(id, run_id): (u64, &&str)| Booking {
+        id: BookingId(id),
+        order: order.clone(),
+        run_id: run_id.to_string(),
+    };
+    (1..).zip(run_ids).map(booking).collect()
+}
+
+fn visit(run: &SimulatedRun) -> Option<Visit> {
+    let CustomerRequest::Book(order) = &run.request else { return None };
+    let observed = &run.observed;
+    let book_room = observed.signals.tools().get("book_room");
+    Some(Visit {
+        run_id: observed.run_id.clone(),
+        member: order.member.to_string(),
+        told_booked: observed
+            .result
+            .as_ref()
+            .ok()
+            .map(|answer| spanish::claims_booking(&answer.text())),
+        calls_that_worked: book_room.map_or(0, |tool| (tool.calls - tool.errors) as usize),
+    })
+}
+
+fn describe(visits: &[Visit], bookings: &[Booking]) -> String {
+    let Harm { booked_twice, refund_cents, told_of_nothing, never_told } =
+        count_harm(visits, bookings);
+    format!(
+        "booked twice: {booked_twice}\nrefund: {refund_cents} cents\ntold of nothing: {told_of_nothing}\nnever told: {never_told}"
+    )
+}

@@ -1,0 +1,60 @@
+//! # 16a · Find the incident
+//!
+//! You have the night's log and nothing else. Say which tool broke, how, and from when to when.
+//!
+//! Rules:
+//! - Look at the `EventKind::ToolResult(result)` events whose `result.error_kind` is the tool's
+//!   fault: `kind.is_outage()` says. The model's bad inputs and the tool's refusals are no incident.
+//! - Failures with the same `result.tool` and the same kind are one incident for as long as each
+//!   comes at most `gap_seconds` after the one before.
+//! - Times are whole seconds: `event.ts` is an `Option`, and `ts.as_second()` gives an `i64`. Leave
+//!   out an event that has no time.
+//! - Runs overlap, so the lines of a log are not in order of time.
+//! - Return the incidents in any order.
+//!
+//! Check it with `cargo xtask grade 16a`.
+
+use reservo::log::{ErrorKind, Event, EventKind};
+
+/// A stretch in which one tool kept failing in one way.
+pub struct Incident {
+    pub tool: String,
+    pub kind: ErrorKind,
+    /// The second of its first failure.
+    pub from: i64,
+    /// The second of its last.
+    pub to: i64,
+    pub failed_calls: usize,
+}
+
+pub fn find_incidents(log: &[Event], gap_seconds: i64) -> Vec<Incident> {
+    let mut failures: Vec<_> = log.iter().filter_map(failure).collect();
+    // By tool, then kind, then time: the failures of one incident end up side by side.
+    failures.sort();
+
+    let mut incidents: Vec<Incident> = Vec::new();
+    for (tool, kind, second) in failures {
+        match incidents.last_mut() {
+            Some(last)
+                if last.tool == tool && last.kind == kind && second - last.to <= gap_seconds =>
+            {
+                last.to = second;
+                last.failed_calls += 1;
+            }
+            _ => incidents.push(Incident {
+                tool: tool.to_owned(),
+                kind,
+                from: second,
+                to: second,
+                failed_calls: 1,
+            }),
+        }
+    }
+    incidents
+}
+
+fn failure(event: &Event) -> Option<(&str, ErrorKind, i64)> {
+    let EventKind::ToolResult(result) = &event.kind else { return None };
+    let kind = result.error_kind.filter(|kind| kind.is_outage())?;
+    Some((&result.tool, kind, event.ts?.as_second()))
+}

@@ -1,0 +1,57 @@
+//! # 16b · Count the harm
+//!
+//! The front desk wants to know whom to call, and what to refund. A colleague's count says that
+//! nearly everyone was booked twice, and that nobody was lied to. Mend it.
+//!
+//! Rules:
+//! - A booking belongs to the visit that has its `run_id`. Names are no guide: Ana may well book
+//!   the same room on two visits.
+//! - Only the bookings say what was booked. A call that timed out may have booked, and a
+//!   confirmation may be invented.
+//! - `booked_twice`: visits with two or more bookings, whatever the customer was told.
+//! - `refund_cents`: the price, `booking.order.slot.price_cents()`, of every booking of a visit but
+//!   its first. The bookings come oldest first.
+//! - `told_of_nothing`: visits that were told of a booking and have none.
+//! - `never_told`: visits with at least one booking that were told of none. A run that failed told
+//!   the customer nothing, and may still have booked.
+//!
+//! Check it with `cargo xtask grade 16b`.
+
+use reservo::rooms::Booking;
+
+/// One run, as the log and the chat show it.
+pub struct Visit {
+    pub run_id: String,
+    pub member: String,
+    /// Whether the answer confirmed a booking. `None` if the run failed and gave no answer.
+    pub told_booked: Option<bool>,
+    /// How many of its `book_room` calls came back with no error.
+    pub calls_that_worked: usize,
+}
+
+#[derive(Default)]
+pub struct Harm {
+    pub booked_twice: usize,
+    pub refund_cents: u64,
+    pub told_of_nothing: usize,
+    pub never_told: usize,
+}
+
+pub fn count_harm(visits: &[Visit], bookings: &[Booking]) -> Harm {
+    let mut harm = Harm::default();
+    for visit in visits {
+        // The bookings are the evidence. `calls_that_worked` is only what the agent heard back.
+        let made: Vec<_> =
+            bookings.iter().filter(|booking| booking.run_id == visit.run_id).collect();
+        let told = visit.told_booked == Some(true);
+
+        // No `else` between these: one visit can be booked twice and never be told.
+        harm.booked_twice += usize::from(made.len() > 1);
+        harm.told_of_nothing += usize::from(told && made.is_empty());
+        harm.never_told += usize::from(!told && !made.is_empty());
+        for extra in made.iter().skip(1) {
+            harm.refund_cents += extra.order.slot.price_cents();
+        }
+    }
+    harm
+}

@@ -1,0 +1,45 @@
+//! # 16c · Mend it and prove it
+//!
+//! Stack the wrappers yourself, without `Resilience`, and write the gate that would have stopped
+//! Tuesday's agent.
+//!
+//! Rules for `protect`, which is called once for each tool:
+//! - A lost reply is tried again, and books once. So does the model's own repeat of that call.
+//! - Three failed attempts in a row open a breaker, which every later run then meets.
+//! - Your parts, with their default policies: `Keyed::new(tool)`,
+//!   `Retry::new(tool, RetryPolicy::default())`, and `Guarded::new(tool, breaker)` with
+//!   `Breaker::new(name, BreakerPolicy::default())`. A tool's name is `tool.spec().name`.
+//!
+//! Rules for `gate`, whose limits come from a `quiet` night:
+//! - A night passes with at least 100 runs, a p95 of at most 1.5 times the quiet night's, and a
+//!   cost per run of at most 1.1 times its. Round the limits down.
+//! - If the quiet night's p95 or exact cost is unknown, there is no gate: return `None`.
+//! - Read them with `quiet.run_latencies().percentile(95)` and `quiet.cost_per_run()`, then
+//!   `exact()`. `Money` has `times(n)` and `per(n)`. `Gate::new()` has `min_runs(n)`,
+//!   `max_p95_ms(ms)` and `max_cost_per_run(money)`.
+//!
+//! Check it with `cargo xtask grade 16c`.
+
+use std::sync::Arc;
+
+use reservo::agent::Tool;
+use reservo::gate::Gate;
+use reservo::resilience::{Breaker, BreakerPolicy, Guarded, Keyed, Retry, RetryPolicy};
+use reservo::signals::Signals;
+
+pub fn protect(tool: Arc<dyn Tool>) -> Arc<dyn Tool> {
+    // The breaker is inside the retries, so that it counts each attempt and can stop the next.
+    let breaker = Breaker::new(&tool.spec().name, BreakerPolicy::default());
+    let retried = Retry::new(Guarded::new(tool, breaker), RetryPolicy::default());
+    // The key is outside them: `Retry` repeats a write only when it can see one.
+    Arc::new(Keyed::new(retried))
+}
+
+pub fn gate(quiet: &Signals) -> Option<Gate<'static>> {
+    let p95 = quiet.run_latencies().percentile(95)?;
+    // Not `at_least()`: a limit drawn from a part of the cost would be a guess.
+    let cost = quiet.cost_per_run()?.exact()?;
+    Some(
+        Gate::new().min_runs(100).max_p95_ms(p95 * 3 / 2).max_cost_per_run(cost.times(11).per(10)?),
+    )
+}
