@@ -10,6 +10,7 @@ macro_rules! exercise {
         mod $module {
             #[path = $check]
             mod check;
+            #[allow(dead_code, reason = "a check may offer a field that only a wrong answer reads")]
             #[path = $solution]
             mod exercise;
 
