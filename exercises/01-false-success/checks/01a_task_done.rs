@@ -1,0 +1,43 @@
+use super::exercise::{Reply, Review, is_done, score};
+
+const VERIFIED: Reply =
+    Reply { http_status: 200, finished: true, valid: true, review: Review::Confirmed };
+const WAITING: Reply = Reply { review: Review::Missing, ..VERIFIED };
+const INVALID: Reply = Reply { valid: false, ..WAITING };
+const UNFINISHED: Reply = Reply { finished: false, ..INVALID };
+
+pub fn cases(check: &mut harness::Check) {
+    check.case("Nexo's nine replies", || {
+        scored(&[&[VERIFIED][..], &[WAITING; 3], &[INVALID; 2], &[UNFINISHED; 3]].concat())
+    });
+    check.case("a valid candidate that a person confirmed is done", || done(VERIFIED));
+    check.case("HTTP 200 is not enough", || done(UNFINISHED));
+    check.case("valid JSON is not enough: it needs a review", || done(WAITING));
+    check.case("a review that contradicts the model is no success", || {
+        done(Reply { review: Review::Contradicted, ..VERIFIED })
+    });
+    check.case("a review does not make up for another condition", || {
+        format!(
+            "HTTP 500: {}\nnot finished: {}\nnot valid: {}",
+            done(Reply { http_status: 500, ..VERIFIED }),
+            done(Reply { finished: false, ..VERIFIED }),
+            done(Reply { valid: false, ..VERIFIED })
+        )
+    });
+    check.case("a reply that waits for review stays in the total", || {
+        scored(&[VERIFIED, WAITING, VERIFIED, WAITING, WAITING])
+    });
+    check.case("a request that failed stays in the total", || {
+        scored(&[Reply { http_status: 500, ..UNFINISHED }, VERIFIED])
+    });
+    check.case("no replies, no tasks", || scored(&[]));
+}
+
+fn done(reply: Reply) -> String {
+    if is_done(&reply) { "done" } else { "not done" }.to_owned()
+}
+
+fn scored(replies: &[Reply]) -> String {
+    let score = score(replies);
+    format!("{} of {} done", score.done, score.total)
+}

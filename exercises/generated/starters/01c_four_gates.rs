@@ -1,0 +1,48 @@
+//! # 01c · The four gates
+//!
+//! Build Nexo's judge. Take the gates in order, and return the code of the first that fails.
+//!
+//! 1. The model finished: `stop_reason.is_complete()`. Else `ModelNotCompleted`.
+//! 2. `parse(text)` gives a candidate; it has at least one quotation in its `evidence`; and each
+//!    quotation is in the email's `body`, letter for letter, and is not blank (empty, or only
+//!    spaces). Else `CandidateInvalid`.
+//! 3. The candidate's `customer_id` is the email's. Else `IdentityMismatch`.
+//! 4. There is a review, and it is of this very candidate. Else `EvidenceMissing`. Its `finding`
+//!    then decides: `Finding::Confirmed` is `Verified`, and `Finding::Contradicted` is `Mismatch`.
+//!
+//! The library's types, with the fields that you need:
+//! - `Email { customer_id: String, body: String }`
+//! - `Candidate { customer_id: String, intent, evidence: Vec<String> }`, which `==` can compare
+//! - `Review { candidate: Candidate, finding: Finding }`: what the reviewer saw, and made of it
+//!
+//! Write the gates yourself: `reservo::nexo::judge` is the answer, so leave it shut.
+//!
+//! Check it with `cargo xtask grade 01c`.
+
+use reservo::agent::StopReason;
+use reservo::nexo::{Candidate, Email};
+use reservo::outcome::{Finding, Review};
+
+#[derive(Debug)]
+pub enum Code {
+    ModelNotCompleted,
+    CandidateInvalid,
+    IdentityMismatch,
+    EvidenceMissing,
+    Mismatch,
+    Verified,
+}
+
+/// The candidate in `text`, if that is JSON of the right shape.
+fn parse(text: &str) -> Option<Candidate> {
+    serde_json::from_str(text).ok()
+}
+
+pub fn judge(
+    email: &Email,
+    stop_reason: &StopReason,
+    text: &str,
+    review: Option<&Review<Candidate>>,
+) -> Code {
+    todo!("four gates, each with an early return")
+}
