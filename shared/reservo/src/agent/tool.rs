@@ -112,7 +112,7 @@ pub enum ToolError {
     #[error("{0}")]
     Business(String),
     /// The call failed before anything was sent, so it had no effect and can be repeated.
-    #[error("{message}")]
+    #[error("{message}{}", advice(*retry_after))]
     Transient {
         /// What happened.
         message: String,
@@ -192,6 +192,11 @@ impl ToolError {
             Err(Self::Panic(literal.or(formatted).unwrap_or("no message").to_owned()))
         })
     }
+}
+
+fn advice(retry_after: Option<Duration>) -> String {
+    let sentence = |wait| format!(". Wait {} s before you try again", whole_seconds(wait));
+    retry_after.map(sentence).unwrap_or_default()
 }
 
 /// Rounds up, so that a model that waits this long is not refused again.

@@ -14,7 +14,12 @@ pub const WORDING: Wording = Wording { output: dumps, error: tool_error };
 pub fn tool_error(error: &ToolError) -> String {
     match error {
         ToolError::Business(message) => message.clone(),
-        ToolError::Transient { message, .. } => format!("ConnectionError: {message}"),
+        ToolError::Transient { message, retry_after: None } => {
+            format!("ConnectionError: {message}")
+        }
+        ToolError::Transient { message, retry_after: Some(wait) } => {
+            format!("ConnectionError: {message}. Espera {} s.", whole_seconds(*wait))
+        }
         ToolError::OutcomeUnknown(message) => {
             format!(
                 "TimeoutError: {message}. Resultado desconocido: la operación pudo haberse realizado."
