@@ -182,6 +182,7 @@ fn time_left(since: &mut Timestamp, period: Duration, now: Timestamp) -> Duratio
 /// );
 /// # Ok::<(), reservo::agent::ToolError>(())
 /// ```
+#[derive(Debug)]
 pub struct Breaker {
     tool: String,
     policy: BreakerPolicy,
@@ -189,6 +190,7 @@ pub struct Breaker {
 }
 
 /// Where the state is kept.
+#[derive(Debug)]
 enum Home {
     Here(Mutex<BreakerState>),
     Store(SharedStore),

@@ -11,7 +11,7 @@ use super::{
 use crate::agent::{Tool, Toolbox};
 
 /// Puts `Keyed(Retry(Guarded(Timeout(tool))))` on every tool. [The module's example](super) uses it.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Resilience {
     keys: bool,
     retry: RetryPolicy,

@@ -1,0 +1,14 @@
+//! Retries, the breaker, timeouts and keys, through the public API, on a fake clock.
+#![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself does")]
+
+mod backoff;
+mod breaker;
+mod concurrency;
+mod properties;
+mod replay;
+mod retry;
+mod rig;
+mod store;
+mod timeout;
+mod together;
+mod writes;
