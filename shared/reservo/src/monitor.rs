@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use crate::agent::{Agent, Answer, Context, Model, RunError};
+use crate::agent::{Agent, Answer, Context, IdempotencyKey, Model, RunError};
 use crate::clock::{Clock, FakeClock, SystemClock, millis};
 use crate::cost::PriceList;
 use crate::log::{Event, MemorySink, RunFinished, RunStarted, Sink, Status};
@@ -90,7 +90,15 @@ impl Monitor {
     /// assert_eq!(observed.signals.outcomes().not_succeeded, 1);
     /// ```
     pub fn task<'a>(&'a self, question: &'a str) -> Task<'a> {
-        Task { monitor: self, question, run_id: None, task_id: None, timeout: None, verifier: None }
+        Task {
+            monitor: self,
+            question,
+            run_id: None,
+            task_id: None,
+            key: None,
+            timeout: None,
+            verifier: None,
+        }
     }
 
     fn next_run_id(&self) -> String {
@@ -107,6 +115,7 @@ pub struct Task<'a> {
     question: &'a str,
     run_id: Option<String>,
     task_id: Option<String>,
+    key: Option<IdempotencyKey>,
     timeout: Option<Duration>,
     verifier: Option<Verifier<'a>>,
 }
@@ -120,6 +129,12 @@ impl<'a> Task<'a> {
     /// Marks the run as a trial of this task.
     pub fn task_id(self, task_id: impl Into<String>) -> Self {
         Self { task_id: Some(task_id.into()), ..self }
+    }
+
+    /// Names the request that the run serves. Runs with one key make each
+    /// [keyed](crate::resilience::Keyed) write once between them.
+    pub fn idempotency_key(self, key: IdempotencyKey) -> Self {
+        Self { key: Some(key), ..self }
     }
 
     /// Gives the whole run a deadline.
@@ -140,6 +155,7 @@ impl<'a> Task<'a> {
         let memory = MemorySink::shared();
         let mut context = Context::new(&run_id, monitor.clock.clone()).with_sink(memory.clone());
         context = monitor.sinks.iter().cloned().fold(context, Context::with_sink);
+        context = self.key.into_iter().fold(context, Context::with_idempotency_key);
         if let Some(timeout) = self.timeout {
             context = context.with_timeout(timeout);
         }
