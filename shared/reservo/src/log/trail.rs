@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::{Event, EventKind, RunFinished, RunStarted, ToolResult, ToolUse};
+use crate::clock::Timestamp;
 
 /// The events of one run, in order.
 #[derive(Debug, Clone, PartialEq)]
@@ -15,6 +16,7 @@ pub struct Trail {
 
 /// A tool call as the log has it. One half or the other may be missing.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct LoggedCall<'a> {
     /// The tool's name.
     pub tool: &'a str,
@@ -22,6 +24,10 @@ pub struct LoggedCall<'a> {
     pub request: Option<&'a ToolUse>,
     /// The result, unless the run died first.
     pub result: Option<&'a ToolResult>,
+    /// When the request was logged.
+    pub requested_at: Option<Timestamp>,
+    /// When the result was.
+    pub answered_at: Option<Timestamp>,
 }
 
 impl Trail {
@@ -74,8 +80,8 @@ impl Trail {
     pub fn calls(&self) -> Vec<LoggedCall<'_>> {
         let mut calls = Vec::new();
         let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
-        for kind in self.kinds() {
-            match kind {
+        for event in &self.events {
+            match &event.kind {
                 EventKind::ToolUse(request) => {
                     waiting
                         .entry((&request.call_id, &request.tool))
@@ -85,6 +91,8 @@ impl Trail {
                         tool: &request.tool,
                         request: Some(request),
                         result: None,
+                        requested_at: event.ts,
+                        answered_at: None,
                     });
                 }
                 EventKind::ToolResult(result) => {
@@ -92,11 +100,16 @@ impl Trail {
                         .get_mut(&(&result.call_id, &result.tool))
                         .and_then(VecDeque::pop_front)
                     {
-                        Some(position) => calls[position].result = Some(result),
+                        Some(position) => {
+                            calls[position].result = Some(result);
+                            calls[position].answered_at = event.ts;
+                        }
                         None => calls.push(LoggedCall {
                             tool: &result.tool,
                             request: None,
                             result: Some(result),
+                            requested_at: None,
+                            answered_at: event.ts,
                         }),
                     }
                 }
