@@ -2,7 +2,12 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod http;
 pub mod input;
+#[cfg(feature = "fleet")]
+mod otlp;
 pub mod prices;
+pub mod providers;
+pub mod stores;
 mod terminal;
 mod views;

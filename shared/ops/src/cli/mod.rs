@@ -1,9 +1,13 @@
 //! The command line. Each subcommand has a module with its `Args` and its `run`.
 
+mod bookings;
 mod completions;
+mod export;
 mod report;
+mod run;
 mod simulate;
 mod trace;
+mod values;
 
 use std::process::ExitCode;
 
@@ -24,11 +28,23 @@ enum Command {
     Report(report::Args),
     Trace(trace::Args),
     Simulate(simulate::Args),
+    Run(Box<run::Args>),
+    Bookings(bookings::Args),
+    Export(export::Args),
     Completions(completions::Args),
 }
 
 /// The exit code for bad usage or input. A failed run or gate is [`ExitCode::FAILURE`].
 const BAD_INPUT: u8 = 2;
+
+/// The refusal of `what`, in a build that leaves it out.
+#[cfg(not(feature = "fleet"))]
+fn needs_fleet(what: &str) -> anyhow::Error {
+    anyhow::anyhow!(
+        "{what} needs the feature `fleet`, which this build leaves out. In the clone, run: \
+         cargo install --locked --path shared/ops --features fleet"
+    )
+}
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
@@ -36,6 +52,9 @@ pub fn main() -> ExitCode {
         Command::Simulate(args) => simulate::run(args),
         Command::Report(args) => report::run(args),
         Command::Trace(args) => trace::run(args),
+        Command::Run(args) => run::run(*args),
+        Command::Bookings(args) => bookings::run(args),
+        Command::Export(args) => export::run(args),
         Command::Completions(args) => completions::run(args),
     };
     done.unwrap_or_else(|error| {

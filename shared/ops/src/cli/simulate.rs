@@ -9,12 +9,12 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressIterator};
-use jiff::SignedDuration;
 use reservo::fault::Fault;
 use reservo::log::{Content, LogFile};
 use reservo::resilience::Resilience;
 use reservo::simulation::{Profile, Simulation};
 
+use super::values::duration;
 use crate::terminal;
 
 /// How long a caller waits to learn that a tool is down.
@@ -130,14 +130,6 @@ fn begin_log(path: &Path, replace: bool) -> anyhow::Result<()> {
     File::create(path)
         .with_context(|| format!("cannot create {shown}; name another file with --log"))?;
     Ok(())
-}
-
-fn duration(text: &str) -> anyhow::Result<Duration> {
-    let signed = text.parse::<SignedDuration>().ok();
-    let duration = signed.and_then(|signed| Duration::try_from(signed).ok());
-    duration.with_context(|| {
-        format!("{text:?} is not a length of time: write it like 500ms, 90s or 2h30m")
-    })
 }
 
 fn outage(text: &str) -> anyhow::Result<(String, Range<Duration>)> {

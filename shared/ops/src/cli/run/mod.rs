@@ -1,0 +1,179 @@
+//! `reservo run`.
+
+mod model;
+mod recording;
+mod summary;
+
+use std::env;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::ensure;
+use clap::builder::NonEmptyStringValueParser;
+use reservo::Monitor;
+use reservo::agent::IdempotencyKey;
+use reservo::cost::{Budget, Money};
+use reservo::log::{Content, LogFile};
+use reservo::resilience::{Resilience, SharedStore};
+use reservo::rooms::{self, Bookings, CustomerRequest};
+
+use self::recording::Recording;
+use self::summary::{Progress, Summary};
+use super::values::time_limit;
+use crate::providers::{ApiKey, Recorder};
+use crate::stores::{SqliteBookings, SqliteBreakers};
+use crate::{prices, terminal};
+
+/// Stands in for `--breaker-store`, to keep a password off the command line.
+const STORE_VARIABLE: &str = "RESERVO_BREAKER_STORE";
+
+/// Have the booking agent answer a question, with a real model or a script
+#[derive(clap::Args)]
+pub struct Args {
+    /// What the customer asks, such as "Reserva Focus pro 3h para Ana"
+    question: String,
+    #[command(flatten)]
+    model: model::Args,
+    /// Save the model's turns to this new file, as a script to replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    prices: prices::Choice,
+    #[command(flatten)]
+    state: State,
+    #[command(flatten)]
+    log: Log,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct Limits {
+    /// Make no further model call once the run has cost this many dollars
+    #[arg(long, value_name = "USD")]
+    budget: Option<Money>,
+    /// The most model calls
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    max_iterations: u32,
+    /// The most time for the whole run, such as 5m
+    #[arg(long, value_name = "TIME", value_parser = time_limit)]
+    deadline: Option<Duration>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "State")]
+struct State {
+    /// The SQLite file for bookings, idempotency keys and breaker state
+    #[arg(long = "state", value_name = "FILE", default_value = "reservo.db")]
+    path: PathBuf,
+    /// Names the customer's request. Runs with one id make the same booking only once
+    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
+    request_id: Option<String>,
+    /// Keep breaker state in Valkey or Redis instead: redis://HOST:PORT. Also read from
+    /// RESERVO_BREAKER_STORE. Needs the feature `fleet`
+    #[arg(long, value_name = "URL")]
+    breaker_store: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The run log")]
+struct Log {
+    /// The log to append to
+    #[arg(id = "log", long, value_name = "FILE", default_value = "RUN_LOG.jsonl")]
+    path: PathBuf,
+    /// Log the question and the tools' inputs and results, and not only structure and numbers
+    #[arg(long)]
+    log_content: bool,
+    /// Hide this field in logged content, such as member or question. Can be repeated
+    #[arg(long, value_name = "FIELD", requires = "log_content")]
+    redact: Vec<String>,
+    /// Mark the run as a trial of this task, for pass^k
+    #[arg(long, value_name = "ID")]
+    task_id: Option<String>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let Args { question, limits, state, .. } = &args;
+    // Whatever can be refused is refused here, before a token is paid for.
+    ensure!(!question.trim().is_empty(), "the question is blank: ask the agent something");
+    let prices = args.prices.load()?;
+    let key = args.model.key()?;
+    let mut model = args.model.open(key.clone())?;
+    if let Some(limit) = limits.budget {
+        args.model.ensure_priced(&prices)?;
+        model = Box::new(Budget::new(model, limit, prices.clone()));
+    }
+    let breakers = state.breakers()?;
+    let bookings = Arc::new(state.bookings()?);
+    let recording = args.record.as_deref().map(Recording::begin).transpose()?;
+
+    let tools = Resilience::new().breaker_store(breakers).wrap(rooms::tools(bookings.clone()));
+    let agent = rooms::agent(tools).max_iterations(limits.max_iterations);
+    let log = Arc::new(args.log.open(key.as_ref()));
+    let progress = Arc::new(Progress::start());
+    let monitor = Monitor::new(prices).sink(log.clone()).sink(progress.clone());
+
+    let request = CustomerRequest::read(question);
+    let mut task =
+        monitor.task(question).verify(|answer, run_id| request.verify(answer, run_id, &*bookings));
+    if let Some(id) = &state.request_id {
+        task = task.idempotency_key(IdempotencyKey::new(id));
+    }
+    if let Some(id) = &args.log.task_id {
+        task = task.task_id(id);
+    }
+    if let Some(deadline) = limits.deadline {
+        task = task.timeout(deadline);
+    }
+    let mut model = Recorder::new(model);
+    let observed = task.run(&agent, &mut model);
+    progress.finish();
+
+    let saved = recording.map_or(Ok(()), |recording| recording.save(&model));
+    let summary = Summary {
+        observed: &observed,
+        booked: bookings.made_by(&observed.run_id),
+        is_scripted: args.model.is_scripted(),
+        log: (log.lost_events() == 0).then_some(&args.log.path),
+    };
+    terminal::print(&summary)?;
+    summary.remark();
+    // Only a warning: an error would invite the caller to run again, and so to book again.
+    saved.unwrap_or_else(|error| terminal::remark("warning", format_args!("{error:#}")));
+    Ok(if observed.result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl State {
+    fn bookings(&self) -> anyhow::Result<SqliteBookings> {
+        let bookings = SqliteBookings::open(&self.path)?;
+        Ok(self.request_id.iter().fold(bookings, SqliteBookings::for_request))
+    }
+
+    fn breakers(&self) -> anyhow::Result<SharedStore> {
+        let from_env = || env::var(STORE_VARIABLE).ok().filter(|url| !url.is_empty());
+        let store = match self.breaker_store.clone().or_else(from_env) {
+            None => SharedStore::new(SqliteBreakers::at(&self.path)),
+            #[cfg(feature = "fleet")]
+            Some(url) => SharedStore::new(crate::stores::RedisBreakers::at(&url)?),
+            #[cfg(not(feature = "fleet"))]
+            Some(_) => {
+                return Err(super::needs_fleet(&format!("--breaker-store (or {STORE_VARIABLE})")));
+            }
+        };
+        Ok(store.on_warning(|warning| terminal::remark("warning", warning)))
+    }
+}
+
+impl Log {
+    fn open(&self, key: Option<&ApiKey>) -> LogFile {
+        let mut content = if self.log_content { Content::kept() } else { Content::omitted() };
+        content = self.redact.iter().fold(content, Content::redact);
+        if let Some(key) = key {
+            content = key.hidden_from(content);
+        }
+        LogFile::append(&self.path).content(content)
+    }
+}

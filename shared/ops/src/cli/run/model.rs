@@ -1,0 +1,120 @@
+//! The options that choose the model.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs};
+
+use anyhow::{Context, bail};
+use reservo::agent::{Model, ScriptedModel};
+use reservo::cost::PriceList;
+use reservo::resilience::Retry;
+
+use crate::cli::values::time_limit;
+use crate::providers::{ApiKey, Client, Provider};
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The model")]
+#[group(id = "model_options")]
+pub struct Args {
+    /// The API that the server speaks. The key comes from ANTHROPIC_API_KEY or OPENAI_API_KEY; a
+    /// local server needs none
+    #[arg(long, value_name = "API", requires = "model")]
+    provider: Option<Provider>,
+    /// The model's id
+    #[arg(long, value_name = "ID", requires = "provider")]
+    model: Option<String>,
+    /// The server, if it is not the provider's own. For openai it ends in /v1, as Ollama's
+    /// http://127.0.0.1:11434/v1 does; for anthropic it does not
+    #[arg(long, value_name = "URL", requires = "provider")]
+    base_url: Option<String>,
+    /// The most tokens that one turn may write [default: 4096]
+    #[arg(long, value_name = "N", requires = "provider", value_parser = clap::value_parser!(u32).range(1..))]
+    max_tokens: Option<u32>,
+    /// The sampling temperature [default: the server's]
+    #[arg(long, value_name = "T", requires = "provider", value_parser = temperature)]
+    temperature: Option<f64>,
+    /// The most time for one request to the model [default: 120s]
+    #[arg(long, value_name = "TIME", requires = "provider", value_parser = time_limit)]
+    timeout: Option<Duration>,
+    /// Take the model's turns from this JSON file instead, with no key and no network
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["provider", "model", "base_url", "max_tokens", "temperature", "timeout"])]
+    script: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn is_scripted(&self) -> bool {
+        self.script.is_some()
+    }
+
+    pub fn key(&self) -> anyhow::Result<Option<ApiKey>> {
+        let Some(provider) = self.provider else {
+            return Ok(None);
+        };
+        provider.key_from_env().context(provider.key_variable())
+    }
+
+    pub fn open(&self, key: Option<ApiKey>) -> anyhow::Result<Box<dyn Model>> {
+        match (&self.script, self.provider, &self.model) {
+            (Some(path), ..) => Ok(Box::new(script(path)?)),
+            (None, Some(provider), Some(model)) => {
+                let client = self.client(provider, model, key)?;
+                Ok(Box::new(Retry::new(client, provider.retry_policy())))
+            }
+            _ => bail!(
+                "no model was chosen: give --provider and --model, or --script FILE to run with no key"
+            ),
+        }
+    }
+
+    /// The budget would find this out too, but only after one turn had been paid for and run.
+    pub fn ensure_priced(&self, prices: &PriceList) -> anyhow::Result<()> {
+        if let Some(model) = self.model.as_ref().filter(|model| prices.get(model).is_none()) {
+            bail!("--budget needs a price for {model:?}: give it one with --prices FILE");
+        }
+        Ok(())
+    }
+
+    fn client(
+        &self,
+        provider: Provider,
+        model: &str,
+        key: Option<ApiKey>,
+    ) -> anyhow::Result<Client> {
+        let mut builder = Client::builder(provider, model).key(key);
+        if let Some(url) = &self.base_url {
+            builder = builder.base_url(url);
+        }
+        if let Some(max_tokens) = self.max_tokens {
+            builder = builder.max_tokens(max_tokens);
+        }
+        if let Some(temperature) = self.temperature {
+            builder = builder.temperature(temperature);
+        }
+        if let Some(timeout) = self.timeout {
+            builder = builder.timeout(timeout);
+        }
+        if let Some(file) = env::var_os("SSL_CERT_FILE").filter(|file| !file.is_empty()) {
+            builder = builder.certificates(file);
+        }
+        let client = builder.build()?;
+        if client.exposes_key() {
+            let variable = provider.key_variable();
+            let warning = format!("the key is sent unencrypted: use https, or unset {variable}");
+            terminal::remark("warning", warning);
+        }
+        Ok(client)
+    }
+}
+
+fn script(path: &Path) -> anyhow::Result<ScriptedModel> {
+    let shown = path.display();
+    let json =
+        fs::read_to_string(path).with_context(|| format!("cannot read the script {shown}"))?;
+    ScriptedModel::from_json(&json).with_context(|| shown.to_string())
+}
+
+fn temperature(text: &str) -> anyhow::Result<f64> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    number.context("write a number from 0 up, such as 0.7")
+}

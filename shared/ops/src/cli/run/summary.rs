@@ -1,0 +1,162 @@
+//! What the terminal shows while a run goes on, and when it is over.
+
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use reservo::Observed;
+use reservo::agent::RunError;
+use reservo::log::{Event, EventKind, Sink};
+use reservo::outcome::Verdict;
+use reservo::rooms::{Booking, StoreError};
+
+use crate::terminal::{self, inert};
+
+/// Says what the run is waiting for, if stderr is a terminal. A local model can take minutes.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn start() -> Self {
+        let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
+        let spinner = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
+        spinner.enable_steady_tick(Duration::from_millis(100));
+        Self(spinner)
+    }
+
+    pub fn finish(&self) {
+        self.0.finish_and_clear();
+    }
+}
+
+impl Sink for Progress {
+    fn record(&self, event: &Event) {
+        let doing = match &event.kind {
+            EventKind::RunStarted(_) => "waiting for the model".to_owned(),
+            EventKind::ToolUse(call) => format!("running {}", call.tool),
+            EventKind::ToolResult(result) => {
+                format!("waiting for the model, after {}", result.tool)
+            }
+            EventKind::Retry(retry) => format!(
+                "attempt {} at {} failed; trying again after {} ms",
+                retry.attempt,
+                retry.tool.as_deref().unwrap_or("the model"),
+                retry.wait_ms
+            ),
+            _ => return,
+        };
+        self.0.set_message(inert(&doing));
+    }
+}
+
+/// The model's answer, then what really happened.
+pub struct Summary<'a> {
+    pub observed: &'a Observed,
+    /// Shown for a failed run too, which may have booked before it failed.
+    pub booked: Result<Vec<Booking>, StoreError>,
+    pub is_scripted: bool,
+    /// The log, unless it could not be written.
+    pub log: Option<&'a Path>,
+}
+
+impl Summary<'_> {
+    /// Says on stderr why the run failed, or that its answer is not to be believed.
+    pub fn remark(&self) {
+        match (&self.observed.result, &self.observed.verdict) {
+            (Err(RunError::Incomplete(reason)), _) if reason.is_cut_off() => terminal::remark(
+                "error",
+                format_args!(
+                    "the model was cut off ({reason}), so none of its turn was run: raise \
+                     --max-tokens, or the server's context size"
+                ),
+            ),
+            (Err(error), _) => terminal::remark("error", error),
+            (Ok(_), Some(Verdict::Mismatch(_))) => terminal::remark(
+                "warning",
+                "the run completed, but the task was not done: the records do not match the request",
+            ),
+            (Ok(_), _) => {}
+        }
+    }
+
+    fn outcome(&self) -> String {
+        match &self.observed.verdict {
+            Some(verdict) => format!("{} ({})", verdict.outcome(), verdict.code()),
+            None => "unknown".to_owned(),
+        }
+    }
+
+    fn booked(&self) -> String {
+        let describe = |booking: &Booking| format!("#{} {}", booking.id, booking.order);
+        match &self.booked {
+            Ok(bookings) if bookings.is_empty() => "nothing".to_owned(),
+            Ok(bookings) => bookings.iter().map(describe).collect::<Vec<_>>().join("; "),
+            Err(error) => format!("unknown: {error}"),
+        }
+    }
+
+    fn calls(&self) -> String {
+        let signals = &self.observed.signals;
+        let tools = signals.tool_failure_rate();
+        let retries = self.observed.events.iter();
+        let retries = retries.filter(|event| matches!(event.kind, EventKind::Retry(_))).count();
+        let (models, failed) = (signals.model_calls(), tools.count);
+        format!("model {models}, tools {} ({failed} failed), retries {retries}", tools.total)
+    }
+
+    fn tokens(&self) -> String {
+        let signals = &self.observed.signals;
+        let Some(usage) = signals.usage() else {
+            return "unknown".to_owned();
+        };
+        let is_partial = signals.models().values().any(|model| model.calls_without_usage > 0);
+        let floor = if is_partial { "at least " } else { "" };
+        let mut tokens = format!("{floor}{} in, {} out", usage.input, usage.output);
+        for (count, kind) in [(usage.cache_read, "read"), (usage.cache_write(), "written")] {
+            if count > 0 {
+                tokens += &format!(", {count} {kind} in the cache");
+            }
+        }
+        tokens + if usage.estimated { " (estimated)" } else { "" }
+    }
+
+    fn cost(&self) -> String {
+        let signals = &self.observed.signals;
+        let unpriced = signals.models().iter().find(|(_, model)| model.unpriced);
+        let note = match unpriced {
+            Some((model, _)) => format!("no price for {model}"),
+            None if self.is_scripted => "had it been live; a script costs nothing".to_owned(),
+            None => signals.prices().name().to_owned(),
+        };
+        format!("{} ({note})", signals.cost())
+    }
+
+    fn run(&self) -> String {
+        match self.log {
+            Some(log) => format!("{} in {}", self.observed.run_id, log.display()),
+            None => format!("{} (not logged in full)", self.observed.run_id),
+        }
+    }
+}
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Ok(answer) = &self.observed.result {
+            // Quoted, so that no line of the model's can pass for one of ours.
+            for line in answer.text().trim().lines() {
+                writeln!(f, "{}", format!("> {}", inert(line)).trim_end())?;
+            }
+            writeln!(f)?;
+        }
+        let rows = [
+            ("outcome", self.outcome()),
+            ("booked", self.booked()),
+            ("calls", self.calls()),
+            ("tokens", self.tokens()),
+            ("cost", self.cost()),
+            ("time", format!("{:.2} s", self.observed.latency.as_secs_f64())),
+            ("run", self.run()),
+        ];
+        rows.iter().try_for_each(|(name, value)| writeln!(f, "{name:<9}{}", inert(value)))
+    }
+}

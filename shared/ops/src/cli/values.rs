@@ -1,0 +1,21 @@
+//! Parsers for the values of options that several commands have.
+
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use jiff::SignedDuration;
+
+pub fn duration(text: &str) -> anyhow::Result<Duration> {
+    let signed = text.parse::<SignedDuration>().ok();
+    let duration = signed.and_then(|signed| Duration::try_from(signed).ok());
+    duration.with_context(|| {
+        format!("{text:?} is not a length of time: write it like 500ms, 90s or 2h30m")
+    })
+}
+
+/// A duration that is a limit, and so cannot be zero.
+pub fn time_limit(text: &str) -> anyhow::Result<Duration> {
+    let limit = duration(text)?;
+    ensure!(!limit.is_zero(), "it would be over before it began: give it some time");
+    Ok(limit)
+}

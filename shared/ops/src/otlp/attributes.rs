@@ -1,0 +1,56 @@
+//! Attributes, without protobuf's layers of wrapping.
+
+use opentelemetry_proto::tonic::common::v1::any_value::Value;
+use opentelemetry_proto::tonic::common::v1::{AnyValue, ArrayValue, KeyValue};
+use reservo::cost::Usage;
+
+/// A list of attributes. A value that is `None` is left out: unknown is not zero.
+#[derive(Default)]
+pub struct Attributes(pub Vec<KeyValue>);
+
+impl Attributes {
+    pub fn text(self, key: &str, text: impl ToString) -> Self {
+        self.text_if(key, Some(text))
+    }
+
+    pub fn text_if(self, key: &str, text: Option<impl ToString>) -> Self {
+        self.with(key, text.map(|text| Value::StringValue(text.to_string())))
+    }
+
+    /// A list of one text.
+    pub fn list_if(self, key: &str, text: Option<impl ToString>) -> Self {
+        let item = text.map(|text| AnyValue { value: Some(Value::StringValue(text.to_string())) });
+        self.with(key, item.map(|item| Value::ArrayValue(ArrayValue { values: vec![item] })))
+    }
+
+    pub fn count(self, key: &str, count: impl Into<Option<u64>>) -> Self {
+        let count = count.into().map(|count| i64::try_from(count).unwrap_or(i64::MAX));
+        self.with(key, count.map(Value::IntValue))
+    }
+
+    /// Present only when it is true.
+    pub fn flag(self, key: &str, is_set: bool) -> Self {
+        self.with(key, is_set.then_some(Value::BoolValue(true)))
+    }
+
+    /// Unlike the log's `input`, the conventions' `input_tokens` includes the cache.
+    pub fn usage(self, usage: Option<Usage>) -> Self {
+        let Some(usage) = usage else {
+            return self;
+        };
+        let if_any = |tokens| (tokens > 0).then_some(tokens);
+        self.count("gen_ai.usage.input_tokens", usage.prompt())
+            .count("gen_ai.usage.output_tokens", usage.output)
+            .count("gen_ai.usage.cache_read.input_tokens", if_any(usage.cache_read))
+            .count("gen_ai.usage.cache_creation.input_tokens", if_any(usage.cache_write()))
+            .flag("reservo.usage.estimated", usage.estimated)
+    }
+
+    fn with(mut self, key: &str, value: Option<Value>) -> Self {
+        if value.is_some() {
+            let value = Some(AnyValue { value });
+            self.0.push(KeyValue { key: key.to_owned(), value, ..KeyValue::default() });
+        }
+        self
+    }
+}

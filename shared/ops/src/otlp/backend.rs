@@ -1,0 +1,185 @@
+//! Sending one batch, and reading what became of it.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use opentelemetry_proto::tonic::collector::trace::v1::{
+    ExportTraceServiceRequest, ExportTraceServiceResponse,
+};
+use opentelemetry_proto::tonic::common::v1::InstrumentationScope;
+use opentelemetry_proto::tonic::resource::v1::Resource;
+use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span};
+use prost::Message;
+use reservo::agent::{Context, FnTool, Tool, ToolError, ToolSpec};
+use reservo::clock::{Clock, SystemClock, Timestamp};
+use reservo::log::REDACTED;
+use reservo::resilience::{Backoff, Jitter, Retry, RetryPolicy, parse_retry_after};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use ureq::http::{HeaderValue, Response};
+
+use super::attributes::Attributes;
+use super::environment;
+use crate::http::{Endpoint, Failure, excerpt, header};
+
+const PROTOBUF: &str = "application/x-protobuf";
+
+/// Anything that takes traces over OTLP/HTTP.
+pub struct Backend {
+    endpoint: Endpoint,
+    timeout: Duration,
+    gzip: bool,
+    resource: Resource,
+    /// The words of the user's headers that are long enough to be credentials.
+    secrets: Vec<String>,
+}
+
+/// What a backend said of a batch. Later batches may fare better.
+#[derive(Serialize, Deserialize)]
+pub struct Receipt {
+    /// How many of its spans were not taken.
+    pub rejected: u64,
+    /// Why, or a warning about a batch that was taken whole.
+    pub reason: String,
+}
+
+/// The body of a refusal: the one field of `google.rpc.Status` that is meant for people.
+#[derive(Message)]
+struct RpcStatus {
+    #[prost(string, tag = "2")]
+    message: String,
+}
+
+impl Backend {
+    /// The backend at `url`, or the one that the standard variables name.
+    pub fn from_env(url: Option<&str>, service: &str) -> anyhow::Result<Self> {
+        let gzip = environment::wants_gzip()?;
+        let mut headers = environment::headers()?;
+        let words = headers.values().flat_map(HeaderValue::to_str).flat_map(str::split_whitespace);
+        let secrets = words.filter(|word| word.len() >= 8).map(str::to_owned).collect();
+        headers.insert("content-type", HeaderValue::from_static(PROTOBUF));
+        if gzip {
+            headers.insert("content-encoding", HeaderValue::from_static("gzip"));
+        }
+
+        let add =
+            |attributes: Attributes, (key, value): (String, String)| attributes.text(&key, value);
+        let attributes =
+            environment::resource(service)?.into_iter().fold(Attributes::default(), add);
+        Ok(Self {
+            endpoint: Endpoint::new(environment::url(url)?, headers, environment::tls()?),
+            timeout: environment::timeout()?,
+            gzip,
+            resource: Resource { attributes: attributes.0, ..Resource::default() },
+            secrets,
+        })
+    }
+
+    /// Sends `spans`, again if the protocol says so. After an error there is no use in going on.
+    pub fn send(&self, spans: Vec<Span>) -> anyhow::Result<Receipt> {
+        let count = spans.len() as u64;
+        let body = self.encode(spans);
+        let clock = Arc::new(SystemClock::new());
+        // The id seeds the jitter, so that machines that fail together do not retry together.
+        let context = Context::new(&clock.now().to_string(), clock);
+        // As a tool, the delivery gets the retry layer that everything else has.
+        let spec = ToolSpec::new("export", "Sends one batch.", json!({"type": "object"}));
+        let deliver = FnTool::new(spec.expect("the schema is valid"), |_, context| {
+            Ok(json!(self.attempt(&body, count, context.clock().now())?))
+        });
+        let receipt = Retry::new(deliver, retry_policy()).call(&json!({}), &context)?;
+        Ok(serde_json::from_value(receipt)?)
+    }
+
+    fn encode(&self, spans: Vec<Span>) -> Vec<u8> {
+        let scope = InstrumentationScope {
+            name: "reservo".to_owned(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            ..InstrumentationScope::default()
+        };
+        let resource_spans = vec![ResourceSpans {
+            resource: Some(self.resource.clone()),
+            scope_spans: vec![ScopeSpans { scope: Some(scope), spans, ..ScopeSpans::default() }],
+            ..ResourceSpans::default()
+        }];
+        let body = ExportTraceServiceRequest { resource_spans }.encode_to_vec();
+        if !self.gzip {
+            return body;
+        }
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(&body).and_then(|()| encoder.finish()).expect("memory takes any write")
+    }
+
+    fn attempt(&self, body: &[u8], spans: u64, now: Timestamp) -> Result<Receipt, ToolError> {
+        let url = self.endpoint.url();
+        let response = self.endpoint.post(body, self.timeout).map_err(|failure| {
+            let cure = match failure {
+                Failure::Tls(_) => "See OTEL_EXPORTER_OTLP_CERTIFICATE, for a private authority",
+                _ => "Check that it is up, and that this is its HTTP port (often 4318)",
+            };
+            let message = format!("{url} {failure}. {cure}");
+            if failure.is_transient() {
+                ToolError::transient(message)
+            } else {
+                ToolError::Business(message)
+            }
+        })?;
+
+        let status = response.status().as_u16();
+        let answered = |cure| match self.said(&response).as_str() {
+            "" => format!("{url} answered {status}. {cure}"),
+            said => format!("{url} answered {status}: {}. {cure}", said.trim_end_matches('.')),
+        };
+        let fault = |cure| Err(ToolError::Business(answered(cure)));
+        match status {
+            // A web page with a 200 is a login screen or a user interface, and has stored nothing.
+            200..300 if !is_of_type(&response, "text/html") => Ok(self.receipt(&response)),
+            400 | 422 => Ok(Receipt { rejected: spans, reason: answered("See the backend's log") }),
+            413 => Ok(Receipt { rejected: spans, reason: answered("Lower --batch-size") }),
+            401 | 403 => fault("Check the credentials in OTEL_EXPORTER_OTLP_HEADERS"),
+            429 | 502..=504 => {
+                let retry_after =
+                    header(&response, "retry-after").and_then(|hint| parse_retry_after(hint, now));
+                Err(ToolError::Transient { message: answered("Export again later"), retry_after })
+            }
+            500.. => fault("See the backend's log"),
+            _ => fault("Check that this URL takes OTLP traces in protobuf, with no redirect"),
+        }
+    }
+
+    /// Even a 200 may have dropped spans. A backend that dropped none need not send a body.
+    fn receipt(&self, response: &Response<Vec<u8>>) -> Receipt {
+        let decoded = ExportTraceServiceResponse::decode(response.body().as_slice());
+        let partial =
+            decoded.ok().and_then(|response| response.partial_success).unwrap_or_default();
+        let rejected = u64::try_from(partial.rejected_spans).unwrap_or(0);
+        Receipt { rejected, reason: self.quote(&partial.error_message) }
+    }
+
+    fn said(&self, response: &Response<Vec<u8>>) -> String {
+        let body = response.body().as_slice();
+        match RpcStatus::decode(body) {
+            Ok(status) if is_of_type(response, PROTOBUF) => self.quote(&status.message),
+            _ if is_of_type(response, "text/html") => "a web page".to_owned(),
+            _ => self.quote(&String::from_utf8_lossy(body)),
+        }
+    }
+
+    fn quote(&self, text: &str) -> String {
+        let hide = |text: String, secret: &String| text.replace(secret, REDACTED);
+        excerpt(&self.secrets.iter().fold(text.to_owned(), hide))
+    }
+}
+
+fn is_of_type(response: &Response<Vec<u8>>, media_type: &str) -> bool {
+    header(response, "content-type").is_some_and(|value| value.starts_with(media_type))
+}
+
+fn retry_policy() -> RetryPolicy {
+    Backoff::new(Duration::from_millis(500), 2.0, Duration::from_secs(8))
+        .and_then(|backoff| RetryPolicy::new(4, backoff.jitter(Jitter::Quarter)))
+        .expect("these settings are valid")
+}

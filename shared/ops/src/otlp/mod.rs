@@ -1,0 +1,192 @@
+//! Runs as OpenTelemetry traces, over OTLP/HTTP in protobuf.
+
+mod attributes;
+mod backend;
+mod environment;
+mod spans;
+
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::{fmt, mem};
+
+use anyhow::ensure;
+use indicatif::{ProgressBar, ProgressFinish};
+use opentelemetry_proto::tonic::trace::v1::Span;
+use prost::Message;
+use reservo::cost::PriceList;
+use reservo::signals::RunSignals;
+
+pub use backend::Backend;
+pub use spans::Translation;
+
+use self::backend::Receipt;
+use crate::input::Input;
+use crate::terminal;
+
+/// The input is read again for each group of runs with about this many calls, so that a log of
+/// any size needs the memory of one group.
+const CALLS_IN_A_GROUP: u64 = 100_000;
+
+/// Collectors pass batches on by gRPC, whose usual limit is 4 MiB.
+const BATCH_BYTES: usize = 3 << 20;
+
+/// What became of an export.
+#[derive(Debug, Default)]
+pub struct Tally {
+    runs: u64,
+    spans: u64,
+    accepted: u64,
+    batches: u64,
+    /// The backend was given up on, so the runs that were left are in none of these counts.
+    stopped: bool,
+}
+
+impl Tally {
+    /// Whether every span was accepted.
+    pub fn is_complete(&self) -> bool {
+        !self.stopped && self.accepted == self.spans
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { runs, spans, accepted, batches, stopped } = self;
+        if *stopped {
+            write!(f, "Stopped at batch {batches}. Spans accepted before it: {accepted}.")
+        } else {
+            write!(f, "Runs: {runs}. Batches: {batches}. Spans accepted: {accepted} of {spans}.")
+        }
+    }
+}
+
+/// Sends every run of `input` that has a time, oldest first. Each batch that is not accepted is
+/// named on stderr.
+pub fn export(
+    input: &Input,
+    translation: &Translation,
+    backend: &Backend,
+    batch_size: NonZeroUsize,
+) -> anyhow::Result<Tally> {
+    // A backend prices tokens by its own table.
+    let signals = input.fold(Arc::new(PriceList::new("none")))?.signals;
+    let (mut runs, timeless): (Vec<_>, Vec<_>) =
+        signals.runs().partition(|(_, run)| run.started_at.is_some());
+    ensure!(
+        !runs.is_empty(),
+        "no run in the input has timestamps, which a trace needs: export a run log"
+    );
+    if !timeless.is_empty() {
+        let count = timeless.len();
+        terminal::remark(
+            "warning",
+            format_args!("runs left out for having no timestamps: {count}"),
+        );
+    }
+    runs.sort_by_key(|(id, run)| (run.started_at, *id));
+
+    let progress = ProgressBar::new(runs.len() as u64).with_finish(ProgressFinish::AndClear);
+    let mut batcher = Batcher {
+        backend,
+        batch_size,
+        progress,
+        batch: Vec::new(),
+        bytes: 0,
+        tally: Tally::default(),
+    };
+    for group in groups(&runs, CALLS_IN_A_GROUP) {
+        for trail in input.trails(&|id| group.contains(id))? {
+            let judgement = signals.run(&trail.run_id).and_then(RunSignals::judgement);
+            batcher.add_run(translation.spans(&trail, judgement));
+            if batcher.tally.stopped {
+                return Ok(batcher.tally);
+            }
+        }
+    }
+    batcher.send();
+    Ok(batcher.tally)
+}
+
+fn groups<'a>(runs: &[(&'a str, &RunSignals)], calls_in_each: u64) -> Vec<HashSet<&'a str>> {
+    let (mut groups, mut group, mut calls) = (Vec::new(), HashSet::new(), 0);
+    for (id, run) in runs {
+        if calls >= calls_in_each {
+            groups.push(mem::take(&mut group));
+            calls = 0;
+        }
+        group.insert(*id);
+        calls += 1 + run.model_calls + run.tool_calls;
+    }
+    groups.push(group);
+    groups
+}
+
+/// Fills a batch, and sends it when it is full.
+struct Batcher<'a> {
+    backend: &'a Backend,
+    batch_size: NonZeroUsize,
+    progress: ProgressBar,
+    batch: Vec<Span>,
+    bytes: usize,
+    tally: Tally,
+}
+
+impl Batcher<'_> {
+    fn add_run(&mut self, spans: Vec<Span>) {
+        for span in spans {
+            let bytes = span.encoded_len();
+            if self.batch.len() == self.batch_size.get() || self.bytes + bytes > BATCH_BYTES {
+                self.send();
+            }
+            self.batch.push(span);
+            self.bytes += bytes;
+        }
+        self.tally.runs += 1;
+        self.progress.inc(1);
+    }
+
+    fn send(&mut self) {
+        let batch = mem::take(&mut self.batch);
+        self.bytes = 0;
+        if batch.is_empty() || self.tally.stopped {
+            return;
+        }
+        let spans = batch.len() as u64;
+        self.tally.batches += 1;
+        self.tally.spans += spans;
+
+        let number = self.tally.batches;
+        let remark = |label, text: String| self.progress.suspend(|| terminal::remark(label, text));
+        match self.backend.send(batch) {
+            Ok(Receipt { rejected: 0, reason }) => {
+                self.tally.accepted += spans;
+                if !reason.is_empty() {
+                    remark("warning", format!("batch {number} was accepted, with this: {reason}"));
+                }
+            }
+            Ok(Receipt { rejected, reason }) => {
+                self.tally.accepted += spans.saturating_sub(rejected);
+                let what = format!("{rejected} of its {spans} spans were not accepted");
+                remark("error", format!("batch {number}: {what}: {reason}"));
+            }
+            Err(reason) => {
+                self.tally.stopped = true;
+                remark("error", format!("batch {number} was not accepted: {reason}"));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_run_is_in_one_group_and_a_full_group_takes_no_more() {
+        let mut run = RunSignals::default();
+        (run.model_calls, run.tool_calls) = (2, 1);
+        let runs = ["a", "b", "c", "d", "e"].map(|id| (id, &run));
+        let expected = [HashSet::from(["a", "b"]), ["c", "d"].into(), ["e"].into()];
+        assert_eq!(groups(&runs, 8), expected);
+    }
+}

@@ -1,0 +1,124 @@
+//! From what went wrong on the wire to one line: what happened, and what to do about it.
+
+use std::time::Duration;
+
+use reservo::agent::ModelError;
+use reservo::clock::Timestamp;
+use reservo::resilience::parse_retry_after;
+use serde_json::Value;
+use ureq::http::Response;
+
+use super::{ApiKey, Provider};
+use crate::http::{Failure, Url, excerpt, header};
+
+/// What is known of a request, to explain its failure with.
+pub(super) struct Diagnosis<'a> {
+    pub provider: Provider,
+    pub url: &'a Url,
+    pub model: &'a str,
+    pub key: Option<&'a ApiKey>,
+}
+
+impl Diagnosis<'_> {
+    /// No whole reply came.
+    pub fn no_reply(&self, failure: &Failure) -> ModelError {
+        let cure = match failure {
+            Failure::Unreachable(_) => "Start the server, or check the base URL and the network",
+            Failure::TimedOut(_) => "Try again, or allow a slow model more time",
+            Failure::Cut => "Try again, or look in the server's own log",
+            Failure::Tls(_) => "Check that it serves https, with a certificate that is trusted",
+            Failure::TooLarge | Failure::NotHttp(_) => {
+                "Check that the base URL is a model server's"
+            }
+        };
+        let message = self.line(&failure.to_string(), cure);
+        if failure.is_transient() {
+            ModelError::Transient { message, retry_after: None }
+        } else {
+            ModelError::Permanent(message)
+        }
+    }
+
+    /// The reply's status is not a success.
+    pub fn refusal(
+        &self,
+        response: &Response<Vec<u8>>,
+        body: &Value,
+        now: Timestamp,
+    ) -> ModelError {
+        let status = response.status().as_u16();
+        let retry_after = retry_after(response, now);
+        let said = server_message(body);
+        let cure = self.cure(status, &said, retry_after);
+        let what = match said.as_str() {
+            "" => format!("answered {status}"),
+            said => format!("answered {status}: {said}"),
+        };
+        let message = self.line(&what, &cure);
+
+        let is_transient = match header(response, "x-should-retry") {
+            Some("true") => true,
+            Some("false") => false,
+            _ => matches!(status, 408 | 409 | 429 | 500..),
+        };
+        if is_transient {
+            ModelError::Transient { message, retry_after }
+        } else {
+            ModelError::Permanent(message)
+        }
+    }
+
+    /// The status is a success, and the body is no turn of a model.
+    pub fn unreadable(&self, body: &Value, error: &serde_json::Error) -> ModelError {
+        let is_message = body.is_string() || !body["error"].is_null();
+        let why = if is_message { server_message(body) } else { excerpt(&error.to_string()) };
+        let cure =
+            format!("Check the provider, and the base URL: {}", self.provider.base_url_rule());
+        ModelError::Permanent(self.line(&format!("sent no turn of a model ({why})"), &cure))
+    }
+
+    fn cure(&self, status: u16, said: &str, retry_after: Option<Duration>) -> String {
+        let variable = self.provider.key_variable();
+        match (status, retry_after) {
+            (300..=399, _) => {
+                "A redirect is never followed: give the final URL as the base URL".into()
+            }
+            (401 | 403, _) if self.key.is_none() => format!("It needs a key: set {variable}"),
+            (401, _) => format!("Check the key in {variable}"),
+            (403, _) => format!("Check that the key in {variable} may use {:?}", self.model),
+            (404, _) if said.to_lowercase().contains("model") => {
+                format!("Check that the server has a model called {:?}", self.model)
+            }
+            (404 | 405, _) => format!("Check the base URL: {}", self.provider.base_url_rule()),
+            (_, Some(wait)) => format!("It asks for a wait of {wait:.0?}: try again after that"),
+            (429, _) => "Try again later, or check the account's limits and credit".into(),
+            (408 | 409 | 500.., _) => "Try again later".into(),
+            _ => "Check the model and its settings".into(),
+        }
+    }
+
+    fn line(&self, what: &str, cure: &str) -> String {
+        let mut line = format!("{} {}. {cure}", self.url, what.trim_end_matches('.'));
+        if let Some(key) = self.key {
+            key.hide_in_text(&mut line);
+        }
+        line
+    }
+}
+
+/// Both providers' SDKs prefer their own header, in milliseconds, to the standard one.
+fn retry_after(response: &Response<Vec<u8>>, now: Timestamp) -> Option<Duration> {
+    let wait = |name| parse_retry_after(header(response, name)?, now);
+    wait("retry-after-ms").map(|as_seconds| as_seconds / 1000).or_else(|| wait("retry-after"))
+}
+
+/// The providers and llama.cpp put it in `error.message`. Proxies and other servers have their own
+/// places for it, or send a page.
+fn server_message(body: &Value) -> String {
+    let places =
+        [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
+    match places.into_iter().find_map(Value::as_str) {
+        Some(message) => excerpt(message),
+        None => excerpt(&body.to_string()),
+    }
+}

@@ -1,0 +1,128 @@
+//! Real models: clients for Anthropic's Messages API and for OpenAI-compatible chat completions.
+//!
+//! A [`Client`] is a [`Model`](reservo::agent::Model), so it fits any agent. It makes one attempt
+//! a turn; retries come from the same wrapper that tools use.
+//!
+//! ```no_run
+//! use reservo::Monitor;
+//! use reservo::agent::{Agent, Toolbox};
+//! use reservo::cost::PriceList;
+//! use reservo::resilience::Retry;
+//! use reservo_ops::providers::{Client, Provider};
+//!
+//! let provider = Provider::OpenAi;
+//! let client = Client::builder(provider, "llama3.2")
+//!     .base_url("http://127.0.0.1:11434/v1")
+//!     .key(provider.key_from_env()?)
+//!     .build()?;
+//! let mut model = Retry::new(client, provider.retry_policy());
+//!
+//! let agent = Agent::new(Toolbox::new());
+//! let observed = Monitor::new(PriceList::new("none")).run(&agent, "Hola", &mut model);
+//! println!("{}", observed.result?.text());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod anthropic;
+mod client;
+mod failure;
+mod key;
+mod openai;
+mod recorder;
+
+use std::env;
+use std::time::Duration;
+
+use reservo::resilience::{Backoff, Jitter, RetryPolicy};
+
+pub use client::{Client, ClientBuilder};
+pub use key::ApiKey;
+pub use recorder::Recorder;
+
+/// The API that a server speaks, whoever runs it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Provider {
+    /// Anthropic's Messages API, which llama.cpp serves too
+    Anthropic,
+    /// Chat completions: OpenAI, Ollama, llama.cpp and others
+    #[value(name = "openai")]
+    OpenAi,
+}
+
+impl Provider {
+    /// The environment variable in which the provider's own SDK looks for a key.
+    pub fn key_variable(self) -> &'static str {
+        match self {
+            Self::Anthropic => "ANTHROPIC_API_KEY",
+            Self::OpenAi => "OPENAI_API_KEY",
+        }
+    }
+
+    /// The key in [that variable](Self::key_variable), unless it is unset or blank.
+    pub fn key_from_env(self) -> Result<Option<ApiKey>, ConfigError> {
+        let value = env::var_os(self.key_variable()).unwrap_or_default();
+        let value = value.to_string_lossy();
+        if value.trim().is_empty() { Ok(None) } else { ApiKey::new(&value).map(Some) }
+    }
+
+    /// The rules of the provider's own SDK: 3 attempts, waits that double from 0.5 s less up to
+    /// a quarter, and a `Retry-After` of up to 60 s for Anthropic and 120 s for OpenAI.
+    pub fn retry_policy(self) -> RetryPolicy {
+        let longest_hint = match self {
+            Self::Anthropic => Duration::from_secs(60),
+            Self::OpenAi => Duration::from_secs(120),
+        };
+        Backoff::new(Duration::from_millis(500), 2.0, Duration::from_secs(8))
+            .and_then(|backoff| RetryPolicy::new(3, backoff.jitter(Jitter::Quarter)))
+            .expect("these settings are valid")
+            .longest_hint(longest_hint)
+    }
+
+    fn hosted_url(self) -> &'static str {
+        match self {
+            Self::Anthropic => "https://api.anthropic.com",
+            Self::OpenAi => "https://api.openai.com/v1",
+        }
+    }
+
+    fn path(self) -> &'static str {
+        match self {
+            Self::Anthropic => "/v1/messages",
+            Self::OpenAi => "/chat/completions",
+        }
+    }
+
+    fn base_url_rule(self) -> &'static str {
+        match self {
+            Self::Anthropic => "for Anthropic's API it does not end in /v1",
+            Self::OpenAi => "for OpenAI's API it ends in /v1",
+        }
+    }
+}
+
+/// Why there can be no client. Nothing was sent.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConfigError {
+    /// The provider's own servers answer nobody without a key.
+    #[error("no API key: set {}, or give the base URL of a local server", .0.key_variable())]
+    MissingKey(Provider),
+    /// The key cannot go in a header.
+    #[error("the API key is blank, or holds a space or a character outside ASCII: copy it again")]
+    MalformedKey,
+    /// The base URL is not one, for this reason.
+    #[error("the base URL cannot be used: {0}")]
+    BaseUrl(&'static str),
+    /// The file of trusted certificates cannot be read.
+    #[error("{0}. Name a PEM file of the certificates to trust")]
+    Certificates(std::io::Error),
+}
+
+/// What a turn asks of the model, beside the conversation.
+#[derive(Debug, Clone)]
+struct Settings {
+    model: String,
+    max_tokens: u32,
+    temperature: Option<f64>,
+}

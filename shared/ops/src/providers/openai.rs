@@ -1,0 +1,231 @@
+//! Chat completions, translated to and from the agent's messages.
+
+use reservo::agent::{Block, Message, Reply, Request, Role, StopReason, ToolUse};
+use reservo::cost::Usage;
+use serde::de::Error as _;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::Settings;
+
+pub(super) fn request(settings: &Settings, request: &Request<'_>, host: &str) -> Value {
+    let mut messages = Vec::new();
+    if !request.system.is_empty() {
+        messages.push(json!({"role": "system", "content": request.system}));
+    }
+    for message in request.messages {
+        match message.role {
+            Role::User => messages.extend(user_messages(message)),
+            Role::Assistant => messages.push(assistant_message(message)),
+        }
+    }
+
+    let mut body = json!({"model": settings.model, "messages": messages});
+    body[output_limit_field(host)] = settings.max_tokens.into();
+    if !request.tools.is_empty() {
+        let tools = request.tools.iter().map(|tool| {
+            let function =
+                json!({"name": tool.name, "description": tool.description, "parameters": tool.schema.as_json()});
+            json!({"type": "function", "function": function})
+        });
+        body["tools"] = tools.collect();
+    }
+    if let Some(temperature) = settings.temperature {
+        body["temperature"] = temperature.into();
+    }
+    body
+}
+
+/// OpenAI's reasoning models refuse the old name, which is the one that every other server knows.
+fn output_limit_field(host: &str) -> &'static str {
+    let is_openai = [".openai.com", ".openai.azure.com"].iter().any(|end| host.ends_with(end));
+    if is_openai { "max_completion_tokens" } else { "max_tokens" }
+}
+
+/// Each result is a message of its own. There is no error flag, so a failure says so in words.
+fn user_messages(message: &Message) -> impl Iterator<Item = Value> {
+    let results = message.tool_results().map(|result| {
+        let flag = if result.is_error { "Error: " } else { "" };
+        let content = format!("{flag}{}", result.content);
+        json!({"role": "tool", "tool_call_id": result.tool_use_id, "content": content})
+    });
+    let text = Some(message.text()).filter(|text| !text.is_empty());
+    results.chain(text.map(|text| json!({"role": "user", "content": text})))
+}
+
+fn assistant_message(message: &Message) -> Value {
+    let unread = message.content.iter().find_map(|block| match block {
+        Block::Other(other) => Kept::deserialize(other).ok(),
+        _ => None,
+    });
+    let Kept::OpenaiFields(unread) = unread.unwrap_or(Kept::OpenaiFields(Unread::default()));
+
+    let mut unread_of_calls = unread.tool_calls.into_iter();
+    let calls = message.tool_uses().map(|call| {
+        let mut wire = Value::from(unread_of_calls.next().unwrap_or_default());
+        wire["id"] = call.id.as_str().into();
+        wire["type"] = "function".into();
+        wire["function"] = json!({"name": call.name, "arguments": arguments(&call.input)});
+        wire
+    });
+    let calls: Vec<_> = calls.collect();
+
+    let mut wire = Value::from(unread.message);
+    let text = message.text();
+    wire["role"] = "assistant".into();
+    wire["content"] = if text.is_empty() && !calls.is_empty() { Value::Null } else { text.into() };
+    if !calls.is_empty() {
+        wire["tool_calls"] = calls.into();
+    }
+    wire
+}
+
+/// Local servers parse the history's arguments for their template, and fail the whole request on
+/// any that are not an object. So the model's broken text goes back inside one.
+fn arguments(input: &Value) -> String {
+    if input.is_object() { input.to_string() } else { json!({"malformed": input}).to_string() }
+}
+
+/// The block in which the history carries [`Unread`].
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Kept {
+    OpenaiFields(Unread),
+}
+
+/// A turn's fields that are not ours to read, such as `reasoning_content` or the signature of a
+/// thought. Servers that send them expect them back.
+#[derive(Default, Serialize, Deserialize)]
+struct Unread {
+    message: Fields,
+    /// Those of each call, in order.
+    tool_calls: Vec<Fields>,
+}
+
+type Fields = Map<String, Value>;
+
+#[derive(Deserialize)]
+struct Body {
+    model: Option<String>,
+    choices: Vec<Choice>,
+    usage: Option<Tokens>,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    message: Turn,
+    finish_reason: String,
+}
+
+#[derive(Deserialize)]
+struct Turn {
+    content: Option<String>,
+    refusal: Option<String>,
+    tool_calls: Option<Vec<Call>>,
+    #[serde(flatten)]
+    rest: Fields,
+}
+
+#[derive(Deserialize)]
+struct Call {
+    id: String,
+    function: Function,
+    #[serde(flatten)]
+    rest: Fields,
+}
+
+#[derive(Deserialize)]
+struct Function {
+    name: String,
+    #[serde(default)]
+    arguments: Value,
+}
+
+#[derive(Deserialize)]
+struct Tokens {
+    prompt_tokens: Option<u64>,
+    completion_tokens: Option<u64>,
+    prompt_tokens_details: Option<Cached>,
+}
+
+#[derive(Default, Deserialize)]
+struct Cached {
+    cached_tokens: Option<u64>,
+    cache_write_tokens: Option<u64>,
+}
+
+impl Tokens {
+    fn usage(self) -> Option<Usage> {
+        let cached = self.prompt_tokens_details.unwrap_or_default();
+        let cache_read = cached.cached_tokens.unwrap_or(0);
+        let cache_write_5m = cached.cache_write_tokens.unwrap_or(0);
+        // The prompt's count includes the cache, and `input` must not.
+        let input = self.prompt_tokens?.saturating_sub(cache_read).saturating_sub(cache_write_5m);
+        Some(Usage { cache_read, cache_write_5m, ..Usage::new(input, self.completion_tokens?) })
+    }
+}
+
+pub(super) fn reply(settings: &Settings, body: &Value) -> serde_json::Result<Reply> {
+    let Body { model, choices, usage } = Body::deserialize(body)?;
+    let Some(Choice { message: turn, finish_reason }) = choices.into_iter().next() else {
+        return Err(serde_json::Error::custom("`choices` is empty"));
+    };
+    let calls = turn.tool_calls.unwrap_or_default();
+    let refusal = turn.refusal.filter(|refusal| !refusal.is_empty());
+
+    // `stop` alone does not mean finished: refusals have it, and some servers' tool calls.
+    let stop_reason = match finish_reason.as_str() {
+        _ if refusal.is_some() => StopReason::Refusal,
+        "content_filter" => StopReason::Refusal,
+        "length" => StopReason::MaxTokens,
+        "stop" if calls.is_empty() => StopReason::EndTurn,
+        "stop" | "tool_calls" => StopReason::ToolUse,
+        _ => StopReason::Other(finish_reason),
+    };
+
+    let text = refusal.or(turn.content).filter(|text| !text.is_empty());
+    let mut content: Vec<_> = text.map(Block::text).into_iter().collect();
+    let mut unread = Unread { message: worth_keeping(turn.rest), tool_calls: Vec::new() };
+    for Call { id, function, rest } in calls {
+        let input = input(function.arguments);
+        content.push(Block::ToolUse(ToolUse { id, name: function.name, input }));
+        unread.tool_calls.push(worth_keeping(rest));
+    }
+    if !unread.message.is_empty() || unread.tool_calls.iter().any(|fields| !fields.is_empty()) {
+        content.push(Block::Other(serde_json::to_value(Kept::OpenaiFields(unread))?));
+    }
+
+    let model = model.unwrap_or_else(|| settings.model.clone());
+    Ok(Reply { model, content, stop_reason, usage: usage.and_then(Tokens::usage) })
+}
+
+/// Arguments that are not JSON stay a string. No tool's schema takes one, so the model gets an
+/// error result and can try again.
+fn input(arguments: Value) -> Value {
+    match &arguments {
+        Value::Null => json!({}),
+        Value::String(text) if text.trim().is_empty() => json!({}),
+        Value::String(text) => serde_json::from_str(text).unwrap_or(arguments),
+        _ => arguments,
+    }
+}
+
+fn worth_keeping(mut fields: Fields) -> Fields {
+    fields.retain(|name, value| {
+        let is_blank = value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+        !is_blank && !matches!(name.as_str(), "role" | "type" | "index")
+    });
+    fields
+}
+
+#[cfg(test)]
+mod tests {
+    use super::output_limit_field;
+
+    #[test]
+    fn only_openai_itself_gets_the_new_name_of_the_output_limit() {
+        assert_eq!(output_limit_field("api.openai.com"), "max_completion_tokens");
+        assert_eq!(output_limit_field("acme.openai.azure.com"), "max_completion_tokens");
+        assert_eq!(output_limit_field("127.0.0.1"), "max_tokens");
+    }
+}

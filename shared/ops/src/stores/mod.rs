@@ -1,0 +1,53 @@
+//! Memory that outlasts a process.
+//!
+//! | Store | Keeps | For |
+//! |---|---|---|
+//! | [`SqliteBookings`] | bookings, and the idempotency keys that made them | one machine |
+//! | [`SqliteBreakers`] | breaker state, in the same file or in another | one machine |
+//! | `RedisBreakers`, with the feature `fleet` | breaker state, in Valkey or Redis | many machines |
+//!
+//! ```
+//! use reservo::resilience::{Resilience, SharedStore};
+//! use reservo::rooms::{self, Bookings, runs};
+//! use reservo_ops::stores::{SqliteBookings, SqliteBreakers};
+//! use std::sync::Arc;
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("reservo.db");
+//! let tools = Resilience::new()
+//!     .breaker_store(SharedStore::new(SqliteBreakers::at(&path)))
+//!     .wrap(rooms::tools(Arc::new(SqliteBookings::open(&path)?)));
+//!
+//! let mut run = runs::a();
+//! reservo::Monitor::simulated().run(&rooms::agent(tools), &run.question, &mut run.model).result?;
+//!
+//! assert_eq!(SqliteBookings::open(&path)?.list()?.len(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[cfg(feature = "fleet")]
+mod redis_breakers;
+mod sqlite_bookings;
+mod sqlite_breakers;
+mod state_file;
+
+use reservo::resilience::BreakerState;
+
+#[cfg(feature = "fleet")]
+pub use redis_breakers::{RedisBreakers, RedisUrlError};
+pub use sqlite_bookings::SqliteBookings;
+pub use sqlite_breakers::SqliteBreakers;
+pub use state_file::{SCHEMA_VERSION, StateError};
+
+/// Runs `change` on a state as the stores keep it, and gives back what to save, if anything.
+///
+/// Most calls find a healthy tool and change nothing, and so cost a read and no write.
+fn changed(
+    stored: Option<&str>,
+    change: &mut dyn FnMut(&mut BreakerState),
+) -> serde_json::Result<Option<String>> {
+    let before: BreakerState = stored.map(serde_json::from_str).transpose()?.unwrap_or_default();
+    let mut after = before;
+    change(&mut after);
+    (after != before).then(|| serde_json::to_string(&after)).transpose()
+}
