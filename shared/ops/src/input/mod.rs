@@ -1,25 +1,64 @@
 //! From the paths on a command line to [`Signals`] or [`Trail`]s.
+//!
+//! `files` finds and decodes the files and cuts them into records. `formats` translates records
+//! into events. `scan` runs the two on every core, and `collect` keeps what comes out.
 
+mod collect;
+mod files;
+mod findings;
+mod formats;
+mod json;
 mod options;
+mod scan;
 
-use std::fs;
-use std::io::{self, Read};
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{bail, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::Timestamp;
 use reservo::cost::PriceList;
-use reservo::log::{self, Event, Trail};
+use reservo::log::Trail;
 use reservo::signals::Signals;
 
 pub use options::{Format, Options};
 
+use self::collect::{Collect, Events};
+use self::files::Source;
+use self::findings::Findings;
+use self::scan::Scan;
 use crate::terminal;
 
+/// Less than this is read before anyone could see a progress bar.
+const LONG_WORK_BYTES: u64 = 32 << 20;
+
+const FORMATS_READ: &str = "The formats that are read: Reservo's run log, Anthropic or OpenAI \
+    conversations, tau-bench results, Anthropic or OpenAI response bodies, and Claude Code \
+    transcripts";
+
+/// Picks runs by their id.
+type Wanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
 /// Logs and transcripts, which can be read more than once.
+///
+/// ```
+/// use reservo::cost::PriceList;
+/// use reservo_ops::input::{Input, Options};
+///
+/// let folder = tempfile::tempdir()?;
+/// let chat = r#"[{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]"#;
+/// std::fs::write(folder.path().join("chat.json"), chat)?;
+///
+/// let input = Input::open(&[folder.path().into()], &Options::default())?;
+/// let folded = input.fold(PriceList::course().into())?;
+/// assert_eq!((folded.signals.model_calls(), folded.formats), (1, vec!["conversations"]));
+/// assert_eq!(input.trails(&|_| true)?[0].run_id, "chat.json#1");
+/// # Ok::<(), anyhow::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Input {
-    files: Vec<(PathBuf, Vec<u8>)>,
+    sources: Vec<Source>,
     options: Options,
 }
 
@@ -38,54 +77,137 @@ pub struct Folded {
 }
 
 impl Input {
-    /// Finds the files behind `paths`. `-` is stdin.
+    /// Finds the files at and under `paths`, each once. `-` is stdin.
     pub fn open(paths: &[PathBuf], options: &Options) -> anyhow::Result<Self> {
-        let mut files = Vec::new();
-        for path in paths {
-            let mut bytes = Vec::new();
-            if path.as_os_str() == "-" {
-                io::stdin().read_to_end(&mut bytes).context("cannot read stdin")?;
-            } else {
-                bytes =
-                    fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            }
-            files.push((path.clone(), bytes));
+        if let (Some(since), Some(until)) = (options.since, options.until) {
+            ensure!(since < until, "--since ({since}) must be earlier than --until ({until})");
         }
-        files.sort();
-        files.dedup();
-        Ok(Self { files, options: options.clone() })
+        Ok(Self { sources: Source::find(paths)?, options: options.clone() })
     }
 
-    /// The signals of every run. Warns of damaged lines, and fails if nothing is recognised.
+    /// The signals of every run. It warns of damaged lines, and fails if there is no run.
     pub fn fold(&self, prices: Arc<PriceList>) -> anyhow::Result<Folded> {
-        let (events, damage) = self.events()?;
-        damage.iter().for_each(|line| terminal::remark("warning", line));
-        ensure!(!events.is_empty(), "nothing in the input is a run log");
-        Ok(Folded {
-            signals: Signals::of(&events, prices),
-            skipped_lines: damage.len() as u64,
-            formats: vec![Format::RunLog.name()],
-            notes: Vec::new(),
-        })
-    }
+        let fold = |wanted: Wanted| self.scan(wanted, true, || Signals::new(prices.clone()));
+        let (mut signals, findings) = fold(&|_| true)?;
+        self.warn(&findings);
+        ensure!(signals.run_count() > 0, self.why_no_runs(&findings));
 
-    /// The events of the runs whose id is `wanted`, in order and with content. It warns of nothing.
-    pub fn trails(&self, wanted: &(dyn Fn(&str) -> bool + Sync)) -> anyhow::Result<Vec<Trail>> {
-        let (events, _) = self.events()?;
-        Ok(Trail::split(events.into_iter().filter(|event| wanted(&event.run_id))))
-    }
-
-    fn events(&self) -> anyhow::Result<(Vec<Event>, Vec<String>)> {
-        let (mut events, mut damage) = (Vec::new(), Vec::new());
-        for (path, bytes) in &self.files {
-            let log = log::read(&bytes[..]).with_context(|| path.display().to_string())?;
-            events.extend(log.events);
-            for line in log.skipped {
-                let named = format!("{}:{}: {}", path.display(), line.number, line.reason);
-                ensure!(!self.options.strict, named);
-                damage.push(named);
+        let mut notes: Vec<_> = findings.caveats.iter().map(|c| c.sentence().to_owned()).collect();
+        if let Some(window) = self.window(&signals) {
+            ensure!(!window.is_empty(), why_window_is_empty(&signals));
+            let undated = signals.runs().filter(|(_, run)| run.started_at.is_none()).count();
+            if undated > 0 {
+                notes.push(format!("Runs with no time are outside any window: {undated} here."));
+            }
+            // When a run started is known only once everything is read, hence a second pass.
+            if window.len() < signals.runs().len() {
+                signals = fold(&|id| window.contains(id))?.0;
             }
         }
-        Ok((events, damage))
+        let formats = findings.formats.iter().map(|format| format.name()).collect();
+        Ok(Folded { signals, skipped_lines: findings.skipped, formats, notes })
+    }
+
+    /// The events of the runs whose id is `wanted`, in order and with content. The runs come in
+    /// the order in which they started. It warns of nothing.
+    pub fn trails(&self, wanted: &(dyn Fn(&str) -> bool + Sync)) -> anyhow::Result<Vec<Trail>> {
+        let mut trails = self.scan(wanted, false, Events::default)?.0.into_trails();
+        trails.retain(|trail| {
+            self.options.admits(trail.events.iter().filter_map(|event| event.ts).min())
+        });
+        Ok(trails)
+    }
+
+    fn scan<C: Collect>(
+        &self,
+        wanted: Wanted,
+        show_progress: bool,
+        new: impl Fn() -> C + Sync,
+    ) -> anyhow::Result<(C, Findings)> {
+        let bytes = self.sources.iter().map(|source| source.bytes).sum();
+        let progress = if show_progress && bytes >= LONG_WORK_BYTES {
+            let style = ProgressStyle::with_template("reading {wide_bar} {bytes}/{total_bytes}")?;
+            ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear)
+        } else {
+            ProgressBar::hidden()
+        };
+        let (sources, options) = (&self.sources, &self.options);
+        let (collected, findings) =
+            Scan { sources, options, wanted, progress: &progress }.run(new)?;
+        if options.strict {
+            if let Some(damage) = self.damage(&findings).next() {
+                bail!("{damage}. Without --strict, a damaged line is skipped");
+            }
+            if let Some(source) = self.unrecognised(&findings).find(|source| source.named) {
+                bail!("{} is in no known format. {FORMATS_READ}", source.name);
+            }
+        }
+        Ok((collected, findings))
+    }
+
+    /// The runs that `--since` and `--until` select, if either is given.
+    fn window<'a>(&self, signals: &'a Signals) -> Option<HashSet<&'a str>> {
+        self.options.since.or(self.options.until)?;
+        let selected = signals.runs().filter(|(_, run)| self.options.admits(run.started_at));
+        Some(selected.map(|(id, _)| id).collect())
+    }
+
+    fn damage(&self, findings: &Findings) -> impl Iterator<Item = String> {
+        let name = |file: usize| &self.sources[file].name;
+        let damage = findings.damage.iter();
+        damage.map(move |(at, reason)| format!("{}:{}: {reason}", name(at.file), at.line))
+    }
+
+    fn unrecognised(&self, findings: &Findings) -> impl Iterator<Item = &Source> {
+        findings.unrecognised.iter().map(|&file| &self.sources[file])
+    }
+
+    fn warn(&self, findings: &Findings) {
+        for damage in self.damage(findings) {
+            terminal::remark("warning", format_args!("skipped {damage}"));
+        }
+        let unnamed = findings.skipped - findings.damage.len() as u64;
+        if unnamed > 0 {
+            terminal::remark("warning", format_args!("more damaged lines skipped: {unnamed}"));
+        }
+        if !findings.formats.is_empty() && !findings.unrecognised.is_empty() {
+            let files = some_of(self.unrecognised(findings));
+            terminal::remark("warning", format_args!("not read, in no known format: {files}"));
+        }
+    }
+
+    fn why_no_runs(&self, findings: &Findings) -> String {
+        let files = some_of(self.sources.iter());
+        if self.sources.is_empty() {
+            format!("there are no files in that folder. {FORMATS_READ}")
+        } else if findings.skipped > 0 {
+            format!("no run could be read from {files}: see the warnings above. {FORMATS_READ}")
+        } else if findings.unrecognised.is_empty() {
+            format!("there are no runs in {files}. {FORMATS_READ}")
+        } else {
+            format!(
+                "nothing in {files} is recognised. {FORMATS_READ}. --from FORMAT says what is amiss"
+            )
+        }
+    }
+}
+
+/// The first few names, and how many more there are.
+fn some_of<'a>(mut sources: impl Iterator<Item = &'a Source>) -> String {
+    let names: Vec<_> = sources.by_ref().take(3).map(|source| source.name.as_str()).collect();
+    match sources.count() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
+    }
+}
+
+fn why_window_is_empty(signals: &Signals) -> String {
+    let starts = || signals.runs().filter_map(|(_, run)| run.started_at);
+    match Option::<Timestamp>::zip(starts().min(), starts().max()) {
+        Some((first, last)) => format!(
+            "no run started within --since and --until: the first started at {first}, and the \
+             last at {last}"
+        ),
+        None => "the input records no times, so --since and --until select nothing".to_owned(),
     }
 }

@@ -3,6 +3,7 @@
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
+use reservo::clock::{Clock, SystemClock};
 
 /// How to read the input. Flatten it into a command's arguments.
 #[derive(Debug, Clone, clap::Args)]
@@ -51,6 +52,14 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Whether a run that started then is within `--since` and `--until`.
+    pub(super) fn admits(&self, start: Option<Timestamp>) -> bool {
+        self.since.is_none_or(|since| start.is_some_and(|start| start >= since))
+            && self.until.is_none_or(|until| start.is_some_and(|start| start < until))
+    }
+}
+
 /// A kind of input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 #[non_exhaustive]
@@ -84,7 +93,7 @@ impl Format {
 fn moment(text: &str) -> Result<Timestamp, &'static str> {
     let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>()?);
     let ago = || {
-        let now = Timestamp::now().to_zoned_datetime(TimeZone::UTC);
+        let now = SystemClock::new().now().to_zoned_datetime(TimeZone::UTC);
         now.checked_sub(text.parse::<Span>()?.abs()).map(|then| then.timestamp())
     };
     text.parse().or_else(|_| in_utc()).or_else(|_| ago()).map_err(

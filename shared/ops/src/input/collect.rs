@@ -1,0 +1,79 @@
+//! Where events end up: each thread fills a collector, and those are merged.
+
+use std::collections::HashMap;
+
+use reservo::log::{Event, EventKind, Trail};
+use reservo::signals::Signals;
+
+use super::findings::Position;
+
+/// Takes events in any order.
+pub(super) trait Collect: Send {
+    /// Whether it keeps questions, inputs and results. Reading is far faster without them.
+    const CONTENT: bool;
+
+    fn add(&mut self, event: &Event, at: Position);
+
+    fn merge(&mut self, other: Self);
+}
+
+impl Collect for Signals {
+    const CONTENT: bool = false;
+
+    fn add(&mut self, event: &Event, _: Position) {
+        Signals::add(self, event);
+    }
+
+    fn merge(&mut self, other: Self) {
+        Signals::merge(self, other);
+    }
+}
+
+/// The events themselves, by run.
+#[derive(Default)]
+pub(super) struct Events(HashMap<String, Vec<(Position, Event)>>);
+
+impl Collect for Events {
+    const CONTENT: bool = true;
+
+    fn add(&mut self, event: &Event, at: Position) {
+        self.0.entry(event.run_id.clone()).or_default().push((at, event.clone()));
+    }
+
+    fn merge(&mut self, other: Self) {
+        for (run_id, events) in other.0 {
+            self.0.entry(run_id).or_default().extend(events);
+        }
+    }
+}
+
+impl Events {
+    /// The runs by the time of their start, and then by their place in the input.
+    pub fn into_trails(self) -> Vec<Trail> {
+        let mut runs: Vec<_> = self.0.into_iter().map(|(id, run)| (id, in_order(run))).collect();
+        runs.sort_by_cached_key(|(id, run)| {
+            // The length puts `#9` before `#10`, for runs that share a line.
+            (run.first().map(|(at, event)| (event.ts, *at)), id.len(), id.clone())
+        });
+        let trail = |(run_id, run): (String, Vec<(Position, Event)>)| Trail {
+            run_id,
+            events: run.into_iter().map(|(_, event)| event).collect(),
+        };
+        runs.into_iter().map(trail).collect()
+    }
+}
+
+/// One file's order is the truth, whatever its clock did. Between files there is only the time,
+/// since a rotated log sorts after the one that took its place.
+fn in_order(mut run: Vec<(Position, Event)>) -> Vec<(Position, Event)> {
+    run.sort_by_key(|(at, _)| *at);
+    let file_of = |is_it: fn(&EventKind) -> bool| {
+        run.iter().find(|(_, event)| is_it(&event.kind)).map(|(at, _)| at.file)
+    };
+    let first = file_of(|kind| matches!(kind, EventKind::RunStarted(_)));
+    let last = file_of(|kind| matches!(kind, EventKind::RunFinished(_)));
+    if run.windows(2).any(|pair| pair[0].0.file != pair[1].0.file) {
+        run.sort_by_key(|(at, event)| (event.ts, Some(at.file) != first, Some(at.file) == last));
+    }
+    run
+}

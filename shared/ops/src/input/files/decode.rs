@@ -1,0 +1,69 @@
+//! From the bytes on disk to UTF-8, whatever the file is called.
+
+use std::io::{self, Cursor, Read};
+
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+type Bytes = Box<dyn Read + Send>;
+
+/// The text of a file, gunzipped and transcoded as its first bytes call for.
+pub(super) struct Text {
+    bytes: Bytes,
+    /// Whether all of it has been read.
+    pub ended: bool,
+    /// Why it ended early, as a gzip file that was cut off does. What came before still counts.
+    pub broken: Option<String>,
+}
+
+impl Text {
+    pub fn new(bytes: Bytes) -> io::Result<Self> {
+        let (mut start, mut bytes) = peek(bytes)?;
+        if start.starts_with(&[0x1f, 0x8b]) {
+            (start, bytes) = peek(Box::new(MultiGzDecoder::new(bytes)))?;
+        }
+        // JSON begins with ASCII, so UTF-16 shows in its zero bytes even with no byte order mark.
+        let utf_16 = match start[..] {
+            [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0] => Some(UTF_16LE),
+            [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f] => Some(UTF_16BE),
+            _ => None,
+        };
+        if utf_16.is_some() {
+            bytes = Box::new(DecodeReaderBytesBuilder::new().encoding(utf_16).build(bytes));
+        }
+        Ok(Self { bytes, ended: false, broken: None })
+    }
+
+    /// Appends the next `wanted` bytes to `buffer`, or as many as are left.
+    pub fn append_to(&mut self, buffer: &mut Vec<u8>, wanted: usize) -> io::Result<()> {
+        if self.ended {
+            return Ok(());
+        }
+        buffer.reserve(wanted);
+        match self.bytes.by_ref().take(wanted as u64).read_to_end(buffer) {
+            Ok(read) => self.ended = read < wanted,
+            Err(error) if is_corrupt(&error) => {
+                self.ended = true;
+                self.broken = Some(format!("the compressed file is unreadable from here: {error}"));
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+}
+
+/// The first four bytes, and a reader that still has them.
+fn peek(mut bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
+    let mut start = Vec::new();
+    match bytes.by_ref().take(4).read_to_end(&mut start) {
+        Err(error) if !is_corrupt(&error) => Err(error),
+        _ => Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes)))),
+    }
+}
+
+fn is_corrupt(error: &io::Error) -> bool {
+    use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+    error.raw_os_error().is_none()
+        && matches!(error.kind(), InvalidData | InvalidInput | UnexpectedEof)
+}

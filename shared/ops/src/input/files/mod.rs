@@ -1,0 +1,9 @@
+//! From paths to records: finding files, decoding them, and cutting them into JSON values.
+
+mod batch;
+mod decode;
+mod document;
+mod source;
+
+pub(super) use batch::{Batch, Batches, Record};
+pub(super) use source::Source;

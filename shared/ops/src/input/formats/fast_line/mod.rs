@@ -1,0 +1,250 @@
+//! A fast reader of the run log's everyday lines.
+//!
+//! It gives exactly what [`reservo::log::parse_line`] gives, less the content, or it gives up and
+//! leaves the line to that function. So it need not know every spelling, and it reports no errors.
+
+mod cursor;
+
+use jiff::Timestamp;
+use reservo::cost::Usage;
+use reservo::log::{
+    Event, EventKind, FORMAT_VERSION, ModelCall, Retry, RunFinished, RunStarted, ToolResult,
+    ToolUse,
+};
+use serde::Deserialize;
+use serde::de::value::{BorrowedStrDeserializer, Error};
+
+use self::cursor::Cursor;
+
+/// Reads line after line into one [`Event`], whose strings it uses again.
+pub(super) struct FastLine {
+    event: Event,
+    spare: Spare,
+    minute: Minute,
+}
+
+impl Default for FastLine {
+    fn default() -> Self {
+        let event = Event { ts: None, run_id: String::new(), kind: EventKind::Unknown };
+        Self { event, spare: Spare::default(), minute: Minute::default() }
+    }
+}
+
+/// Every field of every event, since `event` may come last. `null` is as good as absent.
+#[derive(Default)]
+struct Fields<'a> {
+    v: Option<u64>,
+    ts: Option<&'a str>,
+    run_id: Option<&'a str>,
+    event: Option<&'a str>,
+    task_id: Option<&'a str>,
+    end_unrecorded: bool,
+    model: Option<&'a str>,
+    stop_reason: Option<&'a str>,
+    latency_ms: Option<u64>,
+    usage: Option<Usage>,
+    call_id: Option<&'a str>,
+    tool: Option<&'a str>,
+    is_error: Option<bool>,
+    attempts: Option<u32>,
+    error_kind: Option<&'a str>,
+    chars: Option<u64>,
+    attempt: Option<u32>,
+    wait_ms: Option<u64>,
+    status: Option<&'a str>,
+    outcome: Option<&'a str>,
+    outcome_code: Option<&'a str>,
+}
+
+impl FastLine {
+    /// The event on a line with no white space around it, if that is an everyday line.
+    pub fn parse(&mut self, line: &[u8]) -> Option<&Event> {
+        let mut fields = Fields::default();
+        fields.read(Cursor::new(simdutf8::basic::from_utf8(line).ok()?))?;
+        if fields.v != Some(FORMAT_VERSION) {
+            return None;
+        }
+        self.event.ts = Some(self.minute.parse(fields.ts?)?);
+        fields.run_id?.clone_into(&mut self.event.run_id);
+        self.spare.reclaim(&mut self.event.kind);
+        self.event.kind = fields.to_kind(&mut self.spare)?;
+        Some(&self.event)
+    }
+}
+
+impl<'a> Fields<'a> {
+    fn read(&mut self, mut json: Cursor<'a>) -> Option<()> {
+        json.object(|key, json| {
+            match key {
+                b"v" => self.v = Some(json.whole()?),
+                b"ts" => self.ts = Some(json.name()?),
+                b"run_id" => self.run_id = Some(json.name()?),
+                b"event" => self.event = Some(json.name()?),
+                b"task_id" => self.task_id = json.nullable(Cursor::name)?,
+                b"end_unrecorded" => self.end_unrecorded = json.flag()?,
+                b"model" => self.model = Some(json.name()?),
+                b"stop_reason" => self.stop_reason = json.nullable(Cursor::name)?,
+                b"latency_ms" => self.latency_ms = json.nullable(Cursor::rounded)?,
+                b"usage" => self.usage = json.nullable(usage)?,
+                b"call_id" => self.call_id = json.nullable(Cursor::name)?,
+                b"tool" => self.tool = json.nullable(Cursor::name)?,
+                b"is_error" => self.is_error = Some(json.flag()?),
+                b"attempts" => {
+                    self.attempts = json.nullable(|json| json.whole()?.try_into().ok())?
+                }
+                b"error_kind" => self.error_kind = json.nullable(Cursor::name)?,
+                b"chars" => self.chars = json.nullable(Cursor::whole)?,
+                b"attempt" => self.attempt = Some(json.whole()?.try_into().ok()?),
+                b"wait_ms" => self.wait_ms = Some(json.whole()?),
+                b"status" => self.status = Some(json.name()?),
+                b"outcome" => self.outcome = json.nullable(Cursor::name)?,
+                b"outcome_code" => self.outcome_code = json.nullable(Cursor::name)?,
+                _ => json.skip(0)?,
+            }
+            Some(())
+        })?;
+        json.is_done().then_some(())
+    }
+
+    fn to_kind(&self, spare: &mut Spare) -> Option<EventKind> {
+        let error_kind = || self.error_kind.map_or(Some(None), |name| named(name).map(Some));
+        Some(match self.event? {
+            "run_started" => EventKind::RunStarted(RunStarted {
+                question: None,
+                task_id: self.task_id.map(|id| spare.with(id)),
+                end_unrecorded: self.end_unrecorded,
+            }),
+            "model_call" => EventKind::ModelCall(ModelCall {
+                model: spare.with(self.model?),
+                stop_reason: self.stop_reason.map(|reason| spare.with(reason)),
+                latency_ms: self.latency_ms,
+                usage: self.usage,
+            }),
+            "tool_use" => EventKind::ToolUse(ToolUse {
+                call_id: spare.with(self.call_id?),
+                tool: spare.with(self.tool?),
+                input: None,
+            }),
+            "tool_result" => EventKind::ToolResult(ToolResult {
+                call_id: spare.with(self.call_id?),
+                tool: spare.with(self.tool?),
+                is_error: self.is_error?,
+                latency_ms: self.latency_ms,
+                attempts: self.attempts,
+                error_kind: error_kind()?,
+                chars: self.chars,
+                content: None,
+            }),
+            "retry" => EventKind::Retry(Retry {
+                tool: self.tool.map(|tool| spare.with(tool)),
+                call_id: self.call_id.map(|id| spare.with(id)),
+                attempt: self.attempt?,
+                error_kind: error_kind()??,
+                wait_ms: self.wait_ms?,
+            }),
+            "run_finished" => EventKind::RunFinished(RunFinished {
+                status: named(self.status?)?,
+                latency_ms: self.latency_ms,
+                outcome: self.outcome.and_then(named),
+                outcome_code: self.outcome_code.map(|code| spare.with(code)),
+            }),
+            _ => return None,
+        })
+    }
+}
+
+fn usage(json: &mut Cursor) -> Option<Usage> {
+    let (mut usage, mut input, mut output) = (Usage::default(), None, None);
+    json.object(|key, json| {
+        let mut cached = || json.nullable(Cursor::whole).map(Option::unwrap_or_default);
+        match key {
+            b"cache_read" => usage.cache_read = cached()?,
+            b"cache_write_5m" => usage.cache_write_5m = cached()?,
+            b"cache_write_1h" => usage.cache_write_1h = cached()?,
+            b"input" => input = Some(json.whole()?),
+            b"output" => output = Some(json.whole()?),
+            b"estimated" => usage.estimated = json.flag()?,
+            _ => json.skip(0)?,
+        }
+        Some(())
+    })?;
+    Some(Usage { input: input?, output: output?, ..usage })
+}
+
+/// The variant that serde knows by this name.
+fn named<'a, T: Deserialize<'a>>(name: &'a str) -> Option<T> {
+    T::deserialize(BorrowedStrDeserializer::<Error>::new(name)).ok()
+}
+
+/// Strings that earlier events are done with.
+#[derive(Default)]
+struct Spare(Vec<String>);
+
+impl Spare {
+    fn with(&mut self, text: &str) -> String {
+        let mut string = self.0.pop().unwrap_or_default();
+        string.clear();
+        string.push_str(text);
+        string
+    }
+
+    fn reclaim(&mut self, kind: &mut EventKind) {
+        let (first, second) = match kind {
+            EventKind::ModelCall(call) => (Some(&mut call.model), call.stop_reason.as_mut()),
+            EventKind::ToolUse(call) => (Some(&mut call.call_id), Some(&mut call.tool)),
+            EventKind::ToolResult(call) => (Some(&mut call.call_id), Some(&mut call.tool)),
+            EventKind::RunStarted(run) => (run.task_id.as_mut(), None),
+            EventKind::RunFinished(run) => (run.outcome_code.as_mut(), None),
+            _ => (None, None),
+        };
+        for string in [first, second].into_iter().flatten().filter(|string| string.capacity() > 0) {
+            self.0.push(std::mem::take(string));
+        }
+    }
+}
+
+/// The minute of the last timestamp in UTC. The next nearly always shares it, which saves the
+/// calendar's arithmetic.
+#[derive(Default)]
+struct Minute {
+    /// Its text, as in `2026-12-22T21:00:`, and its Unix time.
+    last: Option<([u8; 17], i64)>,
+}
+
+impl Minute {
+    fn parse(&mut self, text: &str) -> Option<Timestamp> {
+        let Some((minute, (second, nanosecond))) = text
+            .as_bytes()
+            .split_first_chunk()
+            .and_then(|(minute, rest)| Some((minute, seconds(rest)?)))
+        else {
+            return text.parse().ok();
+        };
+        let start = match self.last {
+            Some((last, start)) if last == *minute => start,
+            _ => {
+                let whole_minute = format!("{}00Z", text.get(..minute.len())?);
+                let start =
+                    whole_minute.parse::<Timestamp>().ok().filter(|_| minute[16] == b':')?;
+                self.last.insert((*minute, start.as_second())).1
+            }
+        };
+        Timestamp::new(start + second, nanosecond).ok()
+    }
+}
+
+/// The seconds and nanoseconds in `07Z` or `07.25Z`.
+fn seconds(text: &[u8]) -> Option<(i64, i32)> {
+    let [tens @ b'0'..=b'5', ones @ b'0'..=b'9', fraction @ .., b'Z'] = text else { return None };
+    let nanosecond = match fraction {
+        [] => 0,
+        [b'.', digits @ ..] if (1..=9).contains(&digits.len()) => {
+            let add = |sum, digit: &u8| {
+                digit.is_ascii_digit().then(|| sum * 10 + i32::from(digit - b'0'))
+            };
+            digits.iter().try_fold(0, add)? * 10_i32.pow(9 - digits.len() as u32)
+        }
+        _ => return None,
+    };
+    Some((i64::from((tens - b'0') * 10 + (ones - b'0')), nanosecond))
+}
