@@ -5,14 +5,14 @@
 //!
 //! A `Verdict` is the first gate that a reply failed, or the news that it passed all four:
 //!
-//! | Verdict             | Means                                                |
-//! |---------------------|------------------------------------------------------|
-//! | `ModelNotCompleted` | failed gate 1: the model did not finish              |
-//! | `CandidateInvalid`  | failed gate 2: bad JSON, or evidence that is not real |
-//! | `IdentityMismatch`  | failed gate 3: another customer                      |
-//! | `EvidenceMissing`   | at gate 4: nobody has reviewed it                    |
-//! | `Mismatch(_)`       | failed gate 4: a reviewer says that it is wrong      |
-//! | `Verified(_)`       | passed gate 4: a reviewer says that it is right      |
+//! | Verdict             | Means                                            |
+//! |---------------------|--------------------------------------------------|
+//! | `ModelNotCompleted` | failed gate 1: the model did not finish          |
+//! | `CandidateInvalid`  | failed gate 2: bad JSON, or false evidence       |
+//! | `IdentityMismatch`  | failed gate 3: another customer                  |
+//! | `EvidenceMissing`   | at gate 4: nobody has reviewed it                |
+//! | `Mismatch(_)`       | failed gate 4: a reviewer says that it is wrong  |
+//! | `Verified(_)`       | passed gate 4: a reviewer says that it is right  |
 //!
 //! Rules:
 //! - Each field of `Funnel` counts what its comment says, so one reply can count in several.

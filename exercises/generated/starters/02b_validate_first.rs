@@ -1,0 +1,31 @@
+//! # 02b · Validate first
+//!
+//! This dispatch works for a model that makes no mistakes. With any other, it cancels a booking
+//! that it then says it could not, passes errors off as results, and sometimes crashes. Mend it.
+//!
+//! Rules:
+//! - Every request gets a `ToolResult` with the request's id. Nothing that a model asks for may
+//!   cause a panic.
+//! - Find the tool, validate the input, and only then call the tool, once. Each of the three steps
+//!   returns a `Result`.
+//! - If all three work, `content` is the output's `to_string()`, and `is_error` is false.
+//! - Otherwise `content` is the `to_string()` of the first error, and `is_error` is true.
+//! - The tools here do not panic. `Agent::dispatch` is the answer, so leave it shut.
+//!
+//! Check it with `cargo xtask grade 02b`.
+
+use reservo::agent::{Context, ToolResult, ToolUse, Toolbox};
+
+pub fn dispatch(tools: &Toolbox, request: &ToolUse, context: &Context) -> ToolResult {
+    let tool_use_id = request.id.clone();
+    let tool = tools.get(&request.name).expect("the model was told which tools there are");
+
+    let content = match tool.call(&request.input, context) {
+        Ok(output) => output.to_string(),
+        Err(error) => error.to_string(),
+    };
+    if let Err(violation) = tool.spec().schema.validate(&request.input) {
+        return ToolResult { tool_use_id, content: violation.to_string(), is_error: true };
+    }
+    ToolResult { tool_use_id, content, is_error: false }
+}

@@ -1,0 +1,40 @@
+//! # 03a · Five questions
+//!
+//! Find out which view of a run can answer which question, by answering all that each one can.
+//!
+//! Rules:
+//! - An answer is `Some` only if the view records it. Do not guess, estimate, or take the model's
+//!   word for it: what is not recorded is `None`, and never 0.
+//! - A step is one message.
+//! - `tools` has the `name` of every request, in order, with repeats. A message's `tool_uses()`
+//!   gives its requests, of which there may be several.
+//! - `failed_calls` counts the results that have `is_error`. A message's `tool_results()` gives
+//!   them.
+//!
+//! Check it with `cargo xtask grade 03a`.
+
+use reservo::agent::{Message, RunError};
+
+/// All that you have of a run.
+#[allow(dead_code, reason = "a view may hold nothing that is worth reading")]
+pub enum View<'a> {
+    FinalText(&'a str),
+    History(&'a [Message]),
+    FailedRun(&'a RunError),
+}
+
+/// `Answers::default()` has `None` in every field.
+#[derive(Default)]
+pub struct Answers {
+    pub steps: Option<usize>,
+    pub tools: Option<Vec<String>>,
+    pub failed_calls: Option<usize>,
+    /// What the run cost you.
+    pub cost_cents: Option<u64>,
+    /// How long the run took.
+    pub latency_ms: Option<u64>,
+}
+
+pub fn answers(view: View) -> Answers {
+    todo!("match on the view, and fill in what it records")
+}
