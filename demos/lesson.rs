@@ -1,7 +1,9 @@
-//! What every demo shares: its title, its `--help`, and the next step.
+//! What every demo shares: its title, its `--help`, the next step, and a file to scribble in.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::process::exit;
+use std::{fs, io};
 
 /// Opens the lesson whose `main.rs` calls it: answers `--help`, or prints the title.
 ///
@@ -76,6 +78,22 @@ impl Lesson {
             self.page, self.number
         );
     }
+}
+
+/// Lends `write` the path of an empty temporary file, removes the file, and returns what it held.
+///
+/// Print afterwards, not inside `write`: a closed pipe ends the demo at once, and would leave the file.
+pub fn with_scratch_file(write: impl FnOnce(&Path)) -> io::Result<String> {
+    let random = RandomState::new().hash_one(std::process::id());
+    let path = std::env::temp_dir().join(format!("reservo-demo-{random:016x}.jsonl"));
+    fs::File::create_new(&path).map_err(|error| {
+        let cure = "point TMPDIR (TMP on Windows) at a folder that you can write in";
+        io::Error::other(format!("cannot create {}: {error}; {cure}", path.display()))
+    })?;
+    write(&path);
+    let text = fs::read_to_string(&path);
+    fs::remove_file(&path)?;
+    text
 }
 
 /// `println!` panics when its reader has left, and `demo-05 | head` is a fair thing to type.
