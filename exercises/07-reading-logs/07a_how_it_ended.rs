@@ -1,0 +1,39 @@
+//! # 07a · How it ended
+//!
+//! Find every run in a log, say how each one ended, and work out the run error rate.
+//!
+//! Rules for `endings`:
+//! - Every `event.run_id` in the log is a run, and has an entry. Runs are mixed, and the file may
+//!   begin after a run did.
+//! - If a run has an event whose `kind` is `EventKind::RunFinished(finished)`, it is `Completed`
+//!   when `finished.status` is `Status::Completed`, and `Failed` for any other status.
+//! - If it has none, it is `Unfinished`.
+//! - A run can have events after its end, such as a reviewer's verdict. They change nothing.
+//!
+//! Rules for `run_error_rate`:
+//! - It is the runs that failed or never finished, out of all runs: `Rate::new(count, total)`, both
+//!   `u64`.
+//!
+//! `Trail` and `Signals` are the answer, so leave them shut.
+//!
+//! Check it with `cargo xtask grade 07a`.
+
+use std::collections::BTreeMap;
+
+use reservo::log::{Event, EventKind, Status};
+use reservo::signals::Rate;
+
+#[derive(Debug, PartialEq)]
+pub enum Ending {
+    Completed,
+    Failed,
+    Unfinished,
+}
+
+pub fn endings(events: &[Event]) -> BTreeMap<String, Ending> {
+    todo!("an entry for each run id")
+}
+
+pub fn run_error_rate(events: &[Event]) -> Rate {
+    todo!("count the runs that did not complete")
+}

@@ -1,0 +1,59 @@
+//! # 06c · No names
+//!
+//! To debug Reservo you want to see which room and how many hours, and never for whom. A list of
+//! fields to hide cannot promise that, so keep only what is known to be harmless.
+//!
+//! Rules for JSON, at any depth:
+//! - A string stays if it is exactly one of `HARMLESS`. Any other becomes `REDACTED`.
+//! - Numbers, booleans, nulls and the names of fields stay. (Here they are harmless. They would not
+//!   be if a tool took a phone number.)
+//!
+//! Rules for `scrub`, which changes an event's `kind` in place:
+//! - `EventKind::RunStarted(started)`: `started.question`, an `Option<String>`, becomes `None`.
+//! - `EventKind::ToolUse(request)`: `request.input`, an `Option<Value>`, follows the rules for JSON.
+//! - `EventKind::ToolResult(result)`: `result.content` is an `Option<String>`. If
+//!   `serde_json::from_str::<Value>` can read it, it follows the rules for JSON and is written back
+//!   as JSON. If not, it is free text, and becomes `REDACTED` whole.
+//! - A `None` stays `None`, and nothing else changes.
+//!
+//! A `Value` is `Null`, `Bool(_)`, `Number(_)`, `String(text)`, `Array(items)` or `Object(fields)`,
+//! and `fields.values_mut()` goes through an object's values.
+//!
+//! Check it with `cargo xtask grade 06c`.
+
+use reservo::log::{EventKind, REDACTED};
+use serde_json::Value;
+
+const HARMLESS: [&str; 5] = ["Focus", "Studio", "Boardroom", "basic", "pro"];
+
+pub fn scrub(kind: &mut EventKind) {
+    match kind {
+        EventKind::RunStarted(started) => started.question = None,
+        EventKind::ToolUse(request) => {
+            if let Some(input) = &mut request.input {
+                scrub_json(input);
+            }
+        }
+        EventKind::ToolResult(result) => result.content = result.content.as_deref().map(scrubbed),
+        _ => {}
+    }
+}
+
+fn scrubbed(content: &str) -> String {
+    // Free text has no parts to tell apart, and an error may quote any input.
+    let Ok(mut json) = serde_json::from_str(content) else {
+        return REDACTED.to_owned();
+    };
+    scrub_json(&mut json);
+    json.to_string()
+}
+
+/// By value and not by field, because a model can put a name in any field.
+fn scrub_json(json: &mut Value) {
+    match json {
+        Value::String(text) if !HARMLESS.contains(&text.as_str()) => *text = REDACTED.to_owned(),
+        Value::Array(items) => items.iter_mut().for_each(scrub_json),
+        Value::Object(fields) => fields.values_mut().for_each(scrub_json),
+        _ => {}
+    }
+}
