@@ -7,9 +7,7 @@ const INVALID: Reply = Reply { valid: false, ..WAITING };
 const UNFINISHED: Reply = Reply { finished: false, ..INVALID };
 
 pub fn cases(check: &mut harness::Check) {
-    check.case("Nexo's nine replies", || {
-        scored(&[&[VERIFIED][..], &[WAITING; 3], &[INVALID; 2], &[UNFINISHED; 3]].concat())
-    });
+    // `is_done` comes first, as in the file, so that a first step shows as progress.
     check.case("a valid candidate that a person confirmed is done", || done(VERIFIED));
     check.case("HTTP 200 is not enough", || done(UNFINISHED));
     check.case("valid JSON is not enough: it needs a review", || done(WAITING));
@@ -23,6 +21,9 @@ pub fn cases(check: &mut harness::Check) {
             done(Reply { finished: false, ..VERIFIED }),
             done(Reply { valid: false, ..VERIFIED })
         )
+    });
+    check.case("Nexo's nine replies", || {
+        scored(&[&[VERIFIED][..], &[WAITING; 3], &[INVALID; 2], &[UNFINISHED; 3]].concat())
     });
     check.case("a reply that waits for review stays in the total", || {
         scored(&[VERIFIED, WAITING, VERIFIED, WAITING, WAITING])
