@@ -1,0 +1,95 @@
+use std::cell::Cell;
+
+use reservo::Monitor;
+use reservo::agent::{Agent, ScriptedModel, ToolError};
+use reservo::fault::FailFirst;
+use reservo::log::{self, Event};
+use reservo::rooms::{self, MemoryBookings, runs};
+use serde_json::{Value, json};
+
+use super::exercise::{Note, reread};
+
+pub fn cases(check: &mut harness::Check) {
+    check.case("each caller could have known what the last one found", || {
+        let mut desk = Desk::new("book_room", 6, runs::outage_error);
+        (0..8).map(|_| desk.run("book_room", ana()).ask("book_room")).collect()
+    });
+    check.case("a note reads each line once, and rereading grows with the square", || {
+        [3, 10, 100].map(lines_read).join("\n")
+    });
+    check.case("a timeout is a failure, and a no is an answer", || {
+        let timeout = |_| ToolError::OutcomeUnknown("no reply".into());
+        let mut desk = Desk::new("cancel_booking", 2, timeout);
+        (0..3).map(|_| desk.run("cancel_booking", json!({"id": 9})).ask("cancel_booking")).collect()
+    });
+    check.case("a rejected call says nothing of the tool", || {
+        let mut desk = Desk::new("book_room", 6, runs::outage_error);
+        desk.run("book_room", ana()).run("book_room", json!({})).ask("book_room")
+    });
+    check.case("each tool has its own streak, whichever is asked about first", || {
+        let mut desk = Desk::new("book_room", 6, runs::outage_error);
+        desk.run("book_room", ana()).run("book_room", ana()).run("list_rooms", json!({}));
+        ["list_rooms", "book_room", "get_quote"].map(|tool| desk.ask(tool)).concat()
+    });
+}
+
+fn ana() -> Value {
+    json!(runs::callers()[0])
+}
+
+fn lines_read(runs: usize) -> String {
+    let mut desk = Desk::new("book_room", 6, runs::outage_error);
+    for _ in 0..runs {
+        desk.ask("book_room");
+        desk.run("book_room", ana());
+    }
+    let (written, reread, noted) = (desk.log.len(), desk.by_rereading.get(), desk.by_note.get());
+    format!("{runs} runs, {written} lines written: rereading read {reread}, the note read {noted}")
+}
+
+/// Real runs, their log, and how many lines each way has read of it.
+struct Desk {
+    agent: Agent,
+    monitor: Monitor,
+    log: Vec<Event>,
+    note: Note,
+    by_rereading: Cell<usize>,
+    by_note: Cell<usize>,
+}
+
+impl Desk {
+    fn new(broken: &str, failures: u64, error: fn(u64) -> ToolError) -> Self {
+        let tools = rooms::tools(MemoryBookings::shared())
+            .replace(broken, |tool| FailFirst::new(tool, failures, error));
+        Self {
+            agent: rooms::agent(tools.expect("Reservo has this tool")),
+            monitor: Monitor::simulated(),
+            log: Vec::new(),
+            note: Note::default(),
+            by_rereading: Cell::new(0),
+            by_note: Cell::new(0),
+        }
+    }
+
+    fn run(&mut self, tool: &str, input: Value) -> &mut Self {
+        let mut model = ScriptedModel::new().call(tool, input).say("Fin.");
+        let events = self.monitor.run(&self.agent, "Reserva algo", &mut model).events;
+        let lines: String = events.iter().map(log::to_line).collect();
+        self.log.extend(log::read(lines.as_bytes()).expect("memory can be read").events);
+        self
+    }
+
+    fn ask(&mut self, tool: &str) -> String {
+        let read = |from: usize, counter: &Cell<usize>| {
+            let events = self.log.get(from..).unwrap_or_default();
+            counter.set(counter.get() + events.len());
+            events.to_vec()
+        };
+        let reread = reread(&|from| read(from, &self.by_rereading), tool);
+        let noted = self.note.streak(&|from| read(from, &self.by_note), tool);
+        format!(
+            "{tool} after {} lines: {reread} by rereading, {noted} by the note\n",
+            self.log.len()
+        )
+    }
+}

@@ -1,0 +1,49 @@
+//! # 12b · The forgetful desk
+//!
+//! The front desk has had a circuit breaker for a month, and it has never once opened. That is
+//! lucky in a way, because it would open for the wrong reasons. Mend `Desk`.
+//!
+//! One `Desk` is made when the service starts, and every run makes its calls through it.
+//!
+//! Rules:
+//! - Each tool has its own breaker, with `BreakerPolicy::default()`, and all runs share it.
+//! - `breaker.admit(context)` gives a permit, or the `ToolError` to return without calling.
+//! - `permit.answered()` reports `Ok` and `ToolError::Business(_)`.
+//! - An error for which `error.reached_tool()` is false is not reported: just drop the permit.
+//! - `permit.failed()` reports every other error.
+//! - The caller gets the tool's own result, unchanged.
+//!
+//! `tools.specs()` lists the tools, each with a `name: String`. Use `Breaker` yourself here, not
+//! the `Guarded` wrapper.
+//!
+//! Check it with `cargo xtask grade 12b`.
+
+use std::collections::HashMap;
+
+use reservo::agent::{Context, ToolError, Toolbox};
+use reservo::resilience::{Breaker, BreakerPolicy};
+use serde_json::Value;
+
+pub struct Desk {
+    tools: Toolbox,
+}
+
+impl Desk {
+    pub fn new(tools: Toolbox) -> Self {
+        Self { tools }
+    }
+
+    pub fn call(&self, name: &str, input: &Value, context: &Context) -> Result<Value, ToolError> {
+        let tool = self.tools.get(name)?;
+        let breaker = Breaker::new(name, BreakerPolicy::default());
+        let permit = breaker.admit(context)?;
+        let result = tool.call(input, context);
+        match &result {
+            Ok(_) => permit.answered(),
+            Err(_) => {
+                permit.failed();
+            }
+        }
+        result
+    }
+}

@@ -1,0 +1,47 @@
+//! # 10b · Two more callers
+//!
+//! Ana, Luis and Sofía have had their turn, and now Marco and Julia call. A colleague's report says
+//! that both got through, so the outage must be over. It only looks so because the code hammers
+//! the tool until something works, and it numbers the runs wrongly too. Mend `serve`.
+//!
+//! Rules:
+//! - Each caller gets exactly one run of `agent`, in order, whatever comes of it.
+//! - Runs count from 1, and `runs_so_far` of them came before these.
+//! - `is_error` says whether a tool call of that run failed. Neither `Ok` nor the final text
+//!   tells you: the run ends well either way, and this script always apologises.
+//! - If a run itself fails, return its error.
+//!
+//! `answer.calls` is a `Vec<Call>`, and a `Call` has `result.is_error`.
+//!
+//! Check it with `cargo xtask grade 10b`.
+
+use reservo::agent::{Agent, Context, RunError};
+use reservo::rooms::{Order, runs};
+
+/// What became of one caller.
+pub struct Report {
+    pub run: usize,
+    pub member: String,
+    pub is_error: bool,
+}
+
+pub fn serve(
+    agent: &Agent,
+    callers: &[Order],
+    runs_so_far: usize,
+) -> Result<Vec<Report>, RunError> {
+    let mut reports = Vec::new();
+    for (run, order) in callers.iter().enumerate() {
+        let mut is_error = true;
+        for _ in 0..10 {
+            let mut script = runs::outage(order);
+            let result = agent.run(&script.question, &mut script.model, &Context::simulated());
+            is_error = result.is_err();
+            if result.is_ok_and(|answer| answer.calls.iter().all(|call| !call.result.is_error)) {
+                break;
+            }
+        }
+        reports.push(Report { run, member: order.member.to_string(), is_error });
+    }
+    Ok(reports)
+}

@@ -1,0 +1,27 @@
+//! # 11a · The waits
+//!
+//! Write the arithmetic of backoff, so that it holds on the thousandth attempt as on the first.
+//!
+//! Rules:
+//! - `ceiling_ms` is the longest wait after attempt number `attempt`, which counts from 1. It is
+//!   `base_ms` after the first, doubles each time, and is never more than `cap_ms`.
+//! - `base_ms` is at least 1, and `cap_ms` is at least `base_ms`. Any `attempt` up to `u32::MAX`
+//!   must work, at once and with no overflow.
+//! - `wait_ms` adds full jitter: it draws evenly from 0 up to that ceiling. Whether the two ends
+//!   can be drawn is up to you.
+//! - All chance comes from `rng`. `rng.u64(3..=7)` draws one of 3, 4, 5, 6 and 7.
+//!
+//! Check it with `cargo xtask grade 11a`.
+
+use fastrand::Rng;
+
+pub fn ceiling_ms(base_ms: u64, cap_ms: u64, attempt: u32) -> u64 {
+    // The cap comes too late to stop an overflow, so both steps before it have to saturate.
+    let growth = 2_u64.saturating_pow(attempt.saturating_sub(1));
+    base_ms.saturating_mul(growth).min(cap_ms)
+}
+
+pub fn wait_ms(base_ms: u64, cap_ms: u64, attempt: u32, rng: &mut Rng) -> u64 {
+    // Cap first, then draw. The other way round, late attempts would all land on the cap.
+    rng.u64(0..=ceiling_ms(base_ms, cap_ms, attempt))
+}

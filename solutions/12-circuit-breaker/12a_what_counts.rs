@@ -1,0 +1,52 @@
+//! # 12a · What counts
+//!
+//! A breaker is only as good as its idea of a failure. Given what a tool's calls returned, in
+//! order, say which of them opens its breaker.
+//!
+//! Rules:
+//! - The tool is *failing* on `ToolError::Transient { .. }`, `ToolError::OutcomeUnknown(_)` and
+//!   `ToolError::Panic(_)`.
+//! - It is *alive* on `Ok`, and on `ToolError::Business(_)`.
+//! - Every other error, such as a bad input, never reached it and shows *nothing*.
+//! - `opens_at` is the number, from 1, of the call that makes `threshold` failures in a row, or
+//!   `None` if no call does. A sign of life ends the row. A call that shows nothing neither ends
+//!   it nor adds to it, but still has its number. `threshold` is at least 1.
+//!
+//! Check it with `cargo xtask grade 12a`.
+
+use reservo::agent::ToolError;
+use serde_json::Value;
+
+/// What one call shows of its tool.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Finding {
+    Alive,
+    Failing,
+    Nothing,
+}
+
+pub fn finding(result: &Result<Value, ToolError>) -> Finding {
+    match result {
+        // The question is whether the tool is there, not whether the caller got what it wanted.
+        Ok(_) | Err(ToolError::Business(_)) => Finding::Alive,
+        Err(ToolError::Transient { .. } | ToolError::OutcomeUnknown(_) | ToolError::Panic(_)) => {
+            Finding::Failing
+        }
+        Err(_) => Finding::Nothing,
+    }
+}
+
+pub fn opens_at(results: &[Result<Value, ToolError>], threshold: u32) -> Option<usize> {
+    let mut streak = 0;
+    for (number, result) in (1..).zip(results) {
+        match finding(result) {
+            Finding::Alive => streak = 0,
+            Finding::Failing => streak += 1,
+            Finding::Nothing => {}
+        }
+        if streak == threshold {
+            return Some(number);
+        }
+    }
+    None
+}
