@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::input::{self, Input};
-use crate::views::report::{Report, json, text};
+use crate::views::report::{Report, html, json, text};
 use crate::{prices, terminal};
 
 /// Show the errors, cost, latency and outcomes in logs or transcripts, the worst thing first
@@ -17,6 +17,10 @@ pub struct Args {
     /// How to write the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// Leave the traces out of the HTML page, and with them every question, argument and result
+    #[arg(long)]
+    no_traces: bool,
 
     #[command(flatten)]
     prices: prices::Choice,
@@ -34,6 +38,8 @@ enum Format {
     Text,
     /// Every figure, for programs
     Json,
+    /// One page that needs no network, with charts and the worst runs' traces
+    Html,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -44,6 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     terminal::print(match args.format {
         Format::Text => text::render(&report, &trace_command(&args.paths)),
         Format::Json => json::render(&report),
+        Format::Html => html::render(&report, (!args.no_traces).then_some(&input))?,
     })?;
     // The process is about to end, which frees a million runs far faster than dropping each.
     std::mem::forget(folded);

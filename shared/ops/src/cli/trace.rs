@@ -1,7 +1,10 @@
 //! `reservo trace`.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::process::ExitCode;
+
+use anyhow::bail;
 
 use super::report::DEFAULT_LOG;
 use crate::input::{self, Input};
@@ -10,11 +13,11 @@ use crate::{prices, terminal};
 
 /// Show one run step by step: its tools, what failed, what it cost and how long it took
 #[derive(clap::Args)]
-#[command(override_usage = "reservo trace [OPTIONS] [PATH]\n       \
+#[command(override_usage = "reservo trace [OPTIONS] [PATH]...\n       \
                             reservo trace [OPTIONS] <PATH>... <RUN_ID>")]
 pub struct Args {
     /// Files, folders, .gz files, or - for stdin; then a run's id, or the start of one.
-    /// With a path alone, the last run
+    /// With no id, the last run
     #[arg(value_name = "PATH", default_value = DEFAULT_LOG)]
     paths_then_id: Vec<PathBuf>,
 
@@ -33,10 +36,7 @@ pub struct Args {
 const CONTENT_LIMIT: usize = 160;
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (paths, id) = match &args.paths_then_id[..] {
-        [paths @ .., id] if !paths.is_empty() => (paths, Some(id.to_string_lossy())),
-        path => (path, None),
-    };
+    let (paths, id) = paths_and_id(&args.paths_then_id)?;
     let prices = args.prices.load()?;
     let input = Input::open(paths, &args.input)?;
     let folded = input.fold(prices.into())?;
@@ -45,4 +45,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let trace = Trace::new(&trail, prices, if args.full { usize::MAX } else { CONTENT_LIMIT });
     terminal::print(trace::text::render(&trace, prices.name(), &folded.notes))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The last of several arguments is the id, unless it is one more file, as in `trace *.jsonl`.
+fn paths_and_id(args: &[PathBuf]) -> anyhow::Result<(&[PathBuf], Option<Cow<'_, str>>)> {
+    let Some((last, before)) = args.split_last() else { return Ok((args, None)) };
+    let is_path = last.as_os_str() == "-" || (last.extension().is_some() && last.is_file());
+    if before.is_empty() && !is_path && last.extension().is_none() && !last.exists() {
+        let last = last.display();
+        bail!("there is no file {last}. If it is a run's id: reservo trace {DEFAULT_LOG} {last}");
+    }
+    Ok(if before.is_empty() || is_path {
+        (args, None)
+    } else {
+        (before, Some(last.to_string_lossy()))
+    })
 }

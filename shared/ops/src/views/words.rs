@@ -64,7 +64,10 @@ pub fn cost(cost: Cost) -> String {
 pub fn tokens(usage: Usage) -> String {
     let short = |tokens: u64| match tokens {
         0..1_000_000 => number(tokens),
-        _ => format!("{}.{}M", number(tokens / 1_000_000), tokens % 1_000_000 / 100_000),
+        _ => {
+            let tenths = (tokens / 50_000).div_ceil(2);
+            format!("{}.{}M", number(tenths / 10), tenths % 10)
+        }
     };
     let mut text = format!("{} in, {} out", short(usage.input), short(usage.output));
     for (tokens, kind) in [(usage.cache_read, "read"), (usage.cache_write(), "write")] {

@@ -22,6 +22,7 @@ const OUTAGE_WEIGHT: u64 = 10;
 #[derive(Serialize)]
 pub struct Finding {
     pub headline: String,
+    pub when: Option<String>,
     /// May be empty.
     pub detail: String,
     /// Whether users were surely hurt. A model often recovers from a tool's error.
@@ -45,6 +46,7 @@ impl Report<'_> {
         let latest = rest.iter().max_by_key(|outage| outage.to)?;
         Some(Finding {
             headline: count(rest.len() as u64, "smaller outage"),
+            when: None,
             detail: format!(
                 "the last of {}, until {}",
                 words::name(latest.tool),
@@ -62,11 +64,11 @@ impl Report<'_> {
             (0, 0) => return None,
             (_, 0) => format!("{} failed", count(failed, "run")),
             (0, _) => format!("{} never finished", count(unfinished, "run")),
-            _ => format!("{} failed, {} never finished", count(failed, "run"), number(unfinished)),
+            _ => format!("{} never finished, {} failed", count(unfinished, "run"), number(failed)),
         };
         let statuses = endings.failed_by_status.iter().map(|(status, &runs)| (status, runs));
         let detail = words::breakdown(statuses, 2);
-        Some(Finding { headline, detail, serious: true, weight: failed + unfinished })
+        Some(Finding { headline, when: None, detail, serious: true, weight: failed + unfinished })
     }
 
     fn tasks_not_done(&self) -> Option<Finding> {
@@ -75,7 +77,14 @@ impl Report<'_> {
         let share = Rate::new(runs, self.signals.run_count()).percent();
         Some(Finding {
             headline: format!("{} ({share}) did not do the task", count(runs, "run")),
-            detail: words::breakdown(codes, 2),
+            when: None,
+            detail: match codes.len() {
+                0 => format!(
+                    "{} of them had no tool error",
+                    number(self.runs.not_succeeded_without_tool_error)
+                ),
+                _ => words::breakdown(codes, 2),
+            },
             serious: true,
             weight: runs,
         })
@@ -87,6 +96,7 @@ impl Report<'_> {
         let (errors, calls) = (number(tool.errors), count(tool.calls, "call"));
         (tool.errors > 0).then(|| Finding {
             headline: format!("{} failed {errors} of {calls}", words::name(name)),
+            when: None,
             detail: named_errors(tool).map(|kinds| words::breakdown(kinds, 2)).unwrap_or_default(),
             serious: false,
             weight: 0,
@@ -96,10 +106,10 @@ impl Report<'_> {
 
 fn outage(outage: &Outage<'_>) -> Finding {
     let what = if outage.confirmed { "Outage of" } else { "Burst of errors in" };
-    let period = words::period(outage.from, outage.to);
     let lasted = words::duration(outage.seconds().max(1) * 1000);
     Finding {
-        headline: format!("{what} {}, {period}", words::name(outage.tool)),
+        headline: format!("{what} {}", words::name(outage.tool)),
+        when: Some(words::period(outage.from, outage.to)),
         detail: format!("{} failed in {lasted}", count(outage.errors, "call")),
         serious: true,
         weight: outage.errors.saturating_mul(OUTAGE_WEIGHT),

@@ -47,12 +47,12 @@ fn totals(report: &Report<'_>) -> Value {
         "runs_unfinished": endings.map(|endings| endings.unfinished),
         "model_calls": signals.model_calls(),
         "tool_calls": tool_failures.total,
-        "tool_errors": tool_failures.count,
+        "tool_errors": report.sees_results().then_some(tool_failures.count),
         "tokens": signals.usage().map(tokens),
         "cost_usd": exact(signals.cost()),
         "unpriced_models": report.unpriced_models().collect::<Vec<_>>(),
         "run_latency_ms": latency(&report.run_latencies),
-        "tools": object(signals.tools().iter().map(|(name, it)| (name, tool(it)))),
+        "tools": object(signals.tools().iter().map(|(name, it)| (name, tool(report, it)))),
         "pass_hat_k": (report.trials.max_k() > 0).then(|| object((1..).zip(report.trials.curve()))),
         "skipped_lines": folded.skipped_lines,
     })
@@ -70,7 +70,7 @@ fn rates_and_costs(report: &Report<'_>) -> Value {
     json!({
         "run_error_rate": signals.run_error_rate().value(),
         "runs_failed_by_status": endings.map(|it| object(it.failed_by_status.clone())),
-        "tool_error_rate": signals.tool_failure_rate().value(),
+        "tool_error_rate": signals.tool_failure_rate().value().filter(|_| report.sees_results()),
         "tool_errors_by_kind": object(errors_by_kind),
         "outcomes": (outcomes.checked() > 0).then(|| json!({
             "task_succeeded": outcomes.succeeded,
@@ -78,6 +78,7 @@ fn rates_and_costs(report: &Report<'_>) -> Value {
             "task_not_succeeded": outcomes.not_succeeded,
             "unchecked": outcomes.unchecked,
             "not_succeeded_by_code": runs.not_succeeded_by_code,
+            "not_succeeded_without_tool_error": runs.not_succeeded_without_tool_error,
         })),
         "funnel": {
             "started": signals.run_count(),
@@ -101,9 +102,9 @@ fn rates_and_costs(report: &Report<'_>) -> Value {
 
 fn where_to_look(report: &Report<'_>) -> Value {
     let runs = &report.runs;
-    let named = runs
-        .named()
-        .map(|(reason, runs)| (key(reason), Value::from_iter(runs.into_iter().map(run))));
+    let named = runs.named().map(|(reason, runs)| {
+        (key(reason), Value::from_iter(runs.into_iter().map(|named| run(report, named))))
+    });
     let by_hour = timeline::buckets(report.signals, 3600, ..).into_iter().map(|(hour, bucket)| {
         let is_priced = report.signals.model_calls() > 0;
         json!({
@@ -111,7 +112,7 @@ fn where_to_look(report: &Report<'_>) -> Value {
             "runs": bucket.runs,
             "run_errors": (bucket.ends_recorded > 0).then_some(bucket.run_errors),
             "tool_calls": bucket.tool_calls,
-            "tool_errors": bucket.tool_errors,
+            "tool_errors": report.sees_results().then_some(bucket.tool_errors),
             "cost_usd": exact(bucket.cost).filter(|_| is_priced),
         })
     });
@@ -127,12 +128,12 @@ fn where_to_look(report: &Report<'_>) -> Value {
     })
 }
 
-fn tool(tool: &ToolSignals) -> Value {
+fn tool(report: &Report<'_>, tool: &ToolSignals) -> Value {
     let [p50, p95, p99] = percentiles(&tool.latencies);
     let logs_changes = tool.attempts.is_some() || !tool.breaker_changes.is_empty();
     json!({
         "calls": tool.calls,
-        "errors": tool.errors,
+        "errors": report.sees_results().then_some(tool.errors),
         "p50_ms": p50,
         "p95_ms": p95,
         "p99_ms": p99,
@@ -158,7 +159,7 @@ fn outage(outage: &Outage<'_>) -> Value {
     json!({"tool": tool, "from": from, "to": to, "errors": errors, "confirmed": confirmed})
 }
 
-fn run((id, run): Run<'_>) -> Value {
+fn run(report: &Report<'_>, (id, run): Run<'_>) -> Value {
     let status = match run.ending() {
         Ending::Completed => Some("completed".to_owned()),
         Ending::Failed(status) => Some(status.to_string()),
@@ -170,7 +171,7 @@ fn run((id, run): Run<'_>) -> Value {
         "started_at": run.started_at,
         "status": status,
         "outcome": run.outcome(),
-        "tool_errors": run.tool_errors,
+        "tool_errors": report.sees_results().then_some(run.tool_errors),
         "cost_usd": exact(run.cost).filter(|_| run.model_calls > 0),
         "latency_ms": run.latency_ms,
     })
@@ -178,6 +179,7 @@ fn run((id, run): Run<'_>) -> Value {
 
 fn key(reason: Reason) -> &'static str {
     match reason {
+        Reason::InOutage => "in_outage",
         Reason::Failed => "failed",
         Reason::NotSucceeded => "not_succeeded",
         Reason::MostToolErrors => "most_tool_errors",

@@ -1,6 +1,7 @@
 //! The report: worked out once, then written as text, JSON or HTML.
 
 mod findings;
+pub mod html;
 pub mod json;
 mod outage;
 mod runs;
@@ -12,11 +13,12 @@ use std::cmp::Reverse;
 
 use reservo::log::ErrorKind;
 use reservo::outcome::{Tally, Trials};
-use reservo::signals::{Latencies, Signals, ToolSignals};
+use reservo::signals::{Latencies, ModelSignals, Signals, ToolSignals};
 
 use self::outage::Outage;
 use self::runs::Runs;
-use crate::input::Folded;
+use super::words;
+use crate::input::{Folded, Format};
 
 /// What every format shows. It goes over the runs a fixed number of times, and copies none.
 pub struct Report<'a> {
@@ -35,8 +37,11 @@ impl<'a> Report<'a> {
         let signals = &folded.signals;
         let ((runs, outages), (run_latencies, outcomes, trials)) = rayon::join(
             || {
-                let runs = Runs::of(signals);
+                let mut runs = Runs::of(signals);
                 let outages = outage::find(signals, runs.endings.is_some());
+                if let Some(worst) = outages.first() {
+                    runs.name_victims(signals, worst);
+                }
                 (runs, outages)
             },
             || (signals.run_latencies(), signals.outcomes(), signals.trials()),
@@ -51,6 +56,24 @@ impl<'a> Report<'a> {
             Reverse((self.was_down(name), tool.errors, tool.calls))
         });
         tools
+    }
+
+    /// The models, the costliest first.
+    fn models(&self) -> Vec<(&'a String, &'a ModelSignals)> {
+        let mut models: Vec<_> = self.signals.models().iter().collect();
+        models.sort_by_key(|(_, model)| Reverse((model.cost.at_least(), model.calls)));
+        models
+    }
+
+    /// Response bodies hold calls and never their results, so they cannot say that none failed.
+    fn sees_results(&self) -> bool {
+        self.folded.formats != [Format::Responses.name()]
+    }
+
+    /// A tool's errors and their rate, for a table.
+    fn error_cells(&self, tool: &ToolSignals) -> [String; 2] {
+        let cells = [words::number(tool.errors), tool.failure_rate().percent()];
+        cells.map(|cell| if self.sees_results() { cell } else { words::UNKNOWN.to_owned() })
     }
 
     fn was_down(&self, tool: &str) -> bool {

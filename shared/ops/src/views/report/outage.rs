@@ -1,9 +1,9 @@
 //! Telling an outage from the errors that a tool has all the time.
 //!
-//! Going through time, each error adds one to a score and each call takes a third away, so the
-//! score climbs only while more than a third of the calls fail. A climb that chance would hardly
-//! explain is an outage. Time counts only through traffic, so the rule is the same for a run a
-//! day and for a hundred a second.
+//! Going through time, each error adds one to a score and each call takes a fraction away, so the
+//! score climbs only while more than that fraction of the calls fail. A climb that chance would
+//! hardly explain is an outage. Time counts only through traffic, so the rule is the same for a
+//! run a day and for a hundred a second.
 
 use std::cmp::Reverse;
 
@@ -12,8 +12,10 @@ use reservo::signals::{Signals, ToolSignals};
 
 use crate::views::words;
 
-/// The share of its calls that a tool must fail.
-const FAILING_SHARE: f64 = 1.0 / 3.0;
+/// The share of its calls that a tool must fail, if it otherwise never does.
+const LEAST_SHARE: f64 = 0.1;
+/// The share that is an outage whatever is usual for the tool.
+const SURE_SHARE: f64 = 1.0 / 3.0;
 
 /// A stretch of time in which one tool kept failing.
 #[derive(Debug, PartialEq)]
@@ -48,10 +50,12 @@ pub fn find(signals: &Signals, with_unexplained: bool) -> Vec<Outage<'_>> {
         if (errors.iter().map(|&(_, count)| count).sum::<u64>() as f64) < least_score {
             continue;
         }
-        // The fold does not keep the time of every call, so each run stands for its share of them.
-        let per_run = FAILING_SHARE * tool.calls as f64 / signals.run_count() as f64;
         let run_starts = run_starts.get_or_insert_with(|| sorted_starts(signals));
-        for climb in climbs(&errors, run_starts, per_run, least_score) {
+        let calls_per_run = tool.calls as f64 / signals.run_count() as f64;
+        let history = History { errors: &errors, run_starts, calls_per_run };
+        // First the plain outages, to learn how often the tool fails outside them.
+        let usual = history.share_outside(&history.climbs(SURE_SHARE, least_score));
+        for climb in history.climbs((LEAST_SHARE + 3.0 * usual).min(SURE_SHARE), least_score) {
             let by_fault = tool.outage_errors_by_second.range(climb.from..=climb.to);
             outages.push(Outage {
                 tool: name,
@@ -89,32 +93,57 @@ struct Climb {
     score: f64,
 }
 
-/// Each stretch from where the score left zero to its peak, if that is `least_score` or more.
-fn climbs(errors: &[(i64, u64)], run_starts: &[i64], per_run: f64, least_score: f64) -> Vec<Climb> {
-    let runs_before = |second: i64| run_starts.partition_point(|&start| start < second);
-    let penalty = |from, until| per_run * (runs_before(until) - runs_before(from)) as f64;
-    let mut peaks: Vec<Climb> = Vec::new();
-    let mut current: Option<Climb> = None;
-    for &(second, count) in errors {
-        let since = current
-            .map(|so_far| Climb { score: so_far.score - penalty(so_far.to + 1, second), ..so_far });
-        // A fall as large as an outage's rise is a recovery, however high the peak was.
-        let floor = peaks.last().map_or(0.0, |peak| (peak.score - least_score).max(0.0));
-        let mut climb = since.filter(|so_far| so_far.score > floor).unwrap_or_else(|| {
-            peaks.pop_if(|peak| peak.score < least_score);
-            peaks.push(Climb::default());
-            Climb { from: second, ..Climb::default() }
-        });
-        climb.to = second;
-        climb.errors += count;
-        climb.score += count as f64 - penalty(second, second + 1);
-        if let Some(peak) = peaks.last_mut().filter(|peak| climb.score > peak.score) {
-            *peak = climb;
-        }
-        current = Some(climb);
+/// One tool's errors, and the traffic around them.
+struct History<'a> {
+    errors: &'a [(i64, u64)],
+    run_starts: &'a [i64],
+    calls_per_run: f64,
+}
+
+impl History<'_> {
+    /// The fold does not keep the time of every call, so each run stands for its share of them.
+    fn calls(&self, from: i64, until: i64) -> f64 {
+        let runs_before = |second| self.run_starts.partition_point(|&start| start < second);
+        self.calls_per_run * (runs_before(until) - runs_before(from)) as f64
     }
-    peaks.pop_if(|peak| peak.score < least_score);
-    peaks
+
+    /// The share of calls that failed at other times than these.
+    fn share_outside(&self, climbs: &[Climb]) -> f64 {
+        let errors = self.errors.iter().map(|&(_, count)| count).sum::<u64>()
+            - climbs.iter().map(|climb| climb.errors).sum::<u64>();
+        let calls = self.calls(i64::MIN, i64::MAX)
+            - climbs.iter().map(|climb| self.calls(climb.from, climb.to + 1)).sum::<f64>();
+        errors as f64 / calls.max(1.0)
+    }
+
+    /// Each stretch from where the score left zero to its peak, if that is `least_score` or more.
+    fn climbs(&self, share: f64, least_score: f64) -> Vec<Climb> {
+        let penalty = |from, until| share * self.calls(from, until);
+        let mut peaks: Vec<Climb> = Vec::new();
+        let mut current: Option<Climb> = None;
+        for &(second, count) in self.errors {
+            let since = current.map(|so_far| Climb {
+                score: so_far.score - penalty(so_far.to + 1, second),
+                ..so_far
+            });
+            // A fall as large as an outage's rise is a recovery, however high the peak was.
+            let floor = peaks.last().map_or(0.0, |peak| (peak.score - least_score).max(0.0));
+            let mut climb = since.filter(|so_far| so_far.score > floor).unwrap_or_else(|| {
+                peaks.pop_if(|peak| peak.score < least_score);
+                peaks.push(Climb::default());
+                Climb { from: second, ..Climb::default() }
+            });
+            climb.to = second;
+            climb.errors += count;
+            climb.score += count as f64 - penalty(second, second + 1);
+            if let Some(peak) = peaks.last_mut().filter(|peak| climb.score > peak.score) {
+                *peak = climb;
+            }
+            current = Some(climb);
+        }
+        peaks.pop_if(|peak| peak.score < least_score);
+        peaks
+    }
 }
 
 #[cfg(test)]
@@ -160,17 +189,25 @@ mod tests {
     #[test]
     fn stray_errors_are_no_outage_and_do_not_stretch_one() {
         let mut rng = fastrand::Rng::with_seed(1);
-        assert_eq!(outages(20_000, 1, |_| fails_if(rng.u8(..10) == 0)), []);
+        for percent in [1, 5, 10, 15] {
+            assert_eq!(outages(20_000, 1, |_| fails_if(rng.u8(..100) < percent)), []);
+        }
         let found = outages(600, 1, |run| fails_if(run % 20 == 10 || (100..200).contains(&run)));
         assert_eq!(found, [(100, 199, true)]);
     }
 
     #[test]
+    fn a_sound_tool_that_fails_one_call_in_four_is_down() {
+        let failing = |run| (1000..1300).contains(&run) && run % 4 == 0;
+        assert_eq!(outages(3000, 1, |run| fails_if(failing(run))), [(1000, 1296, true)]);
+    }
+
+    #[test]
     fn two_outages_with_a_recovery_between_them_stay_two() {
-        let failing = |run| (100..400).contains(&run) || (450..500).contains(&run);
+        let failing = |run| (100..400).contains(&run) || (500..550).contains(&run);
         assert_eq!(
             outages(600, 1, |run| fails_if(failing(run))),
-            [(100, 399, true), (450, 499, true)]
+            [(100, 399, true), (500, 549, true)]
         );
     }
 

@@ -9,6 +9,7 @@ use reservo::log::Status;
 use reservo::outcome::{Outcome, Verdict};
 use reservo::signals::{Ending, RunSignals, Signals};
 
+use super::outage::Outage;
 use crate::views::words;
 
 /// A run and its id.
@@ -25,10 +26,13 @@ pub struct Runs<'a> {
     pub endings: Option<Endings<'a>>,
     /// The runs that did not do their task, by their verdict's code.
     pub not_succeeded_by_code: BTreeMap<&'a str, u64>,
+    /// Those of them that no tool error would have given away.
+    pub not_succeeded_without_tool_error: u64,
     /// The runs with a valid candidate. `None` if the log cannot say that of every run.
     pub valid: Option<u64>,
     /// The ids that started more than once.
     pub repeated_ids: u64,
+    in_outage: Top<'a, (u64, u64)>,
     failed: Top<'a, Option<Timestamp>>,
     not_succeeded: Top<'a, Option<Timestamp>>,
     most_tool_errors: Top<'a, (u64, u64)>,
@@ -52,6 +56,7 @@ impl Endings<'_> {
 /// Why a run is named.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reason {
+    InOutage,
     Failed,
     NotSucceeded,
     MostToolErrors,
@@ -69,9 +74,21 @@ impl<'a> Runs<'a> {
         runs
     }
 
+    /// Names the runs that suffered most among those that started during `outage`.
+    pub fn name_victims(&mut self, signals: &'a Signals, outage: &Outage<'_>) {
+        let during = outage.from.as_second()..=outage.to.as_second();
+        for named @ (_, run) in signals.runs() {
+            let errors = if outage.confirmed { run.outage_errors } else { run.tool_errors };
+            if errors > 0 && run.started_at.is_some_and(|at| during.contains(&at.as_second())) {
+                self.in_outage.offer((errors, run.latency_ms.unwrap_or(0)), named);
+            }
+        }
+    }
+
     /// The runs that are named for each reason, the worst or latest first.
-    pub fn named(&self) -> [(Reason, Vec<Run<'a>>); 5] {
+    pub fn named(&self) -> [(Reason, Vec<Run<'a>>); 6] {
         [
+            (Reason::InOutage, self.in_outage.runs()),
             (Reason::Failed, self.failed.runs()),
             (Reason::NotSucceeded, self.not_succeeded.runs()),
             (Reason::MostToolErrors, self.most_tool_errors.runs()),
@@ -94,10 +111,13 @@ impl<'a> Runs<'a> {
             }
             Ending::Unrecorded => {}
         }
-        if let Some(judgement) = run.judgement()
-            && let (Outcome::TaskNotSucceeded, Some(code)) = (judgement.outcome, &judgement.code)
+        if let Some(judgement) =
+            run.judgement().filter(|it| it.outcome == Outcome::TaskNotSucceeded)
         {
-            *self.not_succeeded_by_code.entry(code).or_default() += 1;
+            self.not_succeeded_without_tool_error += u64::from(run.tool_errors == 0);
+            if let Some(code) = &judgement.code {
+                *self.not_succeeded_by_code.entry(code).or_default() += 1;
+            }
         }
         self.valid = self.valid.and_then(|valid| Some(valid + u64::from(is_valid(run)?)));
         self.repeated_ids += u64::from(run.starts > 1);
@@ -141,6 +161,7 @@ fn is_valid(run: &RunSignals) -> Option<bool> {
 impl Reason {
     pub fn label(self) -> &'static str {
         match self {
+            Self::InOutage => "In outage",
             Self::Failed => "Failed",
             Self::NotSucceeded => "Not done",
             Self::MostToolErrors => "Most errors",
@@ -157,7 +178,10 @@ impl Reason {
                 _ => Some("unfinished".to_owned()),
             },
             Self::NotSucceeded => run.judgement()?.code.as_ref().map(words::name),
-            Self::MostToolErrors => Some(words::count(run.tool_errors, "error")),
+            Self::InOutage | Self::MostToolErrors => {
+                let calls = words::count(run.tool_calls, "call");
+                Some(format!("{} of {calls}", words::number(run.tool_errors)))
+            }
             Self::Costliest => Some(words::cost(run.cost)),
             Self::Slowest => run.latency_ms.map(words::duration),
         }
@@ -171,7 +195,9 @@ struct Top<'a, K>(Vec<(K, Run<'a>)>);
 
 impl<'a, K: Ord + Copy> Top<'a, K> {
     fn offer(&mut self, key: K, run: Run<'a>) {
-        let beats = |&(held, (id, _)): &(K, Run<'a>)| (key, Reverse(run.0)) > (held, Reverse(id));
+        // By length first, so that 2 comes before 10.
+        let rank = |key, id: &'a str| (key, Reverse((id.len(), id)));
+        let beats = |&(held, (id, _)): &(K, Run<'a>)| rank(key, run.0) > rank(held, id);
         if self.0.len() < NAMED || self.0.last().is_some_and(beats) {
             let place = self.0.partition_point(|held| !beats(held));
             self.0.insert(place, (key, run));

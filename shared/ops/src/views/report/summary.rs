@@ -58,9 +58,12 @@ impl Report<'_> {
                 parts.push(format!("{} waited {}", count(retries, of), words::duration(wait_ms)));
             }
         }
-        let (opened, closed) = (entered(Circuit::Open), entered(Circuit::Closed));
-        if opened + closed > 0 {
-            parts.push(format!("breakers opened {}, closed {}", times(opened), times(closed)));
+        let changes = [("opened", entered(Circuit::Open)), ("closed", entered(Circuit::Closed))];
+        let changes = changes.into_iter().filter(|&(_, how_often)| how_often > 0);
+        let changes: Vec<_> =
+            changes.map(|(did, how_often)| format!("{did} {}", times(how_often))).collect();
+        if !changes.is_empty() {
+            parts.push(format!("breakers {}", changes.join(", ")));
         }
         if refused > 0 {
             parts.push(format!("{} refused", count(refused, "call")));

@@ -55,11 +55,13 @@ fn findings(report: &Report<'_>, screen: &mut Screen) {
     for finding in findings {
         let colon = if finding.detail.is_empty() { "" } else { ": " };
         let style = if finding.serious { BAD } else { WARNING };
-        let sentence = format!("{}{colon}{}", finding.headline, finding.detail);
+        let when = finding.when.map(|when| format!(", {when}")).unwrap_or_default();
+        let headline = finding.headline + &when;
+        let sentence = format!("{headline}{colon}{}", finding.detail);
         if display_width(&sentence) + 2 <= WIDTH || colon.is_empty() {
             screen.hang(style, "! ", &sentence);
         } else {
-            screen.hang(style, "! ", &finding.headline);
+            screen.hang(style, "! ", &headline);
             screen.hang(style, "  ", &finding.detail);
         }
     }
@@ -74,7 +76,11 @@ fn signals(report: &Report<'_>, screen: &mut Screen) {
     let errors = format!(
         "runs {}, tool calls {}",
         rate_or(signals.run_error_rate(), "not recorded"),
-        rate_or(signals.tool_failure_rate(), "none made"),
+        if report.sees_results() {
+            rate_or(signals.tool_failure_rate(), "none made")
+        } else {
+            "not recorded".to_owned()
+        },
     );
     let tokens = signals.usage().map_or("not recorded".to_owned(), words::tokens);
     let rows = [
@@ -82,7 +88,8 @@ fn signals(report: &Report<'_>, screen: &mut Screen) {
         ("Outcomes", Some(outcomes(report))),
         ("pass^k", pass_hat_k(report)),
         ("Cost", Some(cost(report))),
-        ("Tokens", Some(format!("{tokens}; {}", count(signals.model_calls(), "model call")))),
+        ("Models", models(report)),
+        ("Tokens", Some(tokens)),
         ("Run latency", Some(latency(report))),
         ("Resilience", report.resilience()),
     ];
@@ -97,7 +104,10 @@ fn outcomes(report: &Report<'_>) -> String {
     if report.outcomes.checked() == 0 {
         return "not checked: nothing says whether a task was done".to_owned();
     }
-    let stages = report.funnel().into_iter().skip(1);
+    let mut funnel = report.funnel();
+    // A line has no room for a stage at which no run was lost.
+    funnel.dedup_by(|&mut (stage, runs), &mut (_, before)| stage == "valid" && runs == before);
+    let stages = funnel.into_iter().skip(1);
     let stages: Vec<_> = stages.map(|(stage, runs)| format!("{} {stage}", number(runs))).collect();
     let unsettled = report.unsettled().map(|runs| format!("; {runs}")).unwrap_or_default();
     format!("{} ({}){unsettled}", stages.join(" > "), report.outcomes.success_rate().percent())
@@ -123,6 +133,17 @@ fn cost(report: &Report<'_>) -> String {
     text
 }
 
+/// The calls, and the models that cost most.
+fn models(report: &Report<'_>) -> Option<String> {
+    let models = report.models();
+    let named = models.iter().map(|&(id, model)| match model.cost {
+        cost if cost == Cost::UNKNOWN || models.len() == 1 => words::name(id),
+        cost => format!("{} ({})", words::name(id), words::cost(cost)),
+    });
+    let calls = count(report.signals.model_calls(), "call");
+    (!models.is_empty()).then(|| format!("{calls} to {}", words::list(named, 1)))
+}
+
 fn latency(report: &Report<'_>) -> String {
     match percentiles(&report.run_latencies).map(|ms| ms.map(words::duration)) {
         [Some(p50), Some(p95), Some(p99)] => format!("p50 {p50}, p95 {p95}, p99 {p99}"),
@@ -145,7 +166,7 @@ fn tools(report: &Report<'_>, rows: usize, screen: &mut Screen) {
     figures.add_row(columns(
         ["Calls", "Attempts", "Errors", "Rate", "p50", "p95", "p99"].map(Into::into),
     ));
-    figures.add_rows(shown.iter().map(|(_, tool)| columns(cells(tool))));
+    figures.add_rows(shown.iter().map(|(_, tool)| columns(cells(report, tool))));
     for column in figures.column_iter_mut() {
         column.set_padding((2, 0)).set_cell_alignment(CellAlignment::Right);
     }
@@ -160,24 +181,18 @@ fn tools(report: &Report<'_>, rows: usize, screen: &mut Screen) {
     }
     if !rest.is_empty() {
         let rate: Rate = rest.iter().map(|(_, tool)| tool.failure_rate()).sum();
-        let (tools, errors) = (count(rest.len() as u64, "more tool"), count(rate.count, "error"));
-        let calls = count(rate.total, "call");
-        screen.line(FAINT, &format!("… {tools}: {calls}, {errors} (all are in --format html)"));
+        let (tools, calls) = (count(rest.len() as u64, "more tool"), count(rate.total, "call"));
+        let errors = report.sees_results().then(|| format!(", {}", count(rate.count, "error")));
+        let errors = errors.unwrap_or_default();
+        screen.line(FAINT, &format!("… {tools}: {calls}{errors} (all are in --format html)"));
     }
 }
 
-fn cells(tool: &ToolSignals) -> [String; 7] {
+fn cells(report: &Report<'_>, tool: &ToolSignals) -> [String; 7] {
     let [p50, p95, p99] = percentiles(&tool.latencies).map(words::latency);
     let attempts = tool.attempts.map_or(words::UNKNOWN.to_owned(), number);
-    [
-        number(tool.calls),
-        attempts,
-        number(tool.errors),
-        tool.failure_rate().percent(),
-        p50,
-        p95,
-        p99,
-    ]
+    let [errors, rate] = report.error_cells(tool);
+    [number(tool.calls), attempts, errors, rate, p50, p95, p99]
 }
 
 /// `name` in exactly `width` columns. A long one loses its start, which tools often share.
@@ -193,8 +208,12 @@ fn fit(name: &str, width: usize) -> String {
 }
 
 fn named_runs(report: &Report<'_>, trace_command: &str, screen: &mut Screen) {
-    let lists: Vec<_> =
+    let mut lists: Vec<_> =
         report.runs.named().into_iter().filter(|(_, runs)| !runs.is_empty()).collect();
+    // These two lists mostly name the same runs, and lines are scarce.
+    if lists.iter().any(|(reason, _)| *reason == Reason::InOutage) {
+        lists.retain(|(reason, _)| *reason != Reason::MostToolErrors);
+    }
     for (reason, runs) in &lists {
         screen.line(PLAIN, &(label(reason.label()) + &as_many_as_fit(*reason, runs)));
     }

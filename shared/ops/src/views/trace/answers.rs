@@ -65,14 +65,14 @@ fn failures(run: &RunSignals, signals: &Signals, calls: &[LoggedCall<'_>]) -> St
     }
     if run.tool_errors > 0 {
         let failing = signals.tools().iter().filter(|(_, tool)| tool.errors > 0);
-        let by_tool = words::breakdown(failing.map(|(name, tool)| (name, tool.errors)), 5);
+        let by_tool = words::list(failing.map(|(name, _)| words::name(name)), 5);
         let of_all = count(run.tool_calls, "tool call");
         failures.push(format!("{} of {of_all} ({by_tool})", number(run.tool_errors)));
     }
     let retries =
         signals.model_retries() + signals.tools().values().map(|it| it.retries).sum::<u64>();
     if retries > 0 {
-        failures.push(format!("{} tried again", count(retries, "attempt")));
+        failures.push(count(retries, "retry"));
     }
 
     let mut answer =
@@ -137,10 +137,14 @@ fn time(trail: &Trail, run: &RunSignals) -> String {
             "of that waiting to retry",
         ),
     ];
+    let busy = parts[..2].iter().filter_map(|&(ms, _)| ms).fold(0, u64::saturating_add);
+    // A tenth over is more than the rounding of each latency explains.
+    let overlaps = run.latency_ms.or(logged).is_some_and(|ms| ms > 0 && busy / 11 > ms / 10);
     let parts =
         parts.into_iter().filter_map(|(ms, what)| Some(format!("{} {what}", words::duration(ms?))));
     match parts.collect::<Vec<_>>() {
         parts if parts.is_empty() => whole,
+        parts if overlaps => format!("{whole}; {}, as calls overlap", parts.join(", ")),
         parts => format!("{whole}; {}", parts.join(", ")),
     }
 }

@@ -179,7 +179,7 @@ fn tool_result(result: &ToolResult, share: Option<&ResultShare>) -> String {
             _ => count(attempts.into(), "attempt"),
         });
     let cost = share.filter(|share| share.reads > 0).and_then(|share| {
-        let tokens = count(share.tokens?, "token");
+        let tokens = count(share.tokens.filter(|&tokens| tokens > 0)?, "token");
         let cost = (share.cost != Cost::UNKNOWN).then(|| format!(" = {}", words::cost(share.cost)));
         Some(format!("~{tokens} read {}×{}", share.reads, cost.unwrap_or_default()))
     });

@@ -1,0 +1,272 @@
+//! Bar charts over time. Bars are boxes with a height in percent, so the page can give a chart any
+//! width while its labels stay the size of text.
+
+use std::ops::RangeInclusive;
+
+use reservo::cost::Money;
+use reservo::signals::Latencies;
+use serde::Serialize;
+
+use crate::views::report::Report;
+use crate::views::report::timeline::{self, Bucket};
+use crate::views::words::{self, at_second, count, number};
+
+/// Each is still three pixels wide on a phone.
+const MOST_BARS: i64 = 90;
+const MOST_TICKS: i64 = 5;
+const MOST_LANES: usize = 4;
+const MOST_BANDS: usize = 50;
+
+const MINUTE: i64 = 60;
+const HOUR: i64 = 60 * MINUTE;
+const DAY: i64 = 24 * HOUR;
+
+/// Charts that share an axis of time.
+#[derive(Serialize)]
+pub struct Timeline {
+    title: &'static str,
+    caption: String,
+    lanes: Vec<Lane>,
+    charts: Vec<Chart>,
+    ticks: Vec<Tick>,
+}
+
+/// When one tool was down.
+#[derive(Serialize)]
+struct Lane {
+    tool: String,
+    bands: Vec<Band>,
+}
+
+#[derive(Serialize)]
+struct Band {
+    left: String,
+    width: String,
+    tip: String,
+}
+
+#[derive(Serialize)]
+struct Chart {
+    title: &'static str,
+    /// What the tallest bar stands for.
+    top: String,
+    legend: Vec<Series>,
+    bars: Vec<Bar>,
+}
+
+/// A colour's class, and what it means.
+type Series = (&'static str, &'static str);
+
+#[derive(Serialize)]
+struct Bar {
+    left: String,
+    width: String,
+    tip: String,
+    /// The class and the height of each part, from the bottom up.
+    parts: Vec<(&'static str, String)>,
+}
+
+#[derive(Serialize)]
+struct Tick {
+    left: String,
+    label: String,
+    /// The day or the year, where it changes.
+    context: Option<String>,
+}
+
+/// The whole input, after a close-up of the worst outage if that would be a mere sliver of it.
+pub fn timelines(report: &Report<'_>) -> Vec<Timeline> {
+    let Some((first, last)) = report.runs.period else { return Vec::new() };
+    let (first, last) = (first.as_second(), last.as_second());
+    let whole = Axis::over(first..=last);
+    let close_up = report.outages.first().and_then(|outage| {
+        let (from, to) = (outage.from.as_second(), outage.to.as_second());
+        let margin = (to - from).max(MINUTE);
+        let axis =
+            Axis::over((from - margin).clamp(first, last)..=(to + margin).clamp(first, last));
+        (to - from < 3 * whole.step && axis.step < whole.step).then_some(axis)
+    });
+    let close_up = close_up.and_then(|axis| timeline(report, "Around the outage", &axis));
+    let title = if close_up.is_some() { "The whole period" } else { "Over time" };
+    close_up.into_iter().chain(timeline(report, title, &whole)).collect()
+}
+
+/// `None` if every run falls in one bar.
+fn timeline(report: &Report<'_>, title: &'static str, axis: &Axis) -> Option<Timeline> {
+    let buckets = timeline::buckets(report.signals, axis.step, axis.start..axis.end);
+    let plot = Plot { axis, buckets: buckets.into_iter().collect() };
+    let charts = [plot.tool_errors(), plot.runs(), plot.latency(), plot.cost()];
+    let step = words::duration(axis.step.unsigned_abs() * 1000);
+    let step = step.trim_end_matches(" 00s").trim_end_matches(" 00m").trim_end_matches(" 0h");
+    (plot.buckets.len() > 1).then(|| Timeline {
+        title,
+        caption: format!("A bar is the runs that started within {step}. Times are UTC."),
+        lanes: lanes(report, axis),
+        charts: charts.into_iter().flatten().collect(),
+        ticks: axis.ticks(),
+    })
+}
+
+fn lanes(report: &Report<'_>, axis: &Axis) -> Vec<Lane> {
+    let mut lanes: Vec<Lane> = Vec::new();
+    let seconds = report.outages.iter().map(|it| (it, it.from.as_second(), it.to.as_second() + 1));
+    let in_view = seconds.filter(|&(_, from, until)| from < axis.end && until > axis.start);
+    for (outage, from, until) in in_view.take(MOST_BANDS) {
+        let (from, until) = (from.max(axis.start), until.min(axis.end));
+        let period = words::period(outage.from, outage.to);
+        let tip = format!("{period}: {} failed", count(outage.errors, "call"));
+        let band = Band { left: axis.left(from), width: axis.width(until - from), tip };
+        match lanes.iter_mut().find(|lane| lane.tool == outage.tool) {
+            Some(lane) => lane.bands.push(band),
+            None => lanes.push(Lane { tool: outage.tool.to_owned(), bands: vec![band] }),
+        }
+    }
+    lanes.truncate(MOST_LANES);
+    lanes
+}
+
+/// Unix seconds, in whole steps.
+struct Axis {
+    start: i64,
+    end: i64,
+    step: i64,
+}
+
+impl Axis {
+    fn over(seconds: RangeInclusive<i64>) -> Self {
+        let (first, last) = seconds.into_inner();
+        let step = round_step((last - first) / MOST_BARS + 1);
+        Self {
+            start: first - first.rem_euclid(step),
+            end: last - last.rem_euclid(step) + step,
+            step,
+        }
+    }
+
+    fn left(&self, second: i64) -> String {
+        self.width(second - self.start)
+    }
+
+    fn width(&self, seconds: i64) -> String {
+        percent(seconds as f64, (self.end - self.start) as f64)
+    }
+
+    fn ticks(&self) -> Vec<Tick> {
+        let span = self.end - self.start;
+        let every = round_step(span / (MOST_TICKS + 1) + 1).max(self.step);
+        let (label, context) = match every {
+            ..MINUTE => ("%H:%M:%S", "%b %-d"),
+            MINUTE..DAY => ("%H:%M", "%b %-d"),
+            _ => ("%b %-d", "%Y"),
+        };
+        let first = self.start + (-self.start).rem_euclid(every);
+        let seconds = (0..).map(|tick| first + tick * every);
+        // A label stands to the right of its tick, so the last needs room.
+        let seconds =
+            seconds.take_while(|&second| second <= self.end - span / 7 && second < self.end);
+        let mut previous = String::new();
+        let tick = |second| {
+            let [label, context] =
+                [label, context].map(|it| at_second(second).strftime(it).to_string());
+            let changed = std::mem::replace(&mut previous, context.clone()) != context;
+            Tick { left: self.left(second), label, context: changed.then_some(context) }
+        };
+        seconds.map(tick).collect()
+    }
+}
+
+/// The shortest step of at least `seconds` that falls on round times.
+fn round_step(seconds: i64) -> i64 {
+    let in_sixty = [1, 2, 5, 10, 15, 30];
+    let steps = in_sixty.into_iter().chain(in_sixty.map(|minutes| minutes * MINUTE));
+    let mut steps = steps.chain([1, 2, 3, 6, 12].map(|hours| hours * HOUR));
+    steps.find(|&step| step >= seconds).unwrap_or((seconds + DAY - 1) / DAY * DAY)
+}
+
+struct Plot<'a> {
+    axis: &'a Axis,
+    buckets: Vec<(i64, Bucket)>,
+}
+
+impl Plot<'_> {
+    fn tool_errors(&self) -> Option<Chart> {
+        let series = [("bad", "the tool's fault"), ("warn", "other errors")];
+        self.chart("Failed tool calls", series, number, |bucket| {
+            let tip = format!(
+                "{} of {} failed",
+                number(bucket.tool_errors),
+                count(bucket.tool_calls, "call")
+            );
+            ([bucket.outage_errors, bucket.tool_errors - bucket.outage_errors], tip)
+        })
+    }
+
+    fn runs(&self) -> Option<Chart> {
+        let series = [("bad", "failed"), ("warn", "task not done"), ("quiet", "other runs")];
+        self.chart("Runs", series, number, |&Bucket { runs, run_errors, not_done, .. }| {
+            let troubles = [(run_errors, "failed"), (not_done, "not done")].into_iter();
+            let troubles = troubles.filter(|&(runs, _)| runs > 0);
+            let troubles: String =
+                troubles.map(|(runs, how)| format!(", {} {how}", number(runs))).collect();
+            ([run_errors, not_done, runs - run_errors - not_done], count(runs, "run") + &troubles)
+        })
+    }
+
+    fn latency(&self) -> Option<Chart> {
+        self.chart("Run latency", [("main", "p50"), ("light", "p95")], words::duration, |bucket| {
+            let latencies: Latencies = bucket.latencies_ms.iter().copied().collect();
+            match latencies.percentile(50).zip(latencies.percentile(95)) {
+                Some((p50, p95)) => (
+                    [p50, p95 - p50],
+                    format!("p50 {}, p95 {}", words::duration(p50), words::duration(p95)),
+                ),
+                None => ([0, 0], "not recorded".to_owned()),
+            }
+        })
+    }
+
+    fn cost(&self) -> Option<Chart> {
+        let dollars = |picos: u64| words::cost(Money::from_picodollars(picos.into()).into());
+        self.chart("Cost per run", [("main", "mean")], dollars, |bucket| {
+            let mean = bucket.cost.per(bucket.runs).unwrap_or_default();
+            ([mean.at_least().picodollars().try_into().unwrap_or(u64::MAX)], words::cost(mean))
+        })
+    }
+
+    /// `bar` gives a bucket's value in each series, and says it in words. `None` if all are zero.
+    fn chart<const N: usize>(
+        &self,
+        title: &'static str,
+        series: [Series; N],
+        unit: impl Fn(u64) -> String,
+        bar: impl Fn(&Bucket) -> ([u64; N], String),
+    ) -> Option<Chart> {
+        let bars: Vec<_> =
+            self.buckets.iter().map(|(second, bucket)| (*second, bar(bucket))).collect();
+        let heights = bars.iter().map(|(_, (values, _))| values.iter().sum::<u64>());
+        let top = heights.max().filter(|&top| top > 0)?;
+        let is_used = |&index: &usize| bars.iter().any(|(_, (values, _))| values[index] > 0);
+        let mut legend: Vec<_> = (0..N).filter(is_used).map(|index| series[index]).collect();
+        // "Other" explains nothing when it stands alone.
+        if matches!(legend[..], [(_, only)] if only.starts_with("other")) {
+            legend.clear();
+        }
+        let bars = bars.iter().map(|(second, (values, tip))| {
+            let parts = series.iter().zip(values).filter(|&(_, &value)| value > 0);
+            Bar {
+                left: self.axis.left(*second),
+                width: self.axis.width(self.axis.step),
+                tip: format!("{}: {tip}", words::moment(at_second(*second))),
+                parts: parts
+                    .map(|(&(class, _), &value)| (class, percent(value as f64, top as f64)))
+                    .collect(),
+            }
+        });
+        Some(Chart { title, top: unit(top), legend, bars: bars.collect() })
+    }
+}
+
+/// A length in CSS.
+pub fn percent(part: f64, whole: f64) -> String {
+    format!("{:.2}%", 100.0 * part / whole)
+}

@@ -1,0 +1,10 @@
+//! `reservo report` and `reservo trace`, as a user runs them.
+
+mod browser;
+mod desk;
+mod logs;
+mod page;
+mod prices;
+mod report;
+mod terminal;
+mod trace;

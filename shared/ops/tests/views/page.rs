@@ -1,0 +1,47 @@
+//! The HTML report, as far as it can be judged without a browser.
+
+use serde_json::json;
+
+use crate::desk::Desk;
+use crate::logs::{self, Run};
+
+const HTML: &str = "report --format html";
+
+#[test]
+fn markup_in_a_log_stays_text_and_nothing_is_loaded() {
+    let page = Desk::with(&logs::every_field_holds("\"><script src=x>")).stdout(HTML);
+    assert!(page.contains("&quot;&gt;&lt;script src=x&gt;"));
+    for loader in ["<script", "<link", "<img", "<iframe", "url(", "@import", "href="] {
+        assert!(!page.contains(loader), "{loader}");
+    }
+}
+
+#[test]
+fn without_traces_it_holds_nothing_that_was_said() {
+    let desk = Desk::with(&logs::night(10));
+    let said = ["Sofía", "Focus", "price_cents"];
+    let (with, without) = (desk.stdout(HTML), desk.stdout(&format!("{HTML} --no-traces")));
+    assert!(said.iter().all(|text| with.contains(text) && !without.contains(text)));
+    assert!(without.contains("run-39"));
+}
+
+#[test]
+fn an_outage_of_minutes_in_a_log_of_months_gets_a_close_up() {
+    let mut events = logs::night(10);
+    assert!(!Desk::with(&events).stdout(HTML).contains("Around the outage"));
+    events.extend(Run::start("old", -200 * 86_400, json!({})).finish("completed", 1, None));
+    let page = Desk::with(&events).stdout(HTML);
+    assert!(page.contains("Around the outage") && page.contains("The whole period"));
+}
+
+#[test]
+fn a_long_run_keeps_its_ends_and_its_errors() {
+    let mut run = Run::start("long", 0, json!({}));
+    for call in 0..500 {
+        let failure = json!({"error_kind": "business", "content": "the needle"});
+        run = run.tool("t", if call == 250 { failure } else { json!({}) });
+    }
+    let page = Desk::with(&run.finish("completed", 1, None)).stdout(HTML);
+    assert_eq!(page.matches("<li class=\"plain\">").count(), 20 + 2 + 20);
+    assert!(page.contains("the needle") && page.contains("482 events left out"));
+}
