@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use reservo::Monitor;
 use reservo::agent::{
     Agent, Context, FnTool, Idempotency, IdempotencyKey, Model, ModelError, Reply, Request,
     ScriptedModel, Tool, ToolError, Toolbox,
@@ -138,8 +139,17 @@ fn a_key_follows_what_the_arguments_mean() {
 }
 
 #[test]
-fn runs_that_bring_one_key_share_their_keys() {
-    let run = |id| Run::named(id).context.with_idempotency_key(IdempotencyKey::new("request-7"));
-    assert_eq!(key(ana(), &run("run-1")), key(ana(), &run("run-2")));
-    assert_ne!(key(ana(), &run("run-1")), key(json!({}), &run("run-1")));
+fn a_request_that_is_served_twice_makes_each_of_its_bookings_once() {
+    let bookings = MemoryBookings::shared();
+    let agent = Agent::new(Resilience::simulated().wrap(rooms::tools(bookings.clone())));
+    let luis = json!({"room": "Studio", "tier": "pro", "hours": 2, "member": "Luis"});
+    let script = ScriptedModel::new().call("book_room", ana()).call("book_room", luis).say("Ya");
+
+    let monitor = Monitor::simulated();
+    for (request, booked) in [("request-7", 2), ("request-7", 2), ("request-8", 4)] {
+        let task = monitor.task("Reserva").idempotency_key(IdempotencyKey::new(request));
+        let answer = task.run(&agent, &mut script.clone()).result.unwrap();
+        assert!(answer.calls.iter().all(|call| call.error.is_none()));
+        assert_eq!(bookings.list().unwrap().len(), booked);
+    }
 }
