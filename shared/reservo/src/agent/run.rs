@@ -100,7 +100,11 @@ impl Agent {
         let request =
             Request { system: &self.system_prompt, messages: history, tools: &self.tools.specs() };
         let started = context.clock().uptime();
-        let reply = model.reply(&request, context)?;
+        let reply = model.reply(&request, context).map_err(|error| match error {
+            // The deadline cut the request short, which is no fault of the model's.
+            ModelError::Transient { .. } if context.is_out_of_time() => RunError::OutOfTime,
+            error => RunError::Model(error),
+        })?;
         context.record(ModelCall {
             model: reply.model.clone(),
             stop_reason: Some(reply.stop_reason.to_string()),
