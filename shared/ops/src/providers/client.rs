@@ -11,6 +11,7 @@ use ureq::http::{HeaderMap, HeaderValue};
 use super::failure::Diagnosis;
 use super::{ApiKey, ConfigError, Provider, Settings, anthropic, openai};
 use crate::http::{Endpoint, Tls, Url};
+use crate::input::tokens_of_reply;
 
 /// A model behind a provider's API. [The module's example](super) builds one.
 ///
@@ -162,18 +163,24 @@ impl Model for Client {
             return Err(diagnosis.refusal(&response, &body, context.clock().now()));
         }
 
-        let reply = match self.provider {
-            Provider::Anthropic => anthropic::reply(&self.settings, &body, context),
-            Provider::OpenAi => openai::reply(&self.settings, &body),
+        let turn = match self.provider {
+            Provider::Anthropic => anthropic::turn(&body),
+            Provider::OpenAi => openai::turn(&body),
         };
-        let mut reply = reply.map_err(|error| diagnosis.unreadable(&body, &error))?;
+        let (mut content, stop_reason) =
+            turn.map_err(|error| diagnosis.unreadable(&body, &error))?;
         // OpenAI's arguments were JSON inside a string, which the first pass could not see into.
-        for block in &mut reply.content {
+        for block in &mut content {
             if let Block::ToolUse(call) = block {
                 self.hide_key(&mut call.input);
             }
         }
-        Ok(reply)
+
+        // The model that answered sets the price, and need not be the alias that was asked for.
+        let model = body["model"].as_str().unwrap_or(&self.settings.model).to_owned();
+        let (usage, extras) = tokens_of_reply(&body.to_string(), &model);
+        extras.into_iter().for_each(|extra| context.record(extra));
+        Ok(Reply { model, content, stop_reason, usage })
     }
 }
 

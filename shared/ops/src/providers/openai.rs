@@ -1,7 +1,6 @@
 //! Chat completions, translated to and from the agent's messages.
 
-use reservo::agent::{Block, Message, Reply, Request, Role, StopReason, ToolUse};
-use reservo::cost::Usage;
+use reservo::agent::{Block, Message, Request, Role, StopReason, ToolUse};
 use serde::de::Error as _;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -106,9 +105,7 @@ type Fields = Map<String, Value>;
 
 #[derive(Deserialize)]
 struct Body {
-    model: Option<String>,
     choices: Vec<Choice>,
-    usage: Option<Tokens>,
 }
 
 #[derive(Deserialize)]
@@ -141,32 +138,8 @@ struct Function {
     arguments: Value,
 }
 
-#[derive(Deserialize)]
-struct Tokens {
-    prompt_tokens: Option<u64>,
-    completion_tokens: Option<u64>,
-    prompt_tokens_details: Option<Cached>,
-}
-
-#[derive(Default, Deserialize)]
-struct Cached {
-    cached_tokens: Option<u64>,
-    cache_write_tokens: Option<u64>,
-}
-
-impl Tokens {
-    fn usage(self) -> Option<Usage> {
-        let cached = self.prompt_tokens_details.unwrap_or_default();
-        let cache_read = cached.cached_tokens.unwrap_or(0);
-        let cache_write_5m = cached.cache_write_tokens.unwrap_or(0);
-        // The prompt's count includes the cache, and `input` must not.
-        let input = self.prompt_tokens?.saturating_sub(cache_read).saturating_sub(cache_write_5m);
-        Some(Usage { cache_read, cache_write_5m, ..Usage::new(input, self.completion_tokens?) })
-    }
-}
-
-pub(super) fn reply(settings: &Settings, body: &Value) -> serde_json::Result<Reply> {
-    let Body { model, choices, usage } = Body::deserialize(body)?;
+pub(super) fn turn(body: &Value) -> serde_json::Result<(Vec<Block>, StopReason)> {
+    let Body { choices } = Body::deserialize(body)?;
     let Some(Choice { message: turn, finish_reason }) = choices.into_iter().next() else {
         return Err(serde_json::Error::custom("`choices` is empty"));
     };
@@ -194,9 +167,7 @@ pub(super) fn reply(settings: &Settings, body: &Value) -> serde_json::Result<Rep
     if !unread.message.is_empty() || unread.tool_calls.iter().any(|fields| !fields.is_empty()) {
         content.push(Block::Other(serde_json::to_value(Kept::OpenaiFields(unread))?));
     }
-
-    let model = model.unwrap_or_else(|| settings.model.clone());
-    Ok(Reply { model, content, stop_reason, usage: usage.and_then(Tokens::usage) })
+    Ok((content, stop_reason))
 }
 
 /// Arguments that are not JSON stay a string. No tool's schema takes one, so the model gets an

@@ -112,9 +112,9 @@ impl Summary<'_> {
         let is_partial = signals.models().values().any(|model| model.calls_without_usage > 0);
         let floor = if is_partial { "at least " } else { "" };
         let mut tokens = format!("{floor}{} in, {} out", usage.input, usage.output);
-        for (count, kind) in [(usage.cache_read, "read"), (usage.cache_write(), "written")] {
+        for (count, kind) in [(usage.cache_read, "from"), (usage.cache_write(), "into")] {
             if count > 0 {
-                tokens += &format!(", {count} {kind} in the cache");
+                tokens += &format!(", {count} {kind} the cache");
             }
         }
         tokens + if usage.estimated { " (estimated)" } else { "" }

@@ -3,6 +3,7 @@
 mod claude_code;
 mod conversation;
 mod fast_line;
+pub(super) mod live_reply;
 mod message;
 mod response;
 mod run_log;
