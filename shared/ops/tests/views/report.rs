@@ -87,6 +87,14 @@ fn the_text_fits_a_screen_however_many_tools_there_are() {
 }
 
 #[test]
+fn the_text_fits_a_screen_on_a_night_of_two_outages() {
+    let desk = Desk::with(&[]);
+    desk.stdout("simulate --runs 400 --outage book_room:1m..3m --outage get_quote:4m..5m");
+    let text = desk.stdout("report");
+    assert!(text.lines().count() <= 30 && text.matches("! Outage of").count() == 2, "{text}");
+}
+
+#[test]
 fn a_small_outage_does_not_hide_a_great_many_failed_runs() {
     let failed =
         (0..200).map(|n| Run::start(&format!("x{n}"), 9000, json!({})).finish("refused", 1, None));

@@ -16,6 +16,8 @@ use crate::views::words;
 const LEAST_SHARE: f64 = 0.1;
 /// The share that is an outage whatever is usual for the tool.
 const SURE_SHARE: f64 = 1.0 / 3.0;
+/// A stretch that holds this share of a tool's calls is its usual state.
+const STEADY: f64 = 0.8;
 
 /// A stretch of time in which one tool kept failing.
 #[derive(Debug, PartialEq)]
@@ -57,13 +59,13 @@ pub fn find(signals: &Signals, with_unexplained: bool) -> Vec<Outage<'_>> {
         let usual = history.share_outside(&history.climbs(SURE_SHARE, least_score));
         for climb in history.climbs((LEAST_SHARE + 3.0 * usual).min(SURE_SHARE), least_score) {
             let by_fault = tool.outage_errors_by_second.range(climb.from..=climb.to);
-            outages.push(Outage {
-                tool: name,
-                from: words::at_second(climb.from),
-                to: words::at_second(climb.to),
-                errors: climb.errors,
-                confirmed: 2 * by_fault.map(|(_, count)| count).sum::<u64>() > climb.errors,
-            });
+            let confirmed = 2 * by_fault.map(|(_, count)| count).sum::<u64>() > climb.errors;
+            // Errors of no kind that never let up may be the tool's ordinary refusals.
+            let is_steady = history.calls(climb.from, climb.to + 1) > STEADY * tool.calls as f64;
+            if confirmed || !is_steady {
+                let [from, to] = [climb.from, climb.to].map(words::at_second);
+                outages.push(Outage { tool: name, from, to, errors: climb.errors, confirmed });
+            }
         }
     }
     outages.sort_by_key(|outage| (Reverse(outage.errors), outage.from));
@@ -228,5 +230,6 @@ mod tests {
         let all = |kind| outages(100, 1, |run| Some((run >= 50).then_some(kind)));
         assert_eq!(all(ErrorKind::Business), []);
         assert_eq!(all(ErrorKind::Other), [(50, 99, false)]);
+        assert_eq!(outages(100, 1, |run| Some((run % 2 == 0).then_some(ErrorKind::Other))), []);
     }
 }

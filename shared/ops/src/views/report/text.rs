@@ -13,16 +13,22 @@ use crate::terminal::inert;
 use crate::views::screen::{BAD, FAINT, PLAIN, STRONG, Screen, WARNING, WIDTH};
 use crate::views::words::{self, count, number};
 
-/// The height to aim for. The table of tools gives way, down to [`FEWEST_TOOL_ROWS`].
+/// The height to aim for. First the table of tools gives way, then the details of lesser findings.
 const HEIGHT: usize = 30;
 const FEWEST_TOOL_ROWS: usize = 3;
 const LABEL_WIDTH: usize = 13;
 
 /// `trace_command` is what shows one of these runs, but for its id.
 pub fn render(report: &Report<'_>, trace_command: &str) -> String {
+    let full = screen(report, trace_command, usize::MAX);
+    if full.height() <= HEIGHT { full } else { screen(report, trace_command, 1) }.to_string()
+}
+
+/// Only the first `detailed` findings may take a second line.
+fn screen(report: &Report<'_>, trace_command: &str, detailed: usize) -> Screen {
     let mut screen = Screen::default();
     screen.hang(PLAIN, "", &report.scope());
-    findings(report, &mut screen);
+    findings(report, detailed, &mut screen);
     screen.blank();
     signals(report, &mut screen);
 
@@ -40,19 +46,19 @@ pub fn render(report: &Report<'_>, trace_command: &str) -> String {
         tools(report, room.max(FEWEST_TOOL_ROWS), &mut screen);
     }
     screen.append(below);
-    screen.to_string()
+    screen
 }
 
 fn label(text: &str) -> String {
     format!("{text:LABEL_WIDTH$}")
 }
 
-fn findings(report: &Report<'_>, screen: &mut Screen) {
+fn findings(report: &Report<'_>, detailed: usize, screen: &mut Screen) {
     let findings = report.findings();
     if findings.is_empty() {
         screen.line(STRONG, NOTHING_FOUND);
     }
-    for finding in findings {
+    for (rank, finding) in findings.into_iter().enumerate() {
         let colon = if finding.detail.is_empty() { "" } else { ": " };
         let style = if finding.serious { BAD } else { WARNING };
         let when = finding.when.map(|when| format!(", {when}")).unwrap_or_default();
@@ -62,7 +68,9 @@ fn findings(report: &Report<'_>, screen: &mut Screen) {
             screen.hang(style, "! ", &sentence);
         } else {
             screen.hang(style, "! ", &headline);
-            screen.hang(style, "  ", &finding.detail);
+            if rank < detailed {
+                screen.hang(style, "  ", &finding.detail);
+            }
         }
     }
 }
