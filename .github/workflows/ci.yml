@@ -28,7 +28,8 @@ jobs:
       - run: cargo fmt --all --check
       - run: cargo clippy --workspace --all-targets --locked -- -D warnings
       - run: cargo test --workspace --locked
-      - run: cargo doc --workspace --no-deps --locked
+      - run: cargo clippy --package reservo-ops --all-targets --all-features --locked -- -D warnings
+      - run: cargo doc --workspace --lib --no-deps --all-features --locked
       - run: cargo xtask check
 
   book:

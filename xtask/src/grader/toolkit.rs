@@ -29,6 +29,8 @@ pub struct Toolkit {
     pub version: u64,
     rustc: PathBuf,
     link_arguments: Vec<String>,
+    /// The folder of the standard library, where it is linked dynamically, which is quicker.
+    shared_std: Option<PathBuf>,
     inputs: Vec<(PathBuf, Stamp)>,
 }
 
@@ -83,6 +85,7 @@ impl Toolkit {
         let toolkit = Self {
             folder,
             version,
+            shared_std: shared_std(&rustc)?,
             rustc,
             link_arguments: link_arguments(&artifacts, &libraries),
             inputs,
@@ -98,7 +101,20 @@ impl Toolkit {
     pub fn rustc(&self) -> Command {
         let mut rustc = Command::new(&self.rustc);
         rustc.args(&self.link_arguments);
+        rustc.args(self.shared_std.is_some().then_some("-Cprefer-dynamic"));
         rustc
+    }
+
+    /// A binary that [`Self::rustc`] built. It inherits only the variables that any program needs,
+    /// so that a verdict depends on the file alone, and a submission is handed no keys.
+    pub fn program(&self, binary: &Path) -> Command {
+        let mut program = Command::new(binary);
+        program.env_clear();
+        for name in ["PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP"] {
+            program.envs(env::var_os(name).map(|value| (name, value)));
+        }
+        program.envs(self.shared_std.iter().map(|folder| ("LD_LIBRARY_PATH", folder)));
+        program
     }
 
     /// Where the runs made with this very toolkit are kept.
@@ -156,6 +172,17 @@ fn find_rustc() -> PathBuf {
         .map(PathBuf::from)
         .or_else(|| candidates.find(|rustc| rustc.is_file()))
         .unwrap_or_else(|| PathBuf::from(&name))
+}
+
+/// Only on Linux: other systems look for libraries in other ways, and link statically here.
+fn shared_std(rustc: &Path) -> Result<Option<PathBuf>> {
+    if !cfg!(target_os = "linux") {
+        return Ok(None);
+    }
+    let mut rustc = Command::new(rustc);
+    rustc.arg("--print=target-libdir");
+    let printed = process::run_tool(rustc, Capture::Stdout)?;
+    Ok(printed.succeeded().then(|| printed.output.trim_end().into()))
 }
 
 fn build(course: &Course, target: &Path, stop: &Stop) -> Result<Vec<Artifact>> {

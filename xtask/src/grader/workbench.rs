@@ -6,7 +6,6 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
-use std::process::Command;
 
 use std::time::Duration;
 
@@ -78,7 +77,8 @@ impl<'a> Workbench<'a> {
             .args(["main.rs", "--edition=2024", "--emit=link,dep-info"])
             .args(["--error-format=json", "--json=diagnostic-rendered-ansi"])
             .args(["-Awarnings", "-Cembed-bitcode=no", "-Cstrip=debuginfo"])
-            .arg("-Cincremental=incremental")
+            // Left to itself, an incremental build makes up to 256 object files.
+            .args(["-Cincremental=incremental", "-Ccodegen-units=8"])
             .arg(format!("--remap-path-prefix={}=", self.course.root.display()))
             .arg(format!("--remap-path-prefix=exercise.rs={}", source.path))
             .env("CARGO_MANIFEST_DIR", self.course.path("exercises"))
@@ -125,12 +125,8 @@ impl<'a> Workbench<'a> {
         let binary = format!("main{}", std::env::consts::EXE_SUFFIX);
         let binary = self.folder.join(binary);
 
-        let mut command = Command::new(&binary);
-        command.arg(&record).current_dir(playground).env_clear();
-        // A verdict depends on the file alone, and a submission is not handed the grader's secrets.
-        for name in ["PATH", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP"] {
-            command.envs(std::env::var_os(name).map(|value| (name, value)));
-        }
+        let mut command = self.toolkit.program(&binary);
+        command.arg(&record).current_dir(playground);
         let limits = Limits {
             time: Some(time_limit),
             output_bytes: Some(OUTPUT_LIMIT),

@@ -172,7 +172,9 @@ fn copy(from: &Path, to: &Path) {
         if entry.path().is_dir() {
             copy(&entry.path(), &to.join(entry.file_name()));
         } else {
-            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+            // The manifests go by another name, or `cargo install --git` would take them for ours.
+            let name = entry.file_name().to_string_lossy().replace("Cargo.toml.in", "Cargo.toml");
+            fs::copy(entry.path(), to.join(name)).unwrap();
         }
     }
 }

@@ -123,6 +123,17 @@ fn endless_recursion_is_a_panic() {
     with_body("total(cents) + 1", "panic").says("endless recursion");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_loop_that_takes_memory_is_stopped() {
+    // Reserved but never touched, so the test costs the machine nothing.
+    let hoard = "for _ in 0..20 {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        std::mem::forget(Vec::<u8>::with_capacity(1 << 28));
+    }";
+    with_body(&format!("{hoard} {SUM}"), "panic").says("grows without end");
+}
+
 #[test]
 fn a_learners_prints_are_shown_harmlessly_and_change_nothing() {
     with_body(&format!("print!(\"## mine\\x1b[2J\\x1e\"); dbg!(cents.len()); {SUM}"), "pass")

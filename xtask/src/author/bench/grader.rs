@@ -41,6 +41,8 @@ pub fn run(course: &Course) -> Result<()> {
         let (id, file) = &ours.exercises[round * ours.exercises.len() / EDITS];
         let (name, their_file) = &theirs.exercises[round * theirs.exercises.len() / EDITS];
         watch.push(ours.time_watch(id, file, 2 * round)?);
+        // Once it has every exercise down as done, `rustlings run` goes on to check them all.
+        fs::remove_file(theirs.root.join(".rustlings-state.txt"))?;
         edit(their_file, round)?;
         run.push(theirs.time(&["rustlings", "run", name])?);
         edit(file, 2 * round + 1)?;
