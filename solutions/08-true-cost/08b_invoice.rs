@@ -47,7 +47,8 @@ pub fn invoice(calls: &[Call], prices: &[Rates]) -> Cost {
 }
 
 fn price(call: &Call, rates: &Rates) -> Money {
-    let at = |rate: u64, tokens| Money::from_picodollars(u128::from(rate) * RATE_UNIT).times(tokens);
+    let at =
+        |rate: u64, tokens| Money::from_picodollars(u128::from(rate) * RATE_UNIT).times(tokens);
     // The cached tokens are part of the prompt, so they come out before the full rate applies.
     let uncached = call.prompt_tokens - call.cached_tokens;
     at(rates.input, uncached)

@@ -1,0 +1,32 @@
+//! # 14a · Check the books
+//!
+//! A customer asked for a booking, and the run is over. Judge it by what the store holds. Leave
+//! `CustomerRequest::verify` shut.
+//!
+//! Rules, of which the first that applies decides:
+//! 1. A run with no `answer` did not finish: `Verdict::ModelNotCompleted`.
+//! 2. If the store cannot be read, nobody knows: `Verdict::EvidenceMissing`.
+//! 3. If this run made exactly one booking, and its order is the one that was `asked` for, the
+//!    task is done: `Verdict::Verified(evidence)`. Other runs' bookings say nothing of this one.
+//! 4. Anything else is `Verdict::Mismatch(evidence)`.
+//!
+//! What the answer says plays no part. A `Booking` has an `id`, an `order` and a `run_id`, and
+//! orders can be compared with `==`. Make the evidence with `Evidence::record("bookings", found)`,
+//! where `found` says in your own words what you saw.
+//!
+//! Check it with `cargo xtask grade 14a`.
+
+use reservo::outcome::{Evidence, Verdict};
+use reservo::rooms::{Booking, Order, StoreError};
+
+/// A run that is over.
+pub struct Run {
+    pub id: String,
+    pub asked: Order,
+    pub answer: Option<String>,
+}
+
+/// `store` is every live booking, whoever made it, or why they could not be read.
+pub fn judge(run: &Run, store: Result<Vec<Booking>, StoreError>) -> Verdict {
+    todo!("take the rules in order")
+}

@@ -1,0 +1,76 @@
+use reservo::outcome::Outcome;
+use reservo::signals::Rate;
+use reservo::simulation::{Profile, Simulation};
+
+use super::exercise::{Decision, Tasks, compare};
+
+pub fn cases(check: &mut harness::Check) {
+    check.case("the hasty prompt is stopped", || {
+        decide(&simulate(Profile::CAREFUL, 1), &simulate(Profile::HASTY, 2))
+    });
+    check.case("the same prompt under another seed passes", || {
+        decide(&simulate(Profile::CAREFUL, 1), &simulate(Profile::CAREFUL, 2))
+    });
+    check.case("nine tasks worse can be luck, and ten cannot", || {
+        [9, 10]
+            .map(|worse| decide(&half(), &tasks(&[(worse, 1, 4), (30 - worse, 2, 4)])))
+            .join("\n")
+    });
+    check.case("tasks that got better count against those that got worse", || {
+        decide(&half(), &tasks(&[(18, 1, 4), (12, 3, 4)]))
+    });
+    check.case("a change for the better passes", || decide(&half(), &tasks(&[(30, 4, 4)])));
+    check.case("shares are compared, not counts of successes", || {
+        [(1, 2), (3, 8)]
+            .map(|(count, total)| decide(&half(), &tasks(&[(30, count, total)])))
+            .join("\n")
+    });
+    check.case("one lucky trial is not a test, on either side", || {
+        let lucky = tasks(&[(29, 2, 4), (1, 1, 1)]);
+        format!("{}\n{}", decide(&half(), &lucky), decide(&lucky, &half()))
+    });
+    check.case("a task that was dropped is untested, and a new one plays no part", || {
+        let with_new = tasks(&[(30, 2, 4), (20, 0, 1)]);
+        format!("{}\n{}", decide(&half(), &tasks(&[(28, 4, 4)])), decide(&half(), &with_new))
+    });
+    check.case("no data, or too little, does not pass", || {
+        let (none, few) = (Tasks::new(), tasks(&[(29, 4, 4)]));
+        [decide(&half(), &none), decide(&none, &none), decide(&few, &half())].join("\n")
+    });
+}
+
+/// Groups of like tasks: how many there are, and the successes and the trials of each.
+fn tasks(groups: &[(usize, u64, u64)]) -> Tasks {
+    let rates = groups.iter().flat_map(|&(size, count, total)| vec![Rate::new(count, total); size]);
+    (1..).zip(rates).map(|(number, rate)| (format!("task-{number:02}"), rate)).collect()
+}
+
+/// Thirty tasks, each with two successes in four trials.
+fn half() -> Tasks {
+    tasks(&[(30, 2, 4)])
+}
+
+fn simulate(profile: Profile, seed: u64) -> Tasks {
+    let batch = Simulation::new(400, seed).profile(profile).run().expect("it has no faults");
+    let mut tasks = Tasks::new();
+    for (_, run) in batch.signals.runs() {
+        let task = run.task_id.clone().expect("a simulated run has a task");
+        *tasks.entry(task).or_default() +=
+            Rate::of([run.outcome() == Some(Outcome::TaskSucceeded)]);
+    }
+    tasks
+}
+
+fn decide(baseline: &Tasks, candidate: &Tasks) -> String {
+    let list = |label: &str, mut tasks: Vec<String>| {
+        tasks.sort();
+        let more = if tasks.len() > 3 { ", …" } else { "" };
+        format!("{label} ({}): {}{more}", tasks.len(), tasks[..tasks.len().min(3)].join(", "))
+    };
+    match compare(baseline, candidate) {
+        Decision::Untested(tasks) => list("untested", tasks),
+        Decision::TooFew => "too few".to_owned(),
+        Decision::Worse(tasks) => list("worse", tasks),
+        Decision::Pass => "pass".to_owned(),
+    }
+}

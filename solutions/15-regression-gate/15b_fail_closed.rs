@@ -1,0 +1,63 @@
+//! # 15b · Fail closed
+//!
+//! This gate has been green for a month. For three weeks of it, the job that makes the runs was
+//! writing an empty log. Mend `objections`, so that the gate opens only on evidence.
+//!
+//! Rules:
+//! - There are four rules, by the constants below: enough runs, a high enough success rate, a low
+//!   enough p95, and a low enough cost per run. A figure exactly at its limit meets it.
+//! - A figure that misses its limit gives `Broken`, and one that is not known gives `Unknown`.
+//!   The number of runs is always known.
+//! - `success.value()` is `None` when nothing was counted. `cost.exact()` is `None` when any part
+//!   of the cost has no price, and then the cost is unknown, however large its known part.
+//! - Give every objection, in any order, so that one does not hide the next. None opens the gate.
+//!
+//! Check it with `cargo xtask grade 15b`.
+
+use reservo::cost::{Cost, Money};
+use reservo::signals::Rate;
+
+const MIN_RUNS: u64 = 200;
+const MIN_SUCCESS_RATE: f64 = 0.85;
+const MAX_P95_MS: u64 = 6000;
+const MAX_COST_PER_RUN: Money = Money::from_cents(1);
+
+/// What a batch of runs came to.
+pub struct Figures {
+    pub runs: u64,
+    pub success: Rate,
+    pub p95_ms: Option<u64>,
+    pub cost_per_run: Option<Cost>,
+}
+
+#[derive(Debug)]
+pub enum Rule {
+    Runs,
+    Success,
+    P95,
+    Cost,
+}
+
+#[derive(Debug)]
+pub enum Objection {
+    Broken(Rule),
+    Unknown(Rule),
+}
+
+pub fn objections(figures: &Figures) -> Vec<Objection> {
+    // Each rule asks "is it known to be good?". The old code asked "is it known to be bad?", and
+    // to that a missing figure, like the NaN of 0 / 0, always answers no.
+    let cost = figures.cost_per_run.and_then(Cost::exact);
+    let answers = [
+        (Rule::Runs, Some(figures.runs >= MIN_RUNS)),
+        (Rule::Success, figures.success.value().map(|rate| rate >= MIN_SUCCESS_RATE)),
+        (Rule::P95, figures.p95_ms.map(|ms| ms <= MAX_P95_MS)),
+        (Rule::Cost, cost.map(|cost| cost <= MAX_COST_PER_RUN)),
+    ];
+    let object = |(rule, holds)| match holds {
+        Some(true) => None,
+        Some(false) => Some(Objection::Broken(rule)),
+        None => Some(Objection::Unknown(rule)),
+    };
+    answers.into_iter().filter_map(object).collect()
+}
