@@ -3,6 +3,7 @@
 mod bookings;
 mod completions;
 mod export;
+mod gate;
 mod report;
 mod run;
 mod simulate;
@@ -27,6 +28,7 @@ struct Cli {
 enum Command {
     Report(report::Args),
     Trace(trace::Args),
+    Gate(gate::Args),
     Simulate(simulate::Args),
     Run(Box<run::Args>),
     Bookings(bookings::Args),
@@ -49,6 +51,7 @@ fn needs_fleet(what: &str) -> anyhow::Error {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let done = match Cli::parse().command {
+        Command::Gate(args) => gate::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Report(args) => report::run(args),
         Command::Trace(args) => trace::run(args),
