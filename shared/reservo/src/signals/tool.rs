@@ -12,6 +12,8 @@ use crate::log::{Circuit, ErrorKind, ToolResult};
 pub struct ToolSignals {
     /// Requests, and results whose request is missing. A retried call is one call.
     pub calls: u64,
+    /// Calls whose result is on record. Of the others, nobody knows whether they failed.
+    pub results: u64,
     /// Calls that failed.
     pub errors: u64,
     /// Those, by kind. An error that names no kind is [`ErrorKind::Other`].
@@ -39,6 +41,7 @@ impl ToolSignals {
     }
 
     pub(super) fn add_result(&mut self, ts: Option<Timestamp>, result: &ToolResult) {
+        self.results += 1;
         if let Some(ms) = result.latency_ms {
             self.latencies.add(ms);
         }
@@ -60,6 +63,7 @@ impl ToolSignals {
 
     pub(super) fn merge(&mut self, other: Self) {
         self.calls += other.calls;
+        self.results += other.results;
         self.errors += other.errors;
         self.latencies.merge(&other.latencies);
         self.add_attempts(other.attempts);
