@@ -187,6 +187,6 @@ fn a_name_from_the_log_cannot_write_to_the_terminal() {
     let job = Job::new();
     job.write("odd.jsonl", &log("m\u{1b}[2J", "x\nPASSED\u{1b}[2J"));
     let done = job.run("gate odd.jsonl --baseline odd.jsonl");
-    done.is(1, r"x\nPASSED\u{1b}[2J failure rate");
+    done.is(1, r"tool x\nPASSED\u{1b}[2J");
     done.is(1, r#""m\u{1b}[2J" has no price"#);
 }

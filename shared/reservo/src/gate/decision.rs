@@ -94,7 +94,11 @@ impl fmt::Display for Decision {
             writeln!(f, "{standing:<7}  {figure:<width$}  {reason}")?;
         }
         if !self.not_compared.is_empty() {
-            let names: Vec<_> = self.not_compared.iter().map(Figure::to_string).collect();
+            let brief = |figure: &Figure| match figure {
+                Figure::FailureRateOf(tool) => format!("tool {}", tool.escape_debug()),
+                _ => figure.to_string(),
+            };
+            let names: Vec<_> = self.not_compared.iter().map(brief).collect();
             writeln!(f, "not compared, for want of data: {}", names.join(", "))?;
         }
         f.write_str(&self.summary())

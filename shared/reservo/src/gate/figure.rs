@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::cost::{Cost, Money};
-use crate::signals::{Rate, Signals};
+use crate::signals::{Rate, Signals, ToolSignals};
 
 /// Something that can be told of a batch of runs.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -13,9 +13,9 @@ pub enum Figure {
     Runs,
     /// Runs that failed or never finished.
     RunErrorRate,
-    /// Tool calls that failed.
+    /// Tool calls that failed. Unknown if more than one call in 20 has no result.
     ToolFailureRate,
-    /// Calls of this tool that failed.
+    /// The same, for this tool alone.
     FailureRateOf(String),
     /// The 95th percentile of the runs' latency. Unknown if more than one run in 20 has none.
     P95,
@@ -69,13 +69,11 @@ impl Figure {
             Self::RunErrorRate => {
                 known(signals.run_error_rate(), Gap::Unrecorded("nothing says how the runs ended"))
             }
-            Self::ToolFailureRate => {
-                known(signals.tool_failure_rate(), Gap::Unrecorded("no tool was called"))
-            }
-            Self::FailureRateOf(tool) => known(
-                signals.tools().get(tool).map(|tool| tool.failure_rate()).unwrap_or_default(),
-                Gap::Unrecorded("no tool of that name was called"),
-            ),
+            Self::ToolFailureRate => failure_rate(signals.tools().values()),
+            Self::FailureRateOf(name) => match signals.tools().get(name) {
+                Some(tool) => failure_rate([tool]),
+                None => Err(Gap::Unrecorded("no tool of that name was called")),
+            },
             Self::P95 => p95(signals),
             Self::CostPerRun => exact(signals.cost_per_run(), signals),
             Self::CostPerSuccess if signals.outcomes().checked() == 0 => Err(UNCHECKED),
@@ -86,12 +84,32 @@ impl Figure {
     }
 }
 
+fn failure_rate<'a>(tools: impl IntoIterator<Item = &'a ToolSignals>) -> Result<Value, Gap> {
+    let (mut failed, mut unanswered) = (Rate::default(), Rate::default());
+    for tool in tools {
+        failed += tool.failure_rate();
+        unanswered += Rate::new(tool.calls.saturating_sub(tool.results), tool.calls);
+    }
+    if unanswered.count == unanswered.total {
+        Err(Gap::Unrecorded("no tool call has a result"))
+    } else if is_too_many(unanswered) {
+        Err(Gap::Incomplete(format!("{unanswered} of the calls have no result")))
+    } else {
+        Ok(Value::Rate(failed))
+    }
+}
+
+/// Any log may end in the middle of a run or two. More than one in 20 is a hole in the figure.
+fn is_too_many(missing: Rate) -> bool {
+    missing.count * 20 > missing.total
+}
+
 fn p95(signals: &Signals) -> Result<Value, Gap> {
     let latencies = signals.run_latencies();
     let p95 = latencies.percentile(95).ok_or(Gap::Unrecorded("no run has a latency"))?;
     // A run that hung has no latency, and enough of them would be the whole tail.
     let untimed = Rate::new(signals.run_count() - latencies.count(), signals.run_count());
-    if untimed.count * 20 > untimed.total {
+    if is_too_many(untimed) {
         return Err(Gap::Incomplete(format!("{untimed} of the runs have no latency")));
     }
     Ok(Value::Millis(p95))

@@ -2,7 +2,9 @@ use super::Standing::{Broken, Held, TooFew, Unknown};
 use super::*;
 use crate::clock::FakeClock;
 use crate::cost::{COURSE_MODEL, PriceList, Usage};
-use crate::log::{Event, EventKind, ModelCall, RunFinished, RunStarted, Status, ToolResult};
+use crate::log::{
+    Event, EventKind, ModelCall, RunFinished, RunStarted, Status, ToolResult, ToolUse,
+};
 use crate::outcome::Outcome;
 
 /// A run, described by what a gate reads of it.
@@ -126,6 +128,21 @@ fn an_unknown_figure_meets_no_limit_however_loose() {
         assert_eq!(decision.rulings[0].standing, Unknown, "{decision}");
         assert!(decision.rulings[0].reason.contains(reason), "{decision}");
     }
+}
+
+#[test]
+fn a_call_with_no_result_is_not_a_call_that_worked() {
+    let with_unanswered = |answered, unanswered: u64| {
+        let mut signals = perfect(answered);
+        for n in 0..unanswered {
+            let request = ToolUse { tool: "book".into(), ..ToolUse::default() };
+            signals.add(&Event::new(FakeClock::START, &format!("cut-{n}"), request));
+        }
+        standings(Gate::new().max_tool_failure_rate(0.0).max_failure_rate_of("book", 0.0), &signals)
+    };
+    assert_eq!(with_unanswered(0, 3), [Unknown; 2]);
+    assert_eq!(with_unanswered(18, 2), [Unknown; 2]);
+    assert_eq!(with_unanswered(19, 1), [Held; 2]);
 }
 
 #[test]
