@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::{Event, EventKind};
+use super::{Event, EventKind, RunStarted, ToolResult, ToolUse};
 
 /// What stands in the log in the place of a redacted value.
 pub const REDACTED: &str = "[redacted]";
@@ -63,25 +63,52 @@ impl Content {
 
     /// `event` as these rules allow it to be stored.
     pub fn filter<'a>(&self, event: &'a Event) -> Cow<'a, Event> {
-        let mut kind = event.kind.clone();
-        match &mut kind {
-            EventKind::RunStarted(started) => {
-                started.question = self.text("question", started.question.take());
+        let kind = match &event.kind {
+            EventKind::RunStarted(started @ RunStarted { question: Some(question), .. })
+                if !self.leaves_text(question) =>
+            {
+                let question = self.text("question", question);
+                RunStarted { question, task_id: started.task_id.clone(), ..*started }.into()
             }
-            EventKind::ToolUse(tool_use) => {
-                let input = tool_use.input.take().filter(|_| self.keep);
-                tool_use.input = input.map(|input| self.field("input", input));
+            EventKind::ToolUse(ToolUse { call_id, tool, input: Some(input) })
+                if !self.leaves_json(input) =>
+            {
+                let input = self.keep.then(|| self.field("input", input.clone()));
+                ToolUse { call_id: call_id.clone(), tool: tool.clone(), input }.into()
             }
-            EventKind::ToolResult(result) => {
-                result.content = self.text("content", result.content.take());
+            EventKind::ToolResult(
+                result @ ToolResult { call_id, tool, content: Some(text), .. },
+            ) if !self.leaves_text(text) => {
+                let content = self.text("content", text);
+                ToolResult { call_id: call_id.clone(), tool: tool.clone(), content, ..*result }
+                    .into()
             }
             _ => return Cow::Borrowed(event),
-        }
+        };
         Cow::Owned(Event { ts: event.ts, run_id: event.run_id.clone(), kind })
     }
 
-    fn text(&self, name: &str, text: Option<String>) -> Option<String> {
-        let mut text = text.filter(|_| self.keep)?;
+    /// Whether `text` is sure to be stored as it is, so that its event need not be copied.
+    fn leaves_text(&self, text: &str) -> bool {
+        self.keep
+            && self.fields.is_empty()
+            && self.secrets.is_empty()
+            && text.len() <= CONTENT_LIMIT
+    }
+
+    fn leaves_json(&self, value: &Value) -> bool {
+        self.leaves_text(value.as_str().unwrap_or_default())
+            && match value {
+                Value::Array(items) => items.iter().all(|item| self.leaves_json(item)),
+                Value::Object(fields) => fields
+                    .iter()
+                    .all(|(name, value)| self.leaves_text(name) && self.leaves_json(value)),
+                _ => true,
+            }
+    }
+
+    fn text(&self, name: &str, text: &str) -> Option<String> {
+        let mut text = self.keep.then(|| text.to_owned())?;
         if self.redacts(name) {
             return Some(REDACTED.to_owned());
         }

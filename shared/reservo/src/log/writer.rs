@@ -11,14 +11,22 @@ use super::{Content, Event, EventKind, FORMAT_VERSION, Sink};
 
 /// An event as a line of the log, with its line end.
 pub fn to_line(event: &Event) -> String {
+    String::from_utf8(line_bytes(event)).expect("JSON is UTF-8")
+}
+
+fn line_bytes(event: &Event) -> Vec<u8> {
     #[derive(Serialize)]
     struct Line<'a> {
         v: u64,
         #[serde(flatten)]
         event: &'a Event,
     }
-    let line = Line { v: FORMAT_VERSION, event };
-    serde_json::to_string(&line).expect("an event holds nothing that JSON cannot") + "\n"
+    // Room for most lines, so that the buffer seldom has to grow.
+    let mut line = Vec::with_capacity(512);
+    serde_json::to_writer(&mut line, &Line { v: FORMAT_VERSION, event })
+        .expect("an event holds nothing that JSON cannot");
+    line.push(b'\n');
+    line
 }
 
 /// A run log on disk.
@@ -60,7 +68,7 @@ impl LogFile {
 
 impl Sink for LogFile {
     fn record(&self, event: &Event) {
-        let line = to_line(&self.content.filter(event));
+        let line = line_bytes(&self.content.filter(event));
         let starts_run = matches!(event.kind, EventKind::RunStarted(_));
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if let Err(error) = state.write(&self.path, line, starts_run) {
@@ -79,7 +87,7 @@ impl Sink for LogFile {
 }
 
 impl State {
-    fn write(&mut self, path: &Path, mut line: String, starts_run: bool) -> io::Result<()> {
+    fn write(&mut self, path: &Path, mut line: Vec<u8>, starts_run: bool) -> io::Result<()> {
         // Looking for a torn line costs more than the write. So it is done once a run, and on
         // opening the file, which happens again after any failure.
         let may_be_torn = starts_run || self.file.is_none();
@@ -88,9 +96,9 @@ impl State {
             None => OpenOptions::new().create(true).append(true).read(true).open(path)?,
         };
         if may_be_torn && ends_mid_line(&mut file) {
-            line.insert(0, '\n');
+            line.insert(0, b'\n');
         }
-        file.write_all(line.as_bytes())?;
+        file.write_all(&line)?;
         self.file = Some(file);
         Ok(())
     }

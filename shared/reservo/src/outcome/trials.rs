@@ -1,6 +1,6 @@
 //! pass^k: the chance that a task succeeds every one of k times.
 
-use std::collections::HashMap;
+use indexmap::IndexMap;
 
 use crate::signals::Rate;
 
@@ -64,7 +64,7 @@ fn next_draw(task: Rate, drawn: u64) -> f64 {
 
 impl<'a> FromIterator<(&'a str, bool)> for Trials {
     fn from_iter<I: IntoIterator<Item = (&'a str, bool)>>(trials: I) -> Self {
-        let mut by_task: HashMap<&str, Rate> = HashMap::new();
+        let mut by_task: IndexMap<&str, Rate> = IndexMap::new();
         for (task, succeeded) in trials {
             *by_task.entry(task).or_default() += Rate::of([succeeded]);
         }

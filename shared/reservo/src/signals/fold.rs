@@ -1,7 +1,9 @@
 //! The fold over events.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use indexmap::map::{Entry, IndexMap};
 
 use super::run::Half;
 use super::{Ending, Latencies, Rate, RunSignals, ToolSignals};
@@ -36,7 +38,8 @@ use crate::outcome::{Outcome, Tally, Trials};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Signals {
     prices: Arc<PriceList>,
-    runs: HashMap<String, RunSignals>,
+    /// In the order in which they were first seen, which keeps those in progress close in memory.
+    runs: IndexMap<String, RunSignals>,
     tools: BTreeMap<String, ToolSignals>,
     models: BTreeMap<String, ModelSignals>,
     model_retries: u64,
@@ -99,7 +102,7 @@ impl Signals {
     pub fn new(prices: impl Into<Arc<PriceList>>) -> Self {
         Self {
             prices: prices.into(),
-            runs: HashMap::new(),
+            runs: IndexMap::new(),
             tools: BTreeMap::new(),
             models: BTreeMap::new(),
             model_retries: 0,
@@ -122,7 +125,11 @@ impl Signals {
         if matches!(event.kind, EventKind::Unknown) {
             return;
         }
-        let run = slot!(self.runs, &event.run_id);
+        let run = match self.runs.last_mut() {
+            // Most events belong to the newest run, and one comparison is cheaper than a hash.
+            Some((id, run)) if *id == event.run_id => run,
+            _ => slot!(self.runs, &event.run_id),
+        };
         run.see(event.ts);
         match &event.kind {
             EventKind::RunStarted(started) => run.start(started),
@@ -183,12 +190,18 @@ impl Signals {
         for (name, model) in other.models {
             self.models.entry(name).or_default().merge(model);
         }
+        self.runs.reserve(other.runs.len());
         for (id, run) in other.runs {
-            self.runs.entry(id).or_default().merge(run, |name, counted_twice| {
-                if let Some(tool) = self.tools.get_mut(name) {
-                    tool.calls -= counted_twice;
+            match self.runs.entry(id) {
+                Entry::Vacant(new) => {
+                    new.insert(run);
                 }
-            });
+                Entry::Occupied(known) => known.into_mut().merge(run, |name, counted_twice| {
+                    if let Some(tool) = self.tools.get_mut(name) {
+                        tool.calls -= counted_twice;
+                    }
+                }),
+            }
         }
         self.model_retries += other.model_retries;
         self.model_retry_wait_ms =

@@ -17,30 +17,40 @@ use std::collections::BTreeMap;
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Latencies {
-    counts: BTreeMap<u64, u64>,
+    /// The counts of [`PAGE`] neighbouring values share an entry, keyed by the first of them.
+    /// Latencies cluster, so there are few entries to search.
+    pages: BTreeMap<u64, Box<[u64; PAGE as usize]>>,
 }
+
+const PAGE: u64 = 32;
 
 impl Latencies {
     /// Adds one latency.
     pub fn add(&mut self, ms: u64) {
-        *self.counts.entry(ms).or_default() += 1;
+        *self.count_of(ms) += 1;
     }
 
     /// Adds all of another's.
     pub fn merge(&mut self, other: &Self) {
         for (ms, count) in other.counts() {
-            *self.counts.entry(ms).or_default() += count;
+            *self.count_of(ms) += count;
         }
+    }
+
+    fn count_of(&mut self, ms: u64) -> &mut u64 {
+        let offset = ms % PAGE;
+        &mut self.pages.entry(ms - offset).or_default()[offset as usize]
     }
 
     /// How many were added.
     pub fn count(&self) -> u64 {
-        self.counts.values().sum()
+        self.counts().map(|(_, count)| count).sum()
     }
 
     /// Each distinct latency and how often it was seen, fastest first.
     pub fn counts(&self) -> impl Iterator<Item = (u64, u64)> {
-        self.counts.iter().map(|(&ms, &count)| (ms, count))
+        let all = self.pages.iter().flat_map(|(&first, page)| (first..=u64::MAX).zip(**page));
+        all.filter(|&(_, count)| count > 0)
     }
 
     /// By nearest rank: the smallest latency that at least `percent` of them do not exceed.

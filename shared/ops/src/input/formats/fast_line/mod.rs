@@ -72,37 +72,59 @@ impl FastLine {
     }
 }
 
+/// Reads an object at a [`Cursor`], running the code that is given for each key.
+///
+/// It does not look a key up. It tries the keys in turn, each a comparison or two with a constant,
+/// and goes round again for as long as fields remain. In the writer's order one round does it.
+macro_rules! read_object {
+    ($json:ident, $($key:literal => $read:expr,)*) => {{
+        $json.open_object()?;
+        loop {
+            let start = $json.position();
+            $(if $json.key(concat!('"', $key, "\":")) {
+                $read;
+                if !$json.next_field()? {
+                    break;
+                }
+            })*
+            if $json.position() == start {
+                $json.skip_field(0)?;
+                if !$json.next_field()? {
+                    break;
+                }
+            }
+        }
+    }};
+}
+
 impl<'a> Fields<'a> {
     fn read(&mut self, mut json: Cursor<'a>) -> Option<()> {
-        json.object(|key, json| {
-            match key {
-                b"v" => self.v = Some(json.whole()?),
-                b"ts" => self.ts = Some(json.name()?),
-                b"run_id" => self.run_id = Some(json.name()?),
-                b"event" => self.event = Some(json.name()?),
-                b"task_id" => self.task_id = json.nullable(Cursor::name)?,
-                b"end_unrecorded" => self.end_unrecorded = json.flag()?,
-                b"model" => self.model = Some(json.name()?),
-                b"stop_reason" => self.stop_reason = json.nullable(Cursor::name)?,
-                b"latency_ms" => self.latency_ms = json.nullable(Cursor::rounded)?,
-                b"usage" => self.usage = json.nullable(usage)?,
-                b"call_id" => self.call_id = json.nullable(Cursor::name)?,
-                b"tool" => self.tool = json.nullable(Cursor::name)?,
-                b"is_error" => self.is_error = Some(json.flag()?),
-                b"attempts" => {
-                    self.attempts = json.nullable(|json| json.whole()?.try_into().ok())?
-                }
-                b"error_kind" => self.error_kind = json.nullable(Cursor::name)?,
-                b"chars" => self.chars = json.nullable(Cursor::whole)?,
-                b"attempt" => self.attempt = Some(json.whole()?.try_into().ok()?),
-                b"wait_ms" => self.wait_ms = Some(json.whole()?),
-                b"status" => self.status = Some(json.name()?),
-                b"outcome" => self.outcome = json.nullable(Cursor::name)?,
-                b"outcome_code" => self.outcome_code = json.nullable(Cursor::name)?,
-                _ => json.skip(0)?,
-            }
-            Some(())
-        })?;
+        read_object! { json,
+            "v" => self.v = Some(json.whole()?),
+            "ts" => self.ts = Some(json.name()?),
+            "run_id" => self.run_id = Some(json.name()?),
+            "event" => self.event = Some(json.name()?),
+            "model" => self.model = Some(json.name()?),
+            "stop_reason" => self.stop_reason = json.nullable(Cursor::name)?,
+            "call_id" => self.call_id = json.nullable(Cursor::name)?,
+            "tool" => self.tool = json.nullable(Cursor::name)?,
+            "input" => json.skip(0)?,
+            "is_error" => self.is_error = Some(json.flag()?),
+            "status" => self.status = Some(json.name()?),
+            "latency_ms" => self.latency_ms = json.nullable(Cursor::rounded)?,
+            "usage" => self.usage = json.nullable(usage)?,
+            "attempts" => self.attempts = json.nullable(|json| json.whole()?.try_into().ok())?,
+            "attempt" => self.attempt = Some(json.whole()?.try_into().ok()?),
+            "error_kind" => self.error_kind = json.nullable(Cursor::name)?,
+            "chars" => self.chars = json.nullable(Cursor::whole)?,
+            "content" => json.skip(0)?,
+            "question" => json.skip(0)?,
+            "task_id" => self.task_id = json.nullable(Cursor::name)?,
+            "end_unrecorded" => self.end_unrecorded = json.flag()?,
+            "outcome" => self.outcome = json.nullable(Cursor::name)?,
+            "outcome_code" => self.outcome_code = json.nullable(Cursor::name)?,
+            "wait_ms" => self.wait_ms = Some(json.whole()?),
+        }
         json.is_done().then_some(())
     }
 
@@ -153,21 +175,17 @@ impl<'a> Fields<'a> {
     }
 }
 
+#[inline(always)]
 fn usage(json: &mut Cursor) -> Option<Usage> {
     let (mut usage, mut input, mut output) = (Usage::default(), None, None);
-    json.object(|key, json| {
-        let mut cached = || json.nullable(Cursor::whole).map(Option::unwrap_or_default);
-        match key {
-            b"cache_read" => usage.cache_read = cached()?,
-            b"cache_write_5m" => usage.cache_write_5m = cached()?,
-            b"cache_write_1h" => usage.cache_write_1h = cached()?,
-            b"input" => input = Some(json.whole()?),
-            b"output" => output = Some(json.whole()?),
-            b"estimated" => usage.estimated = json.flag()?,
-            _ => json.skip(0)?,
-        }
-        Some(())
-    })?;
+    read_object! { json,
+        "input" => input = Some(json.whole()?),
+        "output" => output = Some(json.whole()?),
+        "cache_read" => usage.cache_read = json.nullable(Cursor::whole)?.unwrap_or(0),
+        "cache_write_5m" => usage.cache_write_5m = json.nullable(Cursor::whole)?.unwrap_or(0),
+        "cache_write_1h" => usage.cache_write_1h = json.nullable(Cursor::whole)?.unwrap_or(0),
+        "estimated" => usage.estimated = json.flag()?,
+    }
     Some(Usage { input: input?, output: output?, ..usage })
 }
 
@@ -181,6 +199,7 @@ fn named<'a, T: Deserialize<'a>>(name: &'a str) -> Option<T> {
 struct Spare(Vec<String>);
 
 impl Spare {
+    #[inline(always)]
     fn with(&mut self, text: &str) -> String {
         let mut string = self.0.pop().unwrap_or_default();
         string.clear();
