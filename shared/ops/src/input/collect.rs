@@ -51,10 +51,7 @@ impl Events {
     /// The runs by the time of their start, and then by their place in the input.
     pub fn into_trails(self) -> Vec<Trail> {
         let mut runs: Vec<_> = self.0.into_iter().map(|(id, run)| (id, in_order(run))).collect();
-        runs.sort_by_cached_key(|(id, run)| {
-            // The length puts `#9` before `#10`, for runs that share a line.
-            (run.first().map(|(at, event)| (event.ts, *at)), id.len(), id.clone())
-        });
+        runs.sort_by_key(|(_, run)| run.first().map(|(at, event)| (event.ts, *at)));
         let trail = |(run_id, run): (String, Vec<(Position, Event)>)| Trail {
             run_id,
             events: run.into_iter().map(|(_, event)| event).collect(),

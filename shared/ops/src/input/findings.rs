@@ -20,6 +20,8 @@ pub(super) struct Position {
     /// The file's index among the sources.
     pub file: usize,
     pub line: u64,
+    /// Puts the records that share a line in order.
+    pub rank: u64,
 }
 
 /// Why a file cannot be read at all.

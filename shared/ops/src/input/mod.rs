@@ -75,6 +75,8 @@ pub struct Folded {
     pub formats: Vec<&'static str>,
     /// Caveats that a report must show, a sentence each.
     pub notes: Vec<String>,
+    /// The first few damaged lines, and the files that were not read.
+    pub warnings: Vec<String>,
 }
 
 impl Input {
@@ -86,11 +88,18 @@ impl Input {
         Ok(Self { sources: Source::find(paths)?, options: options.clone() })
     }
 
-    /// The signals of every run. It warns of damaged lines, and fails if there is no run.
+    /// The signals of every run, with [warnings](Folded::warnings) shown on stderr. Input with no
+    /// run in it is an error.
     pub fn fold(&self, prices: Arc<PriceList>) -> anyhow::Result<Folded> {
+        let folded = self.fold_without_warning(prices)?;
+        folded.warnings.iter().for_each(|warning| terminal::remark("warning", warning));
+        Ok(folded)
+    }
+
+    /// Like [`Self::fold`], but leaves the warnings to the caller.
+    pub fn fold_without_warning(&self, prices: Arc<PriceList>) -> anyhow::Result<Folded> {
         let fold = |wanted: Wanted| self.scan(wanted, true, || Signals::new(prices.clone()));
         let (mut signals, findings) = fold(&|_| true)?;
-        self.warn(&findings);
         ensure!(signals.run_count() > 0, self.why_no_runs(&findings));
 
         let mut notes: Vec<_> = findings.caveats.iter().map(|c| c.sentence().to_owned()).collect();
@@ -106,7 +115,8 @@ impl Input {
             }
         }
         let formats = findings.formats.iter().map(|format| format.name()).collect();
-        Ok(Folded { signals, skipped_lines: findings.skipped, formats, notes })
+        let warnings = self.warnings(&findings);
+        Ok(Folded { signals, skipped_lines: findings.skipped, formats, notes, warnings })
     }
 
     /// The events of the runs whose id is `wanted`, in order and with content. The runs come in
@@ -163,26 +173,27 @@ impl Input {
         findings.unrecognised.iter().map(|&file| &self.sources[file])
     }
 
-    fn warn(&self, findings: &Findings) {
-        for damage in self.damage(findings) {
-            terminal::remark("warning", format_args!("skipped {damage}"));
-        }
+    fn warnings(&self, findings: &Findings) -> Vec<String> {
+        let mut warnings: Vec<_> =
+            self.damage(findings).map(|at| format!("skipped {at}")).collect();
         let unnamed = findings.skipped - findings.damage.len() as u64;
         if unnamed > 0 {
-            terminal::remark("warning", format_args!("more damaged lines skipped: {unnamed}"));
+            warnings.push(format!("more damaged lines skipped: {unnamed}"));
         }
-        if !findings.formats.is_empty() && !findings.unrecognised.is_empty() {
+        if !findings.unrecognised.is_empty() {
+            let format = self.options.from.map_or("a known format", Format::name);
             let files = some_of(self.unrecognised(findings));
-            terminal::remark("warning", format_args!("not read, in no known format: {files}"));
+            warnings.push(format!("not recognised as {format}, and left out: {files}"));
         }
+        warnings
     }
 
     fn why_no_runs(&self, findings: &Findings) -> String {
         let files = some_of(self.sources.iter());
         if self.sources.is_empty() {
             format!("there are no files in that folder. {FORMATS_READ}")
-        } else if findings.skipped > 0 {
-            format!("no run could be read from {files}: see the warnings above. {FORMATS_READ}")
+        } else if let Some(damage) = self.damage(findings).next() {
+            format!("no run could be read. The first fault is at {damage}. {FORMATS_READ}")
         } else if findings.unrecognised.is_empty() {
             format!("there are no runs in {files}. {FORMATS_READ}")
         } else {

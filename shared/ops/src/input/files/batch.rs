@@ -20,6 +20,8 @@ const LAYOUT_BYTES: usize = 8 << 20;
 pub(in crate::input) struct Record<'a> {
     /// The line that it starts on, from 1.
     pub line: u64,
+    /// Where it starts, in bytes, in a file whose records may share a line.
+    pub offset: u64,
     /// Tells apart the arrays at the top of a file: the elements of one have the same number.
     pub array: u64,
     /// Its text, or why there is none.
@@ -38,6 +40,7 @@ pub(in crate::input) struct Batch {
 /// A record that was cut out of a document, or found broken.
 pub(super) struct Piece {
     pub line: u64,
+    pub offset: u64,
     pub array: u64,
     pub text: Result<Range<usize>, String>,
 }
@@ -53,9 +56,10 @@ impl Batch {
         let lines = (self.first_line.unwrap_or(1)..)
             .zip(lines)
             .filter(|(_, text)| !text.is_empty())
-            .map(|(line, text)| Record { line, array: 0, text: Ok(text) });
+            .map(|(line, text)| Record { line, offset: 0, array: 0, text: Ok(text) });
         lines.chain(self.pieces.iter().map(|piece| Record {
             line: piece.line,
+            offset: piece.offset,
             array: piece.array,
             text: piece.text.as_ref().map(|at| &self.text[at.clone()]).map_err(String::as_str),
         }))
@@ -103,7 +107,12 @@ impl Batches {
         };
         if batch.text.is_empty() && batch.pieces.is_empty() {
             let broken = self.text.broken.take();
-            batch.pieces.extend(broken.map(|why| Piece { line, array: 0, text: Err(why) }));
+            batch.pieces.extend(broken.map(|why| Piece {
+                line,
+                offset: 0,
+                array: 0,
+                text: Err(why),
+            }));
         }
         Ok(!batch.text.is_empty() || !batch.pieces.is_empty())
     }
@@ -155,7 +164,7 @@ fn holds_a_record_a_line(head: &[u8]) -> bool {
         }
         start = end + 1;
     }
-    whole > 0 && whole >= parts
+    whole > parts
 }
 
 /// A line without the white space and marks around it. Files that were joined with `cat` have a

@@ -12,6 +12,8 @@ pub(super) struct Document {
     buffer: Vec<u8>,
     /// How much of `buffer` is done with.
     at: usize,
+    /// How many bytes came before `buffer`.
+    dropped: u64,
     line: u64,
     /// The white space at the start of this line, and whether that is all of the line so far.
     indent: usize,
@@ -28,6 +30,7 @@ impl Document {
         Self {
             buffer: head,
             at: 0,
+            dropped: 0,
             line: 1,
             indent: 0,
             in_indent: true,
@@ -41,7 +44,7 @@ impl Document {
     pub fn fill(&mut self, text: &mut Text, batch: &mut Batch) -> Result<u64, Refusal> {
         while batch.text.len() < BATCH_BYTES && batch.pieces.len() < BATCH_BYTES / 64 {
             let next = self.skip_to_content(text)?;
-            let (line, array) = (self.line, self.arrays);
+            let (line, offset, array) = (self.line, self.dropped + self.at as u64, self.arrays);
             let piece = match (next, self.array_indent) {
                 (None, None) => break,
                 (None, Some(_)) => {
@@ -65,7 +68,7 @@ impl Document {
                     Err("this is not a JSON object".to_owned())
                 }
             };
-            batch.pieces.push(Piece { line, array, text: piece });
+            batch.pieces.push(Piece { line, offset, array, text: piece });
         }
         Ok(self.line)
     }
@@ -164,6 +167,7 @@ impl Document {
 
     /// Doubles what is unread, so that parsing a long value afresh each time stays linear.
     fn read_more(&mut self, text: &mut Text) -> Result<(), Refusal> {
+        self.dropped += self.at as u64;
         self.buffer.drain(..std::mem::take(&mut self.at));
         let room = RECORD_LIMIT.saturating_sub(self.buffer.len());
         let wanted = self.buffer.len().min(room).max(BATCH_BYTES);

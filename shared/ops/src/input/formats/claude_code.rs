@@ -7,12 +7,13 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use jiff::Timestamp;
 use reservo::log::{EventKind, ModelCall, RunStarted, ToolResult, ToolUse};
 
 use super::message::{self, Call};
 use super::usage::Billed;
-use super::{Caveat, Collect, Json, Output, Position, Rejection, UNKNOWN};
+use super::{Caveat, Collect, Json, Output, Position, Rejection, UNKNOWN, time};
 
 /// The "model" of the messages that Claude Code writes itself, such as "API Error".
 const NO_MODEL: &str = "<synthetic>";
@@ -70,7 +71,7 @@ struct Halves {
 pub(super) struct Sessions {
     sessions: HashMap<Arc<str>, Session>,
     replies: Vec<Reply>,
-    by_call_id: HashMap<String, Halves>,
+    by_call_id: IndexMap<String, Halves>,
     subagents_launched: HashSet<String>,
     subagents_read: HashSet<String>,
 }
@@ -87,7 +88,8 @@ impl Sessions {
         if !message.is_object() {
             return Err("a user's or an assistant's line needs a \"message\"".into());
         }
-        let origin = Origin { ts: time(line)?, at: output.at, session: session.into() };
+        let origin =
+            Origin { ts: time(line, "timestamp")?, at: output.at, session: session.into() };
         let with_content = C::CONTENT && (output.wanted)(&origin.session);
         // A line with no id of its own cannot be told to be a copy.
         let line_id = || line.get("uuid").id().unwrap_or_else(|| format!("{:?}", output.at));
@@ -276,15 +278,5 @@ fn drop_copies<T, K: Ord>(halves: &mut Vec<Half<T>>, originality: impl Fn(&Origi
         halves.sort_by_cached_key(|half| (half.identity.clone(), originality(&half.origin)));
         halves.dedup_by(|copy, original| copy.identity == original.identity);
         halves.sort_by(|a, b| a.origin.cmp(&b.origin));
-    }
-}
-
-fn time(line: Json) -> Result<Option<Timestamp>, Rejection> {
-    let written = line.get("timestamp");
-    match written.str().and_then(|text| text.parse().ok()) {
-        None if written.exists() => {
-            Err("a \"timestamp\" must be like 2026-12-22T21:00:00Z, with its offset".into())
-        }
-        ts => Ok(ts),
     }
 }

@@ -144,7 +144,7 @@ impl<'a, C: Collect> Importer<'a, C> {
             self.output.numbered = 0;
         }
         for record in batch.records() {
-            self.output.at = Position { file, line: record.line };
+            self.output.at = Position { file, line: record.line, rank: record.offset };
             if format == Format::RunLog
                 && let Some(event) = record.text.ok().and_then(|line| self.fast_line.parse(line))
             {
@@ -196,6 +196,7 @@ impl<'a, C: Collect> Importer<'a, C> {
             return list.items().try_for_each(|item| self.read_value(format, item, array));
         }
         let output = &mut self.output;
+        output.at.rank += 1;
         let read = match format {
             Format::RunLog => run_log::read(json, output),
             Format::ClaudeCode => self.sessions.read(json, output),
@@ -272,4 +273,15 @@ fn list_in(json: Json, format: Format) -> Option<Json> {
 fn only_array_in(json: Json) -> Option<Json> {
     let mut arrays = json.fields().map(|(_, value)| value).filter(|value| value.is_array());
     arrays.next().filter(|_| arrays.next().is_none())
+}
+
+/// The time in the field of this name, if there is such a field.
+fn time(record: Json, name: &str) -> Result<Option<Timestamp>, Rejection> {
+    let written = record.get(name);
+    match written.str().and_then(|text| text.parse().ok()) {
+        None if written.exists() => Err(Rejection::Damaged(format!(
+            "\"{name}\" must be like 2026-12-22T21:00:00Z, with a Z or an offset"
+        ))),
+        ts => Ok(ts),
+    }
 }

@@ -3,7 +3,7 @@
 use reservo::log::{self, Event, EventKind, FORMAT_VERSION, LineError};
 use serde::Deserialize;
 
-use super::{Caveat, Collect, Json, Output, Rejection};
+use super::{Caveat, Collect, Json, Output, Rejection, time};
 
 /// Loose enough that a log with a fault in every line is told of that fault, and one in a later
 /// format is refused by name.
@@ -18,7 +18,9 @@ pub(super) fn read<C: Collect>(json: Json, output: &mut Output<C>) -> Result<(),
         Ok(event) => event,
         Err(LineError::NewerFormat(version)) => return Err(Rejection::NewerFormat(version)),
         Err(LineError::Damaged(reason)) => {
-            let event = read_leniently(json).ok_or(Rejection::Damaged(reason))?;
+            // A time with no offset is the commonest slip, and the parser does not name the field.
+            let unreadable = || time(json, "ts").err().unwrap_or(Rejection::Damaged(reason));
+            let event = read_leniently(json).ok_or_else(unreadable)?;
             if str::from_utf8(json.raw()).is_err() {
                 output.note(Caveat::NotUtf8);
             }

@@ -4,6 +4,8 @@
 //! leaves the line to that function. So it need not know every spelling, and it reports no errors.
 
 mod cursor;
+#[cfg(test)]
+mod tests;
 
 use jiff::Timestamp;
 use reservo::cost::Usage;

@@ -1,0 +1,89 @@
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use reservo::log::{self, Content};
+use serde_json::Value;
+
+use super::FastLine;
+
+const LOG: &str = include_str!("../../../../tests/input/fixtures/format-1.jsonl");
+
+/// Values at the edges of what JSON, or one field or another, allows.
+#[rustfmt::skip]
+const VALUES: &[&str] = &[
+    "null", "true", "0", "1", "2", "-0", "-1", "01", "1.", "1.0", "2.5", "1e3", "1e999", "NaN",
+    "4294967296", "9999999999999999999", "18446744073709551616", "[]", "[1, {}]", "[1,]", "{}",
+    r#"{"a":1,}"#, r#"{"input":1,"output":2,"cache_read":null,"more":[]}"#, r#"{"input":1}"#,
+    r#""""#, r#""ñ""#, r#""a\"b""#, r#""\u0041""#, r#""\u12""#, r#""\ud83d""#, r#""\ud83d\ude00""#,
+    r#""\x""#, "\"a\tb\"", r#""timeout""#, r#""completed""#, r#""task_succeeded""#, r#""retry""#,
+    r#""tool_result""#, r#""run_started""#, r#""2026-12-22T21:00:60Z""#, r#""2026-02-30T21:00:00Z""#,
+    r#""1969-12-31T23:59:59.5Z""#, r#""2026-12-22T21:00:00.1234567891Z""#, r#""2026-12-22T21:00:00.Z""#,
+    r#""2026-12-22t21:00:00+01:00""#, r#""9999-12-31T23:59:59Z""#, r#""20261222T210000.159Z""#,
+];
+
+/// Whether the fast reader took the line. If it did, the plain one must give the same event.
+fn agrees(fast: &mut FastLine, line: &[u8]) -> bool {
+    let Some(event) = fast.parse(line) else { return false };
+    let plain =
+        log::parse_line(line).map(|e| e.map(|e| Content::omitted().filter(&e).into_owned()));
+    assert_eq!(plain, Ok(Some(event.clone())), "{}", line.escape_ascii());
+    true
+}
+
+fn fields(line: &str) -> Vec<String> {
+    let line: Value = serde_json::from_str(line).unwrap();
+    line.as_object().unwrap().iter().map(|(key, value)| format!("\"{key}\":{value}")).collect()
+}
+
+fn object(fields: &[String]) -> Vec<u8> {
+    format!("{{{}}}", fields.join(",")).into_bytes()
+}
+
+#[test]
+fn it_takes_all_but_the_rare_events_in_any_order_and_with_pythons_spaces() {
+    let mut fast = FastLine::default();
+    for line in LOG.lines() {
+        let rare =
+            ["extra_usage", "breaker_changed", "run_judged"].iter().any(|e| line.contains(e));
+        let spaced = line.replace("\":", "\": ").replace(",\"", ", \"");
+        let reversed: Vec<_> = fields(line).into_iter().rev().collect();
+        for line in [line.as_bytes(), spaced.as_bytes(), &object(&reversed)] {
+            assert_eq!(agrees(&mut fast, line), !rare, "{}", line.escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn it_agrees_whatever_value_a_field_is_given() {
+    let mut fast = FastLine::default();
+    let all = LOG.lines().flat_map(fields);
+    let keys: std::collections::BTreeSet<_> =
+        all.map(|field| field.split(':').next().unwrap().to_owned()).collect();
+    for line in LOG.lines().map(fields) {
+        for key in keys.iter().map(String::as_str).chain([r#""new""#, r#""t\u006fol""#]) {
+            for value in VALUES {
+                // Of a key that is repeated, the last value stands.
+                agrees(&mut fast, &object(&[&line[..], &[format!("{key}:{value}")]].concat()));
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(2000))]
+
+    #[test]
+    fn it_agrees_on_shuffled_and_mangled_lines(
+        mut fields in select(LOG.lines().map(fields).collect::<Vec<_>>()).prop_shuffle(),
+        dropped in 0..2_usize,
+        edits in vec((any::<Index>(), 0..3_usize, vec(any::<u8>(), 0..2)), 0..3),
+    ) {
+        fields.truncate(fields.len() - dropped);
+        let mut line = object(&fields);
+        for (place, cut, insert) in edits {
+            let start = place.index(line.len());
+            line.splice(start..line.len().min(start + cut), insert);
+        }
+        agrees(&mut FastLine::default(), &line);
+    }
+}

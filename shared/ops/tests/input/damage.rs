@@ -1,0 +1,115 @@
+//! Damaged files, foreign files, and the limits.
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use serde_json::Value;
+
+use crate::files::gzip;
+use crate::{Files, LOG, SAMPLES, TAU_BENCH, records};
+
+const MIB: usize = 1 << 20;
+
+/// The exit code and stderr of a report on the file `a`.
+fn report(files: &Files, flags: &[&str]) -> (i32, String) {
+    let mut report = cargo_bin_cmd!("reservo");
+    let output =
+        report.current_dir(files.path("")).args(["report", "a"]).args(flags).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn a_damaged_line_costs_that_line_alone_wherever_it_is() {
+    for (format, text) in SAMPLES {
+        let clean = Files::one(text).signals();
+        let torn = &text.as_bytes()[..40];
+        for damage in [torn, b"\xff\"ool\"}", b"[INFO] starting", b"\0\0\0\0", b"{\"a\": 1}", b"7"]
+        {
+            for place in [0, text.find('\n').unwrap() + 1, text.len()] {
+                let (before, after) = text.as_bytes().split_at(place);
+                let folded = Files::one([before, damage, b"\n", after].concat()).fold();
+                let case = format!("{format}: {} at {place}", damage.escape_ascii());
+                assert_eq!((folded.skipped_lines, &folded.signals), (1, &clean), "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_broken_element_of_an_indented_array_costs_that_element_alone() {
+    let array = format!("{:#}", Value::from(records(TAU_BENCH)));
+    for broken in [array.replacen("Done!\"", "Done!", 1), array[..array.len() - 30].to_owned()] {
+        let folded = Files::one(broken).fold();
+        assert_eq!((folded.skipped_lines, folded.signals.run_count()), (1, 3));
+    }
+}
+
+#[test]
+fn a_gzip_file_that_is_cut_off_keeps_what_came_before() {
+    let packed = gzip(LOG.as_bytes());
+    let folded = Files::one(&packed[..packed.len() - 4]).fold();
+    assert_eq!((folded.skipped_lines, folded.signals), (1, Files::one(LOG).signals()));
+}
+
+#[test]
+fn damage_is_named_by_file_and_line_and_the_naming_is_bounded() {
+    // Long enough for many batches, which threads take in no fixed order.
+    let files = Files::one(format!("{}{{\"v\":1,\"ts\n", LOG.repeat(20)).repeat(30));
+    let (code, warnings) = report(&files, &[]);
+    let expected: String = (1..=10)
+        .map(|nth| format!("warning: skipped a:{}: the JSON is cut off\n", nth * 381))
+        .collect();
+    assert_eq!((code, warnings), (0, expected + "warning: more damaged lines skipped: 20\n"));
+
+    let (code, error) = report(&files, &["--strict"]);
+    assert_eq!(code, 2);
+    assert!(error.starts_with("error: a:381: the JSON is cut off"), "{error}");
+}
+
+#[test]
+fn nothing_recognisable_is_an_error_that_lists_the_formats() {
+    for content in
+        ["not a log\n", "", "[]", "{\"name\": \"reservo\"}", "a,b\n1,2\n", "\u{1f}\u{8b}"]
+    {
+        let (code, error) = report(&Files::one(content), &[]);
+        assert!(code == 2 && error.contains("tau-bench results"), "{content:?}: {error}");
+    }
+}
+
+#[test]
+fn a_fault_in_every_line_is_named() {
+    let error = Files::one(LOG.replace("Z\"", "\"")).error();
+    assert!(error.contains("a:1: \"ts\" must be like"), "{error}");
+}
+
+#[test]
+fn a_later_format_is_refused_by_name() {
+    let error = Files::one(format!("{LOG}{{\"v\":2}}\n")).error();
+    assert!(error.contains("a:20: this is run log format 2"), "{error}");
+}
+
+#[test]
+fn nesting_is_read_to_128_levels_and_refused_beyond() {
+    let nested = |levels: usize| {
+        let value = "[".repeat(levels - 1) + &"]".repeat(levels - 1);
+        Files::one(LOG.replace("\"input\":{}", &format!("\"input\":{value}")))
+    };
+    assert_eq!(nested(128).signals(), Files::one(LOG).signals());
+    for files in [nested(129), nested(100_000), Files::one("[".repeat(100_000))] {
+        assert!(files.error().contains("limit of 128 levels"));
+    }
+}
+
+#[test]
+fn a_line_or_an_element_over_64_mib_is_refused() {
+    let long = format!("{{\"traj\": [], \"info\": \"{}\"}}", "x".repeat(64 * MIB));
+    for (text, line) in [(format!("{LOG}{long}\n"), 20), (format!("[\n{long}]"), 2)] {
+        let error = Files::one(text).error();
+        assert!(error.contains(&format!("a:{line}: a line or array element is over")), "{error}");
+    }
+}
+
+#[test]
+fn an_array_over_64_mib_is_streamed() {
+    let trial = format!("{{\"traj\": [], \"info\": \"{}\"}}", "x".repeat(MIB));
+    let array = format!("[{}]", vec![trial; 66].join(","));
+    assert_eq!(Files::one(array).signals().run_count(), 66);
+}
