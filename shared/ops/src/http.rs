@@ -8,6 +8,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustls::crypto::CryptoProvider;
 use ureq::http::{HeaderMap, Response, Uri};
 use ureq::tls::{self, ClientCert, PemItem, RootCerts, TlsConfig};
 
@@ -94,9 +95,22 @@ impl Tls {
     pub fn identify(self, certificate: &Path, key: &Path) -> io::Result<Self> {
         let pem = std::fs::read(key).map_err(|error| about(key, error))?;
         let private_key = tls::PrivateKey::from_pem(&pem).map_err(|error| about(key, error))?;
-        let identity = ClientCert::new_with_certs(&certificates(certificate)?, private_key);
+        let chain = certificates(certificate)?;
+        // ureq panics on a key that does not fit its certificate, so that is found out here.
+        let der_chain = chain.iter().map(|one| one.der().to_vec().into()).collect();
+        let der_key = private_key.der().to_vec().try_into().map_err(|error| about(key, error))?;
+        rustls::sign::CertifiedKey::from_der(der_chain, der_key, &crypto()).map_err(|error| {
+            let (key, certificate) = (key.display(), certificate.display());
+            io::Error::other(format!("{key} is no usable key for {certificate}: {error}"))
+        })?;
+        let identity = ClientCert::new_with_certs(&chain, private_key);
         Ok(Self { identity: Some(identity), ..self })
     }
+}
+
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
+fn crypto() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
 }
 
 fn certificates(file: &Path) -> io::Result<Vec<tls::Certificate<'static>>> {
@@ -168,10 +182,8 @@ impl Failure {
 
 impl Endpoint {
     pub fn new(url: Url, headers: HeaderMap, tls: Tls) -> Self {
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]
-        let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(crypto)
+            .unversioned_rustls_crypto_provider(Arc::new(crypto()))
             .root_certs(tls.roots.unwrap_or(RootCerts::WebPki))
             .client_cert(tls.identity);
         // A proxy's loopback is another machine's.

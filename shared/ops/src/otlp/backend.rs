@@ -117,7 +117,9 @@ impl Backend {
         let url = self.endpoint.url();
         let response = self.endpoint.post(body, self.timeout).map_err(|failure| {
             let cure = match failure {
-                Failure::Tls(_) => "See OTEL_EXPORTER_OTLP_CERTIFICATE, for a private authority",
+                Failure::Tls(_) => {
+                    "Check OTEL_EXPORTER_OTLP_CERTIFICATE, and any client certificate"
+                }
                 _ => "Check that it is up, and that this is its HTTP port (often 4318)",
             };
             let message = format!("{url} {failure}. {cure}");

@@ -129,6 +129,22 @@ fn a_variable_that_cannot_be_honoured_is_refused_by_name() {
 }
 
 #[test]
+fn a_client_certificate_needs_its_own_key() {
+    let (server, trusted) = Server::with_tls([accepted()]);
+    let [ours, other] = [(); 2].map(|()| rcgen::generate_simple_self_signed([]).unwrap());
+    let desk = desk_with_log()
+        .env("OTEL_EXPORTER_OTLP_CERTIFICATE", "trusted.pem")
+        .env("OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE", "ours.pem")
+        .env("OTEL_EXPORTER_OTLP_CLIENT_KEY", "key.pem");
+    desk.write("trusted.pem", &trusted);
+    desk.write("ours.pem", &ours.cert.pem());
+    desk.write("key.pem", &other.signing_key.serialize_pem());
+    export(&desk, &server).said(2, &["key.pem is no usable key for ours.pem"]);
+    desk.write("key.pem", &ours.signing_key.serialize_pem());
+    export(&desk, &server).succeeded();
+}
+
+#[test]
 fn credentials_that_the_backend_repeats_are_not_shown() {
     let desk =
         desk_with_log().env("OTEL_EXPORTER_OTLP_HEADERS", "authorization=Bearer%20open-sesame");

@@ -110,11 +110,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let bookings = Arc::new(state.bookings()?);
     let recording = args.record.as_deref().map(Recording::begin).transpose()?;
 
+    let progress = Progress::start();
+    let breakers = breakers.on_warning(progress.warner());
     let tools = Resilience::new().breaker_store(breakers).wrap(rooms::tools(bookings.clone()));
     let agent = rooms::agent(tools).max_iterations(limits.max_iterations);
     let log = Arc::new(args.log.open(key.as_ref()));
-    let progress = Arc::new(Progress::start());
-    let monitor = Monitor::new(prices).sink(log.clone()).sink(progress.clone());
+    let monitor = Monitor::new(prices).sink(log.clone()).sink(Arc::new(progress.clone()));
 
     let request = CustomerRequest::read(question);
     let mut task =
@@ -154,7 +155,7 @@ impl State {
 
     fn breakers(&self) -> anyhow::Result<SharedStore> {
         let from_env = || env::var(STORE_VARIABLE).ok().filter(|url| !url.is_empty());
-        let store = match self.breaker_store.clone().or_else(from_env) {
+        Ok(match self.breaker_store.clone().or_else(from_env) {
             None => SharedStore::new(SqliteBreakers::at(&self.path)),
             #[cfg(feature = "fleet")]
             Some(url) => SharedStore::new(crate::stores::RedisBreakers::at(&url)?),
@@ -162,8 +163,7 @@ impl State {
             Some(_) => {
                 return Err(super::needs_fleet(&format!("--breaker-store (or {STORE_VARIABLE})")));
             }
-        };
-        Ok(store.on_warning(|warning| terminal::remark("warning", warning)))
+        })
     }
 }
 

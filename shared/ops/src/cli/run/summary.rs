@@ -14,6 +14,7 @@ use reservo::rooms::{Booking, StoreError};
 use crate::terminal::{self, inert};
 
 /// Says what the run is waiting for, if stderr is a terminal. A local model can take minutes.
+#[derive(Clone)]
 pub struct Progress(ProgressBar);
 
 impl Progress {
@@ -22,6 +23,12 @@ impl Progress {
         let spinner = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
         spinner.enable_steady_tick(Duration::from_millis(100));
         Self(spinner)
+    }
+
+    /// Writes warnings above the spinner, and not across it.
+    pub fn warner(&self) -> impl Fn(&str) + Send + Sync + 'static {
+        let spinner = self.0.clone();
+        move |warning| spinner.suspend(|| terminal::remark("warning", warning))
     }
 
     pub fn finish(&self) {
