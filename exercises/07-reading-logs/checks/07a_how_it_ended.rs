@@ -41,12 +41,11 @@ fn started() -> EventKind {
 }
 
 fn result(is_error: bool) -> EventKind {
-    let (call_id, tool) = ("toolu_01".to_owned(), "get_quote".to_owned());
-    ToolResult { call_id, tool, is_error, ..ToolResult::default() }.into()
+    ToolResult::new("toolu_01", "get_quote", is_error).into()
 }
 
 fn finished(status: Status) -> EventKind {
-    RunFinished { status, latency_ms: None, outcome: None, outcome_code: None }.into()
+    RunFinished::new(status).into()
 }
 
 /// Reads a log of these lines, each with the number of its run.

@@ -60,13 +60,12 @@ pub fn cases(check: &mut harness::Check) {
 }
 
 fn paired(lines: &[(&str, &str, &str, Line)]) -> String {
-    let event = |(run_id, call_id, tool, line): &(&str, &str, &str, Line)| {
-        let (call_id, tool) = ((*call_id).to_owned(), (*tool).to_owned());
+    let event = |&(run_id, call_id, tool, ref line): &(&str, &str, &str, Line)| {
         if matches!(line, Asked) {
-            return Event::new(FakeClock::START, run_id, ToolUse { call_id, tool, input: None });
+            return Event::new(FakeClock::START, run_id, ToolUse::new(call_id, tool));
         }
         let is_error = matches!(line, Failed);
-        let result = ToolResult { call_id, tool, is_error, ..ToolResult::default() };
+        let result = ToolResult::new(call_id, tool, is_error);
         Event::new(FakeClock::START, run_id, result)
     };
     let events: Vec<_> = lines.iter().map(event).collect();

@@ -46,11 +46,9 @@ fn simulate(simulation: Simulation) -> Vec<Event> {
 
 /// A model call, a call of `get_quote`, and the end.
 fn run(id: &str, model_ms: u64, tool_ms: Option<u64>, status: Status) -> Vec<Event> {
-    let call = ModelCall { latency_ms: Some(model_ms), ..ModelCall::default() };
-    let (tool, is_error) = ("get_quote".to_owned(), tool_ms.is_none());
-    let result = ToolResult { tool, latency_ms: tool_ms, is_error, ..ToolResult::default() };
-    let latency_ms = Some(model_ms + tool_ms.unwrap_or(0));
-    let end = RunFinished { status, latency_ms, outcome: None, outcome_code: None };
+    let call = ModelCall::new("a-model").latency_ms(model_ms);
+    let result = ToolResult::new("toolu_01", "get_quote", tool_ms.is_none()).latency_ms(tool_ms);
+    let end = RunFinished::new(status).latency_ms(model_ms + tool_ms.unwrap_or(0));
     let kinds: [EventKind; 3] = [call.into(), result.into(), end.into()];
     kinds.map(|kind| Event::new(FakeClock::START, id, kind)).into()
 }

@@ -45,10 +45,8 @@ fn asked() -> Order {
 }
 
 fn store(made: &[(&str, Order)]) -> Result<Vec<Booking>, StoreError> {
-    let booking = |(id, (run_id, order)): (u64, &(&str, Order))| Booking {
-        id: BookingId(id),
-        order: order.clone(),
-        run_id: (*run_id).to_owned(),
+    let booking = |(id, (run_id, order)): (u64, &(&str, Order))| {
+        Booking::new(BookingId(id), order.clone(), *run_id)
     };
     Ok((1..).zip(made).map(booking).collect())
 }

@@ -44,7 +44,7 @@ pub fn cases(check: &mut harness::Check) {
     check.case("an event with no time is left out", || {
         describe(
             &[
-                Event { ts: None, ..failed("book_room", Timeout, 0) },
+                Event::new(None, "run-1", failed("book_room", Timeout, 0).kind),
                 failed("book_room", Timeout, 5),
             ],
             60,
@@ -53,12 +53,7 @@ pub fn cases(check: &mut harness::Check) {
 }
 
 fn failed(tool: &str, kind: ErrorKind, second: u64) -> Event {
-    let result = ToolResult {
-        tool: tool.into(),
-        is_error: true,
-        error_kind: Some(kind),
-        ..ToolResult::default()
-    };
+    let result = ToolResult::new("toolu_01", tool, true).error_kind(kind);
     Event::new(later(FakeClock::START, Duration::from_secs(second)), "run-1", result)
 }
 

@@ -52,11 +52,7 @@ fn ana(run_id: &str, told_booked: Option<bool>, calls_that_worked: usize) -> Vis
 /// Ana's $60 order, once for each of these runs.
 fn booked_by(run_ids: &[&str]) -> Vec<Booking> {
     let [order, ..] = runs::callers();
-    let booking = |(id, run_id): (u64, &&str)| Booking {
-        id: BookingId(id),
-        order: order.clone(),
-        run_id: run_id.to_string(),
-    };
+    let booking = |(id, run_id): (u64, &&str)| Booking::new(BookingId(id), order.clone(), *run_id);
     (1..).zip(run_ids).map(booking).collect()
 }
 

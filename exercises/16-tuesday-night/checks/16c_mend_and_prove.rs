@@ -53,11 +53,7 @@ pub fn cases(check: &mut harness::Check) {
     check.case("no limit is drawn from a figure that is unknown", || {
         let night = steady(100, 1000, 1000);
         let mut partly_priced = night.clone();
-        let unpriced = ModelCall {
-            model: "house-model".into(),
-            usage: Some(Usage::new(9, 9)),
-            ..ModelCall::default()
-        };
+        let unpriced = ModelCall::new("house-model").usage(Usage::new(9, 9));
         partly_priced.add(&Event::new(FakeClock::START, "run-0", unpriced));
         format!(
             "no runs: {}\npart of the cost: {}",
@@ -117,17 +113,8 @@ fn calls_of_runs(count: usize, failures: u64, error: fn(u64) -> ToolError) -> St
 fn steady(runs: u64, tokens: u64, ms: u64) -> Signals {
     let mut signals = Signals::new(PriceList::course());
     for run_id in (0..runs).map(|number| format!("run-{number}")) {
-        let call = ModelCall {
-            model: COURSE_MODEL.into(),
-            usage: Some(Usage::new(tokens, 0)),
-            ..ModelCall::default()
-        };
-        let end = RunFinished {
-            status: Status::Completed,
-            latency_ms: Some(ms),
-            outcome: None,
-            outcome_code: None,
-        };
+        let call = ModelCall::new(COURSE_MODEL).usage(Usage::new(tokens, 0));
+        let end = RunFinished::new(Status::Completed).latency_ms(ms);
         signals.add(&Event::new(FakeClock::START, &run_id, call));
         signals.add(&Event::new(FakeClock::START, &run_id, end));
     }

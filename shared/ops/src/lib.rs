@@ -1,8 +1,10 @@
 //! What touches the outside: the `reservo` command, file formats, providers and stores.
 
+// Public only for this package's binary and tests: hidden modules are no part of the stable API.
 #[doc(hidden)]
 pub mod cli;
 mod http;
+#[doc(hidden)]
 pub mod input;
 #[cfg(feature = "fleet")]
 mod otlp;

@@ -25,7 +25,8 @@ impl<T: Tool> Slow<T> {
         Self { tool, latency: Box::new(move || latency) }
     }
 
-    /// Calls take about `typical`, with a [`long_tail`].
+    /// Nine calls in ten take within 30% of `typical`, nine in a hundred up to 4 times it, and the
+    /// rest up to 12 times.
     pub fn long_tailed(tool: T, typical: Duration, seed: u64) -> Self {
         let rng = Mutex::new(fastrand::Rng::with_seed(seed));
         let draw =
@@ -50,9 +51,8 @@ impl<T: Tool> Tool for Slow<T> {
     }
 }
 
-/// Draws a latency in whole milliseconds: nine in ten within 30% of `typical`, nine in a hundred
-/// up to 4 times it, and the rest up to 12 times.
-pub fn long_tail(typical: Duration, rng: &mut fastrand::Rng) -> Duration {
+/// Draws a latency in whole milliseconds, as [`Slow::long_tailed`] describes.
+pub(crate) fn long_tail(typical: Duration, rng: &mut fastrand::Rng) -> Duration {
     // Whole numbers only: floating-point logarithms differ between platforms, and lessons may not.
     let percent = match rng.u32(0..100) {
         0..90 => rng.u64(70..=130),

@@ -51,7 +51,7 @@ fn table(bookings: &[Booking]) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
     table.set_header(["id", "room", "tier", "hours", "price", "member", "run"]);
-    for Booking { id, order, run_id } in bookings {
+    for Booking { id, order, run_id, .. } in bookings {
         let slot = order.slot;
         table.add_row([
             id.to_string(),

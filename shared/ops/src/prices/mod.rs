@@ -28,7 +28,7 @@ pub fn built_in() -> PriceList {
 /// The `--prices` option, to flatten into a command's arguments.
 #[derive(Debug, Clone, Default, clap::Args)]
 #[group(id = "price_choice")]
-pub struct Choice {
+pub(crate) struct Choice {
     /// Prices: a file in LiteLLM's format, `course` or `built-in` [default: built-in]
     ///
     /// A file replaces the built-in table. To add to it, give both, and the later one wins:

@@ -122,7 +122,7 @@ impl Client {
     }
 
     /// Whether its key would cross a network unencrypted.
-    pub fn exposes_key(&self) -> bool {
+    pub(crate) fn exposes_key(&self) -> bool {
         self.key.is_some() && self.endpoint.url().is_exposed()
     }
 

@@ -121,7 +121,7 @@ fn booking(row: &Row<'_>) -> rusqlite::Result<Booking> {
     });
     let order = serde_json::from_value(order)
         .map_err(|error| rusqlite::Error::FromSqlConversionFailure(1, Type::Text, error.into()))?;
-    Ok(Booking { id: booking_id(row)?, order, run_id: text("run_id")? })
+    Ok(Booking::new(booking_id(row)?, order, text("run_id")?))
 }
 
 fn booking_id(row: &Row<'_>) -> rusqlite::Result<BookingId> {

@@ -42,9 +42,9 @@ fn batch(runs: u64, change: impl Fn(u64, &mut Run)) -> Signals {
             |kind: EventKind| signals.add(&Event::new(FakeClock::START, &n.to_string(), kind));
         add(RunStarted { task_id: Some(run.task), ..RunStarted::default() }.into());
         let usage = Some(Usage::new(run.tokens, 0));
-        add(ModelCall { model: run.model.into(), usage, ..ModelCall::default() }.into());
+        add(ModelCall::new(run.model).usage(usage).into());
         for (tool, is_error) in run.calls {
-            add(ToolResult { tool: tool.into(), is_error, ..ToolResult::default() }.into());
+            add(ToolResult::new("", tool, is_error).into());
         }
         if let Some(status) = run.status {
             let latency_ms = Some(run.latency_ms);
@@ -135,7 +135,7 @@ fn a_call_with_no_result_is_not_a_call_that_worked() {
     let with_unanswered = |answered, unanswered: u64| {
         let mut signals = perfect(answered);
         for n in 0..unanswered {
-            let request = ToolUse { tool: "book".into(), ..ToolUse::default() };
+            let request = ToolUse::new("", "book");
             signals.add(&Event::new(FakeClock::START, &format!("cut-{n}"), request));
         }
         standings(Gate::new().max_tool_failure_rate(0.0).max_failure_rate_of("book", 0.0), &signals)

@@ -20,7 +20,7 @@ pub const CONTENT_LIMIT: usize = 4000;
 /// use reservo::log::{Content, Event, ToolUse, to_line};
 ///
 /// let input = Some(serde_json::json!({"room": "Focus", "member": "Ana"}));
-/// let event = Event::new(FakeClock::START, "run-1", ToolUse { input, ..ToolUse::default() });
+/// let event = Event::new(FakeClock::START, "run-1", ToolUse::new("1", "book_room").input(input));
 ///
 /// assert!(!to_line(&Content::omitted().filter(&event)).contains("input"));
 /// let line = to_line(&Content::kept().redact("member").filter(&event));

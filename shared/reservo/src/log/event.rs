@@ -10,6 +10,7 @@ use crate::outcome::Outcome;
 
 /// Something that happened in a run: one line of the log.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Event {
     /// When. The log always says; a transcript from elsewhere may not.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -23,9 +24,9 @@ pub struct Event {
 }
 
 impl Event {
-    /// An event of the run `run_id` at `ts`.
-    pub fn new(ts: Timestamp, run_id: &str, kind: impl Into<EventKind>) -> Self {
-        Self { ts: Some(ts), run_id: run_id.to_owned(), kind: kind.into() }
+    /// An event of the run `run_id` at `ts`, or with `None` at a time that is not known.
+    pub fn new(ts: impl Into<Option<Timestamp>>, run_id: &str, kind: impl Into<EventKind>) -> Self {
+        Self { ts: ts.into(), run_id: run_id.to_owned(), kind: kind.into() }
     }
 }
 
@@ -65,6 +66,7 @@ event_kinds!(
 
 /// A run begins.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RunStarted {
     /// What the user asked. Content: logged on request only.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
@@ -79,7 +81,8 @@ pub struct RunStarted {
 }
 
 /// The model took a turn.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ModelCall {
     /// The model's exact id.
     pub model: String,
@@ -99,7 +102,8 @@ pub struct ModelCall {
 }
 
 /// Tokens that were billed beside a model call, such as those of a compaction.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ExtraUsage {
     /// The model whose price applies.
     pub model: String,
@@ -108,7 +112,8 @@ pub struct ExtraUsage {
 }
 
 /// A tool is about to run.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ToolUse {
     /// Pairs it with its result. Ids repeat across runs, and may within one.
     #[serde(deserialize_with = "lenient::id")]
@@ -121,7 +126,8 @@ pub struct ToolUse {
 }
 
 /// A tool call ended.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ToolResult {
     /// The id of its [`ToolUse`].
     #[serde(deserialize_with = "lenient::id")]
@@ -153,6 +159,7 @@ pub struct ToolResult {
 
 /// An attempt failed, and another follows after a wait.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Retry {
     /// The tool's name. Absent when it is the model that is tried again.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -170,6 +177,7 @@ pub struct Retry {
 
 /// A tool's circuit breaker changed its state.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct BreakerChanged {
     /// The tool's name.
     pub tool: String,
@@ -181,6 +189,7 @@ pub struct BreakerChanged {
 
 /// A run ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RunFinished {
     /// `completed`, or why not.
     pub status: Status,
@@ -205,6 +214,7 @@ pub struct RunFinished {
 
 /// A run was judged afterwards, as by a reviewer. This overrules the outcome that it ended with.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RunJudged {
     /// Whether the task was done.
     pub outcome: Outcome,

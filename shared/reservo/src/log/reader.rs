@@ -41,6 +41,7 @@ pub fn parse_line(line: &[u8]) -> Result<Option<Event>, LineError> {
 
 /// What a log holds.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Log {
     /// The events, in the order of their lines.
     pub events: Vec<Event>,
@@ -50,6 +51,7 @@ pub struct Log {
 
 /// A damaged line.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct SkippedLine {
     /// Its number, from 1.
     pub number: usize,

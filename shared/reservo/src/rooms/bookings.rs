@@ -21,6 +21,7 @@ impl fmt::Display for BookingId {
 
 /// A room that is booked.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Booking {
     /// Its number.
     pub id: BookingId,
@@ -29,6 +30,13 @@ pub struct Booking {
     pub order: Order,
     /// The run that made it.
     pub run_id: String,
+}
+
+impl Booking {
+    /// The booking `id`, which the run `run_id` made.
+    pub fn new(id: BookingId, order: Order, run_id: impl Into<String>) -> Self {
+        Self { id, order, run_id: run_id.into() }
+    }
 }
 
 /// Why a store did not do what it was asked. In each case it changed nothing.
@@ -120,7 +128,7 @@ impl Bookings for MemoryBookings {
 
         let position = ledger.bookings.len();
         let id = BookingId(position as u64 + 1);
-        ledger.bookings.push(Some(Booking { id, order: order.clone(), run_id: run_id.to_owned() }));
+        ledger.bookings.push(Some(Booking::new(id, order.clone(), run_id)));
         ledger.by_run.entry(run_id.to_owned()).or_default().push(position);
         ledger.by_key.extend(key.map(|key| (key.clone(), position)));
         Ok(id)

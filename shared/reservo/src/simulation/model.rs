@@ -20,7 +20,7 @@ const TRIES: usize = 3;
 
 /// Stands in for a language model in one of Reservo's runs. It follows fixed rules, but for the
 /// mistakes that its [`Profile`] and its seed deal it. Its tokens are estimated, and each turn
-/// takes about 600 ms on the run's clock, with a [`long_tail`].
+/// takes about 600 ms on the run's clock, with a [long tail](crate::fault::Slow::long_tailed).
 #[derive(Debug, Clone)]
 pub struct SimulatedModel {
     lists_rooms: bool,

@@ -16,9 +16,8 @@ fn fold(kinds: impl IntoIterator<Item = EventKind>) -> Signals {
 
 #[test]
 fn a_call_is_a_request_or_a_result_that_has_none() {
-    let request = |id: &str| ToolUse { call_id: id.into(), tool: "t".into(), input: None }.into();
-    let result =
-        |id: &str| ToolResult { call_id: id.into(), tool: "t".into(), ..Default::default() }.into();
+    let request = |id: &str| ToolUse::new(id, "t").into();
+    let result = |id: &str| ToolResult::new(id, "t", false).into();
     let signals = fold([
         result("lost"),
         request("1"),
@@ -32,7 +31,7 @@ fn a_call_is_a_request_or_a_result_that_has_none() {
 
 #[test]
 fn a_run_with_no_end_is_an_error_unless_its_format_records_none() {
-    let started = |end_unrecorded| [RunStarted { end_unrecorded, ..Default::default() }.into()];
+    let started = |end_unrecorded| [RunStarted::new().end_unrecorded(end_unrecorded).into()];
     assert_eq!(fold(started(false)).run_error_rate(), Rate::new(1, 1));
     assert_eq!(fold(started(true)).run_error_rate().value(), None);
 }

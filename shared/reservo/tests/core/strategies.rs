@@ -77,54 +77,43 @@ fn kind() -> impl Strategy<Value = EventKind> {
     });
     prop_oneof![
         (maybe(text()), maybe(id()), any::<bool>()).prop_map(
-            |(question, task_id, end_unrecorded)| RunStarted { question, task_id, end_unrecorded }
+            |(question, task_id, end_unrecorded)| RunStarted::new()
+                .question(question)
+                .task_id(task_id)
+                .end_unrecorded(end_unrecorded)
                 .into()
         ),
         (one_of(&[COURSE_MODEL, "unpriced"]), maybe(text()), any::<Option<u64>>(), maybe(usage))
-            .prop_map(|(model, stop_reason, latency_ms, usage)| ModelCall {
-                model,
-                stop_reason,
-                latency_ms,
-                usage
-            }
-            .into()),
-        (id(), tool(), maybe(input())).prop_map(|(call_id, tool, input)| ToolUse {
-            call_id,
-            tool,
-            input
-        }
+            .prop_map(|(model, stop_reason, latency_ms, usage)| ModelCall::new(model)
+                .stop_reason(stop_reason)
+                .latency_ms(latency_ms)
+                .usage(usage)
+                .into()),
+        (id(), tool(), maybe(input())).prop_map(|(call_id, tool, input)| ToolUse::new(
+            call_id, tool
+        )
+        .input(input)
         .into()),
         (id(), tool(), maybe(error()), maybe(0..50_u64), maybe(0..4_u32), maybe(text())).prop_map(
             |(call_id, tool, error_kind, latency_ms, attempts, content)| {
-                let is_error = error_kind.is_some();
-                ToolResult {
-                    call_id,
-                    tool,
-                    is_error,
-                    latency_ms,
-                    attempts,
-                    error_kind,
-                    chars: None,
-                    content,
-                }
-                .into()
+                ToolResult::new(call_id, tool, error_kind.is_some())
+                    .latency_ms(latency_ms)
+                    .attempts(attempts)
+                    .error_kind(error_kind)
+                    .content(content)
+                    .into()
             }
         ),
-        (maybe(tool()), error(), any::<u64>()).prop_map(|(tool, error_kind, wait_ms)| Retry {
-            tool,
-            call_id: None,
-            attempt: 1,
-            error_kind,
-            wait_ms
-        }
+        (maybe(tool()), error(), any::<u64>()).prop_map(|(tool, error_kind, wait_ms)| Retry::new(
+            1, error_kind, wait_ms
+        )
+        .tool(tool)
         .into()),
-        tool().prop_map(
-            |tool| BreakerChanged { tool, from: Circuit::Open, to: Circuit::HalfOpen }.into()
-        ),
+        tool().prop_map(|tool| BreakerChanged::new(tool, Circuit::Open, Circuit::HalfOpen).into()),
         (status, maybe(0..50_u64), maybe(outcome())).prop_map(|(status, latency_ms, outcome)| {
-            RunFinished { status, latency_ms, outcome, outcome_code: None }.into()
+            RunFinished::new(status).latency_ms(latency_ms).outcome(outcome).into()
         }),
-        outcome().prop_map(|outcome| RunJudged { outcome, outcome_code: None }.into()),
+        outcome().prop_map(|outcome| RunJudged::new(outcome).into()),
     ]
 }
 

@@ -36,13 +36,9 @@ fn waits_double_up_to_the_cap_and_none_follows_the_last_attempt() {
 fn the_log_says_what_was_retried_and_why() {
     let run = Run::new();
     run.call(&Arc::new(Retry::new(Puppet::new("FS"), attempts(4))));
-    let retry = log::Retry {
-        tool: Some("puppet".into()),
-        call_id: Some("toolu_01".into()),
-        attempt: 1,
-        error_kind: ErrorKind::Transient,
-        wait_ms: 100,
-    };
+    let retry = log::Retry::new(1, ErrorKind::Transient, 100)
+        .tool("puppet".to_owned())
+        .call_id("toolu_01".to_owned());
     assert_eq!(run.log.events()[1].kind, EventKind::Retry(retry));
 }
 

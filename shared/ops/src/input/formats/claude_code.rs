@@ -140,13 +140,11 @@ impl Sessions {
         with_content: bool,
     ) {
         for block in message::blocks(message, "tool_result") {
-            let event = ToolResult {
-                call_id: block.get("tool_use_id").id().unwrap_or_default(),
-                is_error: block.get("is_error").is_true(),
-                content: with_content
-                    .then(|| message::text(block.get("content")).unwrap_or_default()),
-                ..ToolResult::default()
-            };
+            let call_id = block.get("tool_use_id").id().unwrap_or_default();
+            let text = || message::text(block.get("content")).unwrap_or_default();
+            // Only the call names the tool.
+            let event = ToolResult::new(call_id, UNKNOWN, block.get("is_error").is_true())
+                .content(with_content.then(text));
             let results = &mut self.by_call_id.entry(event.call_id.clone()).or_default().results;
             push(results, origin, line_id(), event);
         }
@@ -191,7 +189,7 @@ impl Sessions {
         };
         for session in self.sessions.values_mut() {
             let question = session.question.take().map(|(_, text)| text);
-            let started = RunStarted { question, task_id: None, end_unrecorded: true };
+            let started = RunStarted::new().question(question).end_unrecorded(true);
             emit(&session.first, started.into(), &[]);
         }
 
@@ -208,12 +206,7 @@ impl Sessions {
             });
             let Some((first, Reply { model, billed, .. })) = first.zip(fullest) else { continue };
             let stop_reason = lines.iter().filter_map(|line| line.stop_reason.clone()).max();
-            let call = ModelCall {
-                model: model.clone(),
-                stop_reason,
-                latency_ms: None,
-                usage: billed.usage,
-            };
+            let call = ModelCall::new(model).stop_reason(stop_reason).usage(billed.usage);
             emit(first, call.into(), &billed.caveats);
             billed.extras.iter().for_each(|extra| emit(first, extra.clone().into(), &[]));
         }
@@ -248,19 +241,20 @@ impl Halves {
         let mut strays = strays.into_iter();
         if self.calls.is_empty() {
             for Half { origin, event, .. } in strays.by_ref() {
-                emit(&origin, ToolResult { tool: UNKNOWN.to_owned(), ..event }.into());
+                emit(&origin, event.into());
             }
         }
         for (call, answer) in self.calls.into_iter().zip(answers) {
             let tool = call.event.tool.clone();
             emit(&call.origin, call.event.into());
-            if let Some(Half { origin, event, .. }) = answer.or_else(|| strays.next()) {
+            if let Some(Half { origin, mut event, .. }) = answer.or_else(|| strays.next()) {
                 let latency_ms = call.origin.ts.zip(origin.ts).and_then(|(asked, answered)| {
                     let micros = u64::try_from(answered.duration_since(asked).as_micros()).ok()?;
                     Some((micros + 500) / 1000)
                 });
                 let origin = Origin { session: call.origin.session, ..origin };
-                emit(&origin, ToolResult { tool, latency_ms, ..event }.into());
+                event.tool = tool;
+                emit(&origin, event.latency_ms(latency_ms).into());
             }
         }
     }

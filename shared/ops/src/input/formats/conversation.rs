@@ -48,7 +48,7 @@ pub(super) fn read_trial<C: Collect>(json: Json, output: &mut Output<C>) -> Resu
     if let Some(reward) = reward.f64() {
         let succeeded = (reward - 1.0).abs() <= REWARD_TOLERANCE;
         let outcome = if succeeded { Outcome::TaskSucceeded } else { Outcome::TaskNotSucceeded };
-        output.emit(None, &run_id, RunJudged { outcome, outcome_code: None });
+        output.emit(None, &run_id, RunJudged::new(outcome));
     }
     Ok(())
 }
@@ -93,7 +93,8 @@ impl Conversation {
         self.started = true;
         let asked = C::CONTENT && first.get("role").is("user");
         let question = asked.then(|| message::text(first.get("content"))).flatten();
-        output.emit(None, &self.run_id, RunStarted { question, task_id, end_unrecorded: true });
+        let started = RunStarted::new().question(question).task_id(task_id).end_unrecorded(true);
+        output.emit(None, &self.run_id, started);
     }
 
     /// Adds a message that has passed [`check`].
@@ -135,7 +136,11 @@ impl Conversation {
             output.note(Caveat::NoTokens);
         }
         let stop_reason = message.get("stop_reason").id();
-        output.emit(None, &self.run_id, ModelCall { model, stop_reason, latency_ms: None, usage });
+        output.emit(
+            None,
+            &self.run_id,
+            ModelCall::new(model).stop_reason(stop_reason).usage(usage),
+        );
         extras.into_iter().for_each(|extra| output.emit(None, &self.run_id, extra));
 
         let calls: Vec<_> = Call::all_in(message).map(|call| call.to_event(C::CONTENT)).collect();
@@ -169,9 +174,8 @@ impl Conversation {
         });
         let chars = text.chars().count() as u64;
         self.chars += chars;
-        let (chars, content) = (Some(chars), C::CONTENT.then_some(text));
-        let result =
-            ToolResult { call_id, tool, is_error, chars, content, ..ToolResult::default() };
+        let content = C::CONTENT.then_some(text);
+        let result = ToolResult::new(call_id, tool, is_error).chars(chars).content(content);
         output.emit(None, &self.run_id, result);
     }
 }

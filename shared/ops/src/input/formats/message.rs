@@ -33,11 +33,9 @@ impl<'a> Call<'a> {
     }
 
     pub fn to_event(self, with_content: bool) -> ToolUse {
-        ToolUse {
-            call_id: self.id.id().unwrap_or_default(),
-            tool: self.name.id().unwrap_or_else(|| UNKNOWN.to_owned()),
-            input: if with_content { self.input() } else { None },
-        }
+        let tool = self.name.id().unwrap_or_else(|| UNKNOWN.to_owned());
+        let input = if with_content { self.input() } else { None };
+        ToolUse::new(self.id.id().unwrap_or_default(), tool).input(input)
     }
 
     /// OpenAI's arguments are a string that should hold JSON. One that does not is kept as it is.

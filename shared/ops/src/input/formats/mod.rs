@@ -70,8 +70,7 @@ struct Output<'a, C> {
 impl<C: Collect> Output<'_, C> {
     fn emit(&mut self, ts: Option<Timestamp>, run_id: &str, kind: impl Into<EventKind>) {
         if (self.wanted)(run_id) {
-            let event = Event { ts, run_id: run_id.to_owned(), kind: kind.into() };
-            self.collector.add(&event, self.at);
+            self.collector.add(&Event::new(ts, run_id, kind), self.at);
         }
     }
 

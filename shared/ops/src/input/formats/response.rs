@@ -57,13 +57,9 @@ pub(super) fn read<C: Collect>(json: Json, output: &mut Output<C>) -> Result<(),
 
     // Not the response's own id: local servers and recordings give every response the same.
     let run_id = output.next_run_id();
-    output.emit(
-        ts,
-        &run_id,
-        RunStarted { end_unrecorded: status.is_none(), ..RunStarted::default() },
-    );
+    output.emit(ts, &run_id, RunStarted::new().end_unrecorded(status.is_none()));
     if api != Api::Error {
-        output.emit(ts, &run_id, ModelCall { model, stop_reason, latency_ms: None, usage });
+        output.emit(ts, &run_id, ModelCall::new(model).stop_reason(stop_reason).usage(usage));
     }
     extras.into_iter().for_each(|extra| output.emit(ts, &run_id, extra));
     for call in calls {
@@ -71,8 +67,7 @@ pub(super) fn read<C: Collect>(json: Json, output: &mut Output<C>) -> Result<(),
         output.emit(ts, &run_id, call.to_event(C::CONTENT));
     }
     if let Some(status) = status {
-        let finished = RunFinished { status, latency_ms: None, outcome: None, outcome_code: None };
-        output.emit(ts, &run_id, finished);
+        output.emit(ts, &run_id, RunFinished::new(status));
     }
     Ok(())
 }

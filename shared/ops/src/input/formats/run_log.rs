@@ -27,7 +27,7 @@ pub(super) fn read<C: Collect>(json: Json, output: &mut Output<C>) -> Result<(),
             Some(event).filter(|event| event.kind != EventKind::Unknown)
         }
     };
-    if let Some(Event { ts, run_id, kind }) = event {
+    if let Some(Event { ts, run_id, kind, .. }) = event {
         output.emit(ts, &run_id, kind);
     }
     Ok(())

@@ -26,7 +26,7 @@ impl Billed {
                 && let Some(usage) = tokens(iteration)?
             {
                 let model = iteration.get("model").id().unwrap_or_else(|| model.to_owned());
-                billed.extras.push(ExtraUsage { model, usage });
+                billed.extras.push(ExtraUsage::new(model, usage));
             }
         }
 

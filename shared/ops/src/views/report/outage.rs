@@ -168,7 +168,7 @@ mod tests {
             signals.add(&Event::new(at, &id, RunStarted::default()));
             if let Some(error_kind) = call(run) {
                 let is_error = error_kind.is_some();
-                let result = ToolResult { is_error, error_kind, ..ToolResult::default() };
+                let result = ToolResult::new("1", "tool", is_error).error_kind(error_kind);
                 signals.add(&Event::new(at, &id, result));
             }
         }

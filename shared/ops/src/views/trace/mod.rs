@@ -5,7 +5,7 @@ mod pick;
 pub mod text;
 
 use reservo::cost::{Bill, Cost, PriceList, ResultShare, Usage};
-use reservo::log::{Circuit, EventKind, ExtraUsage, ModelCall, Status, ToolResult, Trail};
+use reservo::log::{Circuit, EventKind, ModelCall, Status, ToolResult, Trail};
 use reservo::outcome::Outcome;
 use serde::Serialize;
 
@@ -121,8 +121,7 @@ fn describe<'a>(
         EventKind::RunStarted(_) => entry("start", Tone::Plain, "the question".to_owned()),
         EventKind::ModelCall(call) => entry("model", Tone::Plain, model_call(call, prices)),
         EventKind::ExtraUsage(extra) => {
-            let ExtraUsage { model, usage } = extra.clone();
-            let call = ModelCall { model, usage: Some(usage), ..ModelCall::default() };
+            let call = ModelCall::new(&extra.model).usage(extra.usage);
             entry("billed", Tone::Plain, model_call(&call, prices))
         }
         EventKind::ToolUse(request) => Entry {

@@ -27,7 +27,7 @@ pub(super) struct FastLine {
 
 impl Default for FastLine {
     fn default() -> Self {
-        let event = Event { ts: None, run_id: String::new(), kind: EventKind::Unknown };
+        let event = Event::new(None, "", EventKind::Unknown);
         Self { event, spare: Spare::default(), minute: Minute::default() }
     }
 }
@@ -133,45 +133,33 @@ impl<'a> Fields<'a> {
     fn to_kind(&self, spare: &mut Spare) -> Option<EventKind> {
         let error_kind = || self.error_kind.map_or(Some(None), |name| named(name).map(Some));
         Some(match self.event? {
-            "run_started" => EventKind::RunStarted(RunStarted {
-                question: None,
-                task_id: self.task_id.map(|id| spare.with(id)),
-                end_unrecorded: self.end_unrecorded,
-            }),
-            "model_call" => EventKind::ModelCall(ModelCall {
-                model: spare.with(self.model?),
-                stop_reason: self.stop_reason.map(|reason| spare.with(reason)),
-                latency_ms: self.latency_ms,
-                usage: self.usage,
-            }),
-            "tool_use" => EventKind::ToolUse(ToolUse {
-                call_id: spare.with(self.call_id?),
-                tool: spare.with(self.tool?),
-                input: None,
-            }),
-            "tool_result" => EventKind::ToolResult(ToolResult {
-                call_id: spare.with(self.call_id?),
-                tool: spare.with(self.tool?),
-                is_error: self.is_error?,
-                latency_ms: self.latency_ms,
-                attempts: self.attempts,
-                error_kind: error_kind()?,
-                chars: self.chars,
-                content: None,
-            }),
-            "retry" => EventKind::Retry(Retry {
-                tool: self.tool.map(|tool| spare.with(tool)),
-                call_id: self.call_id.map(|id| spare.with(id)),
-                attempt: self.attempt?,
-                error_kind: error_kind()??,
-                wait_ms: self.wait_ms?,
-            }),
-            "run_finished" => EventKind::RunFinished(RunFinished {
-                status: named(self.status?)?,
-                latency_ms: self.latency_ms,
-                outcome: self.outcome.and_then(named),
-                outcome_code: self.outcome_code.map(|code| spare.with(code)),
-            }),
+            "run_started" => RunStarted::new()
+                .task_id(self.task_id.map(|id| spare.with(id)))
+                .end_unrecorded(self.end_unrecorded)
+                .into(),
+            "model_call" => ModelCall::new(spare.with(self.model?))
+                .stop_reason(self.stop_reason.map(|reason| spare.with(reason)))
+                .latency_ms(self.latency_ms)
+                .usage(self.usage)
+                .into(),
+            "tool_use" => ToolUse::new(spare.with(self.call_id?), spare.with(self.tool?)).into(),
+            "tool_result" => {
+                ToolResult::new(spare.with(self.call_id?), spare.with(self.tool?), self.is_error?)
+                    .latency_ms(self.latency_ms)
+                    .attempts(self.attempts)
+                    .error_kind(error_kind()?)
+                    .chars(self.chars)
+                    .into()
+            }
+            "retry" => Retry::new(self.attempt?, error_kind()??, self.wait_ms?)
+                .tool(self.tool.map(|tool| spare.with(tool)))
+                .call_id(self.call_id.map(|id| spare.with(id)))
+                .into(),
+            "run_finished" => RunFinished::new(named(self.status?)?)
+                .latency_ms(self.latency_ms)
+                .outcome(self.outcome.and_then(named))
+                .outcome_code(self.outcome_code.map(|code| spare.with(code)))
+                .into(),
             _ => return None,
         })
     }

@@ -1,0 +1,125 @@
+//! Building events outside this crate.
+//!
+//! The log may gain fields, and that must break no importer. So the events' structs are
+//! `#[non_exhaustive]`: `new` takes what the format requires, and a method sets each of the rest.
+
+use serde_json::Value;
+
+use super::{
+    BreakerChanged, Circuit, ErrorKind, ExtraUsage, ModelCall, Retry, RunFinished, RunJudged,
+    RunStarted, Status, ToolResult, ToolUse,
+};
+use crate::cost::Usage;
+use crate::outcome::Outcome;
+
+/// Gives an event a method for each optional field, which takes a value or an `Option` of one.
+macro_rules! optional_fields {
+    ($($field:ident: $type:ty),*) => {$(
+        #[doc = concat!("Sets [`", stringify!($field), "`](field@Self::", stringify!($field), ").")]
+        #[inline]
+        pub fn $field(self, $field: impl Into<Option<$type>>) -> Self {
+            Self { $field: $field.into(), ..self }
+        }
+    )*};
+}
+
+impl RunStarted {
+    /// The start of a run whose end will be recorded.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    optional_fields!(question: String, task_id: String);
+
+    /// Sets [`end_unrecorded`](field@Self::end_unrecorded).
+    #[inline]
+    pub fn end_unrecorded(self, end_unrecorded: bool) -> Self {
+        Self { end_unrecorded, ..self }
+    }
+}
+
+impl ModelCall {
+    /// A turn of the model with this exact id.
+    ///
+    /// ```
+    /// use reservo::{cost::Usage, log::ModelCall};
+    ///
+    /// let call = ModelCall::new("gpt-4o").usage(Usage::new(500, 20)).latency_ms(840);
+    /// assert_eq!((call.latency_ms, call.stop_reason), (Some(840), None));
+    /// ```
+    pub fn new(model: impl Into<String>) -> Self {
+        Self { model: model.into(), stop_reason: None, latency_ms: None, usage: None }
+    }
+
+    optional_fields!(stop_reason: String, latency_ms: u64, usage: Usage);
+}
+
+impl ExtraUsage {
+    /// Tokens that were billed at the price of `model`.
+    pub fn new(model: impl Into<String>, usage: Usage) -> Self {
+        Self { model: model.into(), usage }
+    }
+}
+
+impl ToolUse {
+    /// A call to `tool`.
+    pub fn new(call_id: impl Into<String>, tool: impl Into<String>) -> Self {
+        Self { call_id: call_id.into(), tool: tool.into(), input: None }
+    }
+
+    optional_fields!(input: Value);
+}
+
+impl ToolResult {
+    /// The end of a call to `tool`.
+    pub fn new(call_id: impl Into<String>, tool: impl Into<String>, is_error: bool) -> Self {
+        Self {
+            call_id: call_id.into(),
+            tool: tool.into(),
+            is_error,
+            latency_ms: None,
+            attempts: None,
+            error_kind: None,
+            chars: None,
+            content: None,
+        }
+    }
+
+    optional_fields!(
+        latency_ms: u64, attempts: u32, error_kind: ErrorKind, chars: u64, content: String
+    );
+}
+
+impl Retry {
+    /// A retry of the model, until it is given a tool.
+    pub fn new(attempt: u32, error_kind: ErrorKind, wait_ms: u64) -> Self {
+        Self { tool: None, call_id: None, attempt, error_kind, wait_ms }
+    }
+
+    optional_fields!(tool: String, call_id: String);
+}
+
+impl BreakerChanged {
+    /// A change in the breaker of `tool`.
+    pub fn new(tool: impl Into<String>, from: Circuit, to: Circuit) -> Self {
+        Self { tool: tool.into(), from, to }
+    }
+}
+
+impl RunFinished {
+    /// The end of a run that nobody has checked.
+    pub fn new(status: Status) -> Self {
+        Self { status, latency_ms: None, outcome: None, outcome_code: None }
+    }
+
+    optional_fields!(latency_ms: u64, outcome: Outcome, outcome_code: String);
+}
+
+impl RunJudged {
+    /// A later verdict on a run.
+    pub fn new(outcome: Outcome) -> Self {
+        Self { outcome, outcome_code: None }
+    }
+
+    optional_fields!(outcome_code: String);
+}
