@@ -36,8 +36,14 @@ pub fn cases(check: &mut harness::Check) {
     check.case("every quotation must be in the email", || {
         unreviewed(&reading(Intent::Renew, &["renovar", "por tres años"]))
     });
+    check.case("a quotation must match letter for letter, capitals too", || {
+        unreviewed(&reading(Intent::Renew, &["NO QUEREMOS no renovar"]))
+    });
     check.case("a blank quotation is no evidence", || {
         ["", " "].map(|blank| unreviewed(&reading(Intent::Renew, &[blank]))).join("\n")
+    });
+    check.case("valid JSON about another customer is no success", || {
+        unreviewed(&of_a_stranger(right()))
     });
     check.case("the first gate that fails decides", || {
         unreviewed(&of_a_stranger(reading(Intent::Renew, &["por tres años"])))
@@ -46,12 +52,16 @@ pub fn cases(check: &mut harness::Check) {
         let stranger = of_a_stranger(right());
         reviewed(&stranger, &stranger, Finding::Confirmed)
     });
+    check.case("valid JSON with no review is not verified", || unreviewed(&right()));
     check.case("a review can contradict the model", || {
         reviewed(&wrong(), &wrong(), Finding::Contradicted)
     });
     check.case("a review of another candidate is no evidence, either way", || {
         let confirmed = reviewed(&wrong(), &right(), Finding::Confirmed);
         format!("{confirmed}\n{}", reviewed(&right(), &wrong(), Finding::Contradicted))
+    });
+    check.case("the same intent with other quotations is another candidate", || {
+        reviewed(&reading(Intent::Renew, &["renovar"]), &right(), Finding::Confirmed)
     });
 }
 

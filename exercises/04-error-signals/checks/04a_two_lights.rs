@@ -10,6 +10,9 @@ pub fn cases(check: &mut harness::Check) {
         lit(vec![(runs::a(), 10), (runs::b(), 10), (runs::c(), 10), (runs::stuck(), 2)])
     });
     check.case("a failed call is not a failed run", || lit(vec![(runs::c(), 10)]));
+    check.case("a tool's counts are added up over the runs", || {
+        lit(vec![(runs::c(), 10), (runs::b(), 10)])
+    });
     check.case("a run can fail in any way, with no failed call", || {
         let refusal = ScriptedModel::new().turn(Vec::new(), StopReason::Refusal);
         lit(vec![(runs::stuck_quote(), 3), (ScriptedRun::new("Regálame una sala", refusal), 10)])

@@ -14,6 +14,12 @@ pub fn cases(check: &mut harness::Check) {
     check.case("the rate is not rounded: 1 in 3 is more than 33%", || {
         watched(rule(3, 3, 33), "..x")
     });
+    // As floats, 7.0 / 25.0 * 100.0 is a little over 28.
+    check.case("7 in 25 is exactly 28%, which a float can get wrong", || {
+        let mut panel = Panel::new(rule(25, 25, 28));
+        (0..25).for_each(|call| panel.record("book_room", call < 7));
+        format!("{:?}", panel.light("book_room"))
+    });
     check.case("a long good past does not hide an outage", || {
         let mut panel = Panel::new(rule(5, 5, 50));
         (0..1000).for_each(|_| panel.record("book_room", false));

@@ -1,4 +1,4 @@
-use reservo::agent::{Answer, Block, Message, ScriptedModel};
+use reservo::agent::{Answer, Block, Message, ScriptedModel, ToolResult};
 use reservo::cost::Price;
 use reservo::rooms::runs::{self, ScriptedRun};
 use serde_json::json;
@@ -21,6 +21,11 @@ pub fn cases(check: &mut harness::Check) {
     check.case("an accented letter is one character, not two bytes", || {
         let model = ScriptedModel::new().say("Sí: él reservó aquí, pagó y volverá mañana.");
         tokens(&run(ScriptedRun::new("¿Qué salón pidió Íñigo Núñez?", model)).history)
+    });
+    check.case("a tool's result is counted in characters too", || {
+        let content = "Íñigo Núñez ya reservó aquí el miércoles".to_owned();
+        let result = ToolResult { tool_use_id: "toolu_01".to_owned(), content, is_error: true };
+        tokens(&[Message::user(vec![Block::ToolResult(result)])])
     });
     check.case("a tool's input is measured as `dumps` writes it", || {
         let order = json!({"room": "Focus", "tier": "pro", "hours": 1, "member": "Íñigo Núñez"});

@@ -31,6 +31,10 @@ pub fn cases(check: &mut harness::Check) {
         let (call_id, tool) = ("toolu_02", "get_quote");
         read_back(TS, "run-3", Step::ToolResult { call_id, tool, is_error: true, latency_ms: None })
     });
+    check.case("a call that ran and failed keeps its latency", || {
+        let (call_id, tool, latency_ms) = ("toolu_01", "cancel_booking", Some(90));
+        read_back(TS, "run-5", Step::ToolResult { call_id, tool, is_error: true, latency_ms })
+    });
     check.case("a quote or a line break in a value does not break the line", || {
         read_back(TS, "run-4", Step::ToolUse { call_id: "toolu_01", tool: "say \"hi\"\nnow" })
     });

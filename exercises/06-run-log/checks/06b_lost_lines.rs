@@ -25,6 +25,12 @@ pub fn cases(check: &mut harness::Check) {
         events().iter().for_each(|event| recorder.record(event));
         disk.describe(&recorder)
     });
+    check.case("a write that fails is not tried again", || {
+        let (disk, mut recorder) = set_up();
+        disk.set_room(0);
+        events()[..3].iter().for_each(|event| recorder.record(event));
+        format!("events: 3\nwrites that the disk refused: {}", disk.0.borrow().refused)
+    });
     check.case("when there is room again, a torn line does not spoil the next", || {
         let (disk, mut recorder) = set_up();
         for (number, event) in (1..).zip(&events()) {
@@ -57,6 +63,7 @@ struct Contents {
     bytes: Vec<u8>,
     room: usize,
     writes: usize,
+    refused: usize,
 }
 
 impl Disk {
@@ -83,6 +90,7 @@ impl Write for Disk {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut contents = self.0.borrow_mut();
         if contents.room == 0 {
+            contents.refused += 1;
             return Err(io::ErrorKind::StorageFull.into());
         }
         let taken = bytes.len().min(contents.room);

@@ -11,6 +11,9 @@ pub fn cases(check: &mut harness::Check) {
     check.case("Sofía's booking keeps its room and hours, and loses her name", || {
         scrubbed(events(runs::b()))
     });
+    check.case("the customer's question stays out of the log", || {
+        scrubbed(events(ScriptedRun::new("Soy Ana", ScriptedModel::new().say("Hola."))))
+    });
     check.case("a name in the wrong field goes, and so does the error that quotes it", || {
         scrubbed(one_call("get_quote", json!({"room": "la de Ana", "tier": "pro", "hours": 1})))
     });

@@ -21,6 +21,11 @@ pub fn cases(check: &mut harness::Check) {
         // It is killed 30 bytes into the result of book_room.
         answered(&[bytes(&events[..9]), bytes(&events[9..])[..30].to_vec()].concat(), "run-4")
     });
+    check.case("a damaged line is counted, and the reading goes on", || {
+        let events = logged("run-1", runs::b());
+        let damage = b"{\"v\":1,\"ts\nnot JSON\n".to_vec();
+        answered(&[bytes(&events[..4]), damage, bytes(&events[4..])].concat(), "run-1")
+    });
     check.case("a line that is torn inside a letter costs only itself", || {
         let mut log = bytes(&logged("run-1", runs::b())[..1]);
         let accent = log.iter().position(|byte| !byte.is_ascii()).expect("Sofía has an accent");

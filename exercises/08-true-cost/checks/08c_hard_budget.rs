@@ -12,11 +12,16 @@ pub fn cases(check: &mut harness::Check) {
     check.case("a call that might pass the limit is never made", || {
         run(runs::a(), terms("0.0025"), Some)
     });
-    // The first call of run A reads 7 tokens and may write 100.
+    // Its one call reads 1 token and may write 100.
+    let greeting = || ScriptedRun::new("Hola", ScriptedModel::new().say("Hola."));
     check.case("to land exactly on the limit is allowed", || {
-        run(runs::a(), terms("0.001521"), Some)
+        run(greeting(), terms("0.001503"), Some)
     });
-    check.case("the first call must fit too", || run(runs::a(), terms("0.00152"), Some));
+    check.case("the first call must fit too", || run(greeting(), terms("0.001502"), Some));
+    // The second call of run A reads 38 tokens, and 37 would fit.
+    check.case("the worst case reads the whole history again", || {
+        run(runs::a(), terms("0.001632"), Some)
+    });
     check.case("a model with no price is never called", || {
         run(runs::b(), Terms { model_id: "next-model", ..terms("100") }, Some)
     });
