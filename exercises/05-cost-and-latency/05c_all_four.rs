@@ -1,7 +1,7 @@
 //! # 05c · All four tools
 //!
-//! Nico books a room and changes his mind. Write the model's side of that run, and a latency model
-//! that can judge it.
+//! In run D, Nico books a room and changes his mind. Write the model's side of that run, and a
+//! function that models the latency of any run.
 //!
 //! Rules for `book_and_cancel`:
 //! - The script calls each of the four tools exactly once, and no call fails:

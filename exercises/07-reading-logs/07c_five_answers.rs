@@ -4,12 +4,13 @@
 //!
 //! Rules for reading:
 //! - Split at `b'\n'`, and give each line to `parse_line`. `Ok(Some(event))` is an event, and
-//!   `Ok(None)` a line to ignore. `Err(_)` is a damaged line: count it, whoever's it was, and go on.
+//!   `Ok(None)` a line to ignore. `Err(_)` is a damaged line: count it, for any run, and go on.
 //! - Only events whose `run_id` is exactly the one asked for count. With none, return `None`.
 //!
 //! Rules for the answers, by `event.kind`, an `EventKind`:
 //! - `steps` are the messages that the history had: one for `RunStarted(_)`, one for each
-//!   `ModelCall(_)`, and one for all the `ToolResult(_)`s of a turn together.
+//!   `ModelCall(_)`, and one for all the `ToolResult(_)`s of a turn together. A turn lasts from one
+//!   `ModelCall` to the next.
 //! - `tools` has the `tool` of each `ToolUse(request)`, in order.
 //! - `failed_calls` counts each `ToolResult(result)` that has `is_error`.
 //! - `microcents`, millionths of a cent, adds up each `ModelCall(call)`: 300 for each token of its

@@ -5,7 +5,8 @@
 //!
 //! Rules for `reply`:
 //! - The worst case of a call is that it reads the whole history with no cache, and writes
-//!   `terms.max_output` tokens. `tokens_in(request.messages)`, below, gives the history's size.
+//!   `terms.max_output` tokens. `tokens_in(request.messages)`, below, gives the history's size,
+//!   and `Usage::new(read, written)` holds the two figures.
 //! - `terms.prices.cost(terms.model_id, Some(&usage)).exact()` prices a `Usage`. If that gives
 //!   `None`, make no call, and fail with `ModelError::CostUnknown { model }`: the id, as a `String`.
 //! - If what is spent plus the worst case is over `terms.limit`, make no call, and fail with
@@ -29,6 +30,7 @@ pub struct Terms {
     pub prices: PriceList,
 }
 
+/// An estimate. With a real provider, add the system prompt, the tools' schemas and a margin.
 fn tokens_in(history: &[Message]) -> u64 {
     estimate::of_call(history, &[]).input
 }

@@ -8,7 +8,7 @@
 //! - A tool's light looks at that tool's last `window` calls, or at all of them if it has had fewer.
 //! - With fewer than `min_calls` to look at, it is `NoData`. `min_calls` is from 1 to `window`.
 //! - Otherwise it is `Red` if more than `limit_percent` of them failed, and `Green` if not. Compare
-//!   exactly: 1 in 3 is more than 33%.
+//!   exactly, in whole numbers: 1 in 3 is more than 33%, and 7 in 25 is not more than 28%.
 //!
 //! Give `Panel` whatever fields you need.
 //!

@@ -46,6 +46,7 @@ fn chars(block: &Block) -> usize {
 }
 
 pub fn latency_ms(calls: &[Call]) -> u128 {
+    // By `latency`, not by `is_error`: a tool that ran and said no took its time.
     let latencies = calls.iter().filter_map(|call| call.latency);
     latencies.map(|latency| latency.as_millis()).sum()
 }

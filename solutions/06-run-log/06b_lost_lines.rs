@@ -36,8 +36,8 @@ impl Recorder {
         if self.may_be_torn {
             line.insert(0, '\n');
         }
-        // Now, because the process may not live to a later. In one write, because another process
-        // could append between two.
+        // Now, because the process may die before the next event. In one write, because another
+        // process could append between two.
         let failed = self.file.write_all(line.as_bytes()).is_err();
         self.lost += u64::from(failed);
         self.may_be_torn = failed;

@@ -46,5 +46,6 @@ pub fn endings(events: &[Event]) -> BTreeMap<String, Ending> {
 }
 
 pub fn run_error_rate(events: &[Event]) -> Rate {
+    // Not `== Failed`: then the more runs died, the better the rate would look.
     Rate::of(endings(events).into_values().map(|ending| ending != Ending::Completed))
 }

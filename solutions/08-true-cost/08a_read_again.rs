@@ -36,6 +36,7 @@ pub fn billed_calls(history: &[Message]) -> Vec<Usage> {
 }
 
 pub fn reads_of_results(history: &[Message]) -> Vec<usize> {
+    // A counter for each result so far: a model call reads them all, and none that comes later.
     let mut reads = Vec::new();
     for message in history {
         if message.role == Role::Assistant {

@@ -1,7 +1,7 @@
 //! # 08b · The invoice
 //!
 //! A colleague's cost report never matches the provider's invoice. Sometimes it is over, sometimes
-//! far under, and the last digits are always odd. Mend `invoice`.
+//! far under, and after many calls its last digits are wrong. Mend `invoice`.
 //!
 //! Rules:
 //! - This provider's `prompt_tokens` is everything that the model read, the `cached_tokens`
@@ -11,7 +11,9 @@
 //!   cost of the other calls. `Cost::UNKNOWN` does that when it is added to a `Cost`.
 //! - The total is exact, however many calls there are. A picodollar is a millionth of a millionth
 //!   of a dollar, so a rate of one cent per million tokens is 10,000 picodollars a token.
-//!   `Money::from_picodollars(u128)` makes money, and `Cost::from(money)` a known cost.
+//!
+//! `Money::from_picodollars(u128)` makes money, and `Cost::from(money)` a known cost. Costs add up
+//! with `+` or `sum()`, and `Cost::from(Money::ZERO)` is the cost of nothing.
 //!
 //! Check it with `cargo xtask grade 08b`.
 

@@ -7,7 +7,7 @@
 //! - A line is one JSON object and then one `\n`, whatever characters its values hold.
 //! - Every line has `v`, the number 1; `ts`; `run_id`; and `event`, which is `run_started`,
 //!   `tool_use`, `tool_result` or `run_finished`.
-//! - The step's fields go in under their own names, but for `question`: what a customer said stays
+//! - The step's fields go in under their own names, except `question`: what a customer said stays
 //!   out of the log.
 //! - A call that never reached its tool has no `latency_ms`. Leave it out or write `null`, not 0.
 //!
