@@ -64,6 +64,13 @@ fn one_hour_cache_writes_have_their_own_rate() {
 }
 
 #[test]
+fn a_count_that_is_missing_is_not_zero() {
+    for usage in [json!({"input_tokens": 10}), json!({"input_tokens": null, "output_tokens": 1})] {
+        assert_eq!(anthropic("small", usage).usage(), None);
+    }
+}
+
+#[test]
 fn an_unknown_model_is_not_free_and_no_prefix_prices_it() {
     for model in ["house-model", "small-2", "sma"] {
         let signals = anthropic(model, json!({"input_tokens": 10, "output_tokens": 1}));

@@ -47,10 +47,11 @@ impl Billed {
 fn tokens(usage: Json) -> Result<Option<Usage>, Rejection> {
     let prompt = usage.get("prompt_tokens");
     let input = prompt.or(usage.get("input_tokens"));
-    if !input.exists() {
+    let output = usage.get("completion_tokens").or(usage.get("output_tokens"));
+    // A cache that is not mentioned was not used, but these two are never left out for being zero.
+    if !input.exists() || !output.exists() {
         return Ok(None);
     }
-    let output = usage.get("completion_tokens").or(usage.get("output_tokens"));
     let mut tokens = Usage::new(count(input)?, count(output)?);
 
     // Gateways such as LiteLLM put Anthropic's cache fields beside OpenAI's.

@@ -72,6 +72,7 @@ fn rates_and_costs(report: &Report<'_>) -> Value {
         "runs_failed_by_status": endings.map(|it| object(it.failed_by_status.clone())),
         "tool_error_rate": signals.tool_failure_rate().value().filter(|_| report.sees_results()),
         "tool_errors_by_kind": object(errors_by_kind),
+        "tool_calls_without_result": report.calls_without_result(),
         "outcomes": (outcomes.checked() > 0).then(|| json!({
             "task_succeeded": outcomes.succeeded,
             "semantic_review_required": outcomes.in_review,

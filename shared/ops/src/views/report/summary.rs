@@ -84,6 +84,12 @@ impl Report<'_> {
                 count(self.runs.repeated_ids, "run id")
             ));
         }
+        if let unanswered @ 1.. = self.calls_without_result()
+            && self.sees_results()
+        {
+            let calls = count(unanswered, "tool call");
+            caveats.push(format!("No result is on record for {calls}."));
+        }
         let unpriced = words::list(self.unpriced_models().map(words::name), 3);
         if !unpriced.is_empty() {
             caveats.push(format!("No price for tokens of {unpriced}: see --prices."));
@@ -105,6 +111,10 @@ impl Report<'_> {
     pub(super) fn unpriced_models(&self) -> impl Iterator<Item = &str> {
         let models = self.signals.models().iter();
         models.filter(|(_, model)| model.unpriced).map(|(id, _)| id.as_str())
+    }
+
+    pub(super) fn calls_without_result(&self) -> u64 {
+        self.signals.tools().values().map(|tool| tool.calls.saturating_sub(tool.results)).sum()
     }
 
     pub(super) fn calls_without_usage(&self) -> u64 {
