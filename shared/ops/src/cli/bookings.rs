@@ -9,6 +9,7 @@ use reservo::cost::Money;
 use reservo::rooms::{Booking, Bookings};
 use serde::Serialize;
 
+use super::values::{DEFAULT_STATE, Format};
 use crate::stores::SqliteBookings;
 use crate::terminal::{self, inert};
 
@@ -16,17 +17,11 @@ use crate::terminal::{self, inert};
 #[derive(clap::Args)]
 pub struct Args {
     /// The SQLite file that `reservo run` keeps its state in
-    #[arg(long, value_name = "FILE", default_value = "reservo.db")]
+    #[arg(long, value_name = "FILE", default_value = DEFAULT_STATE)]
     state: PathBuf,
     /// How to print them
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {

@@ -4,13 +4,14 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::values::DEFAULT_LOG;
 use crate::input;
 
 /// Send runs to a tracing backend, as OpenTelemetry GenAI traces (feature `fleet`)
 #[derive(clap::Args)]
 pub struct Args {
     /// Run logs or transcripts: files, folders, or - for stdin
-    #[arg(value_name = "PATH", default_value = "RUN_LOG.jsonl")]
+    #[arg(value_name = "PATH", default_value = DEFAULT_LOG)]
     paths: Vec<PathBuf>,
     /// The OTLP/HTTP endpoint, such as http://127.0.0.1:4318 [default: from
     /// OTEL_EXPORTER_OTLP_TRACES_ENDPOINT or OTEL_EXPORTER_OTLP_ENDPOINT]

@@ -12,6 +12,7 @@ use reservo::gate::{Decision, Figure, Gate, Ruling, Standing, Tolerance};
 use reservo::signals::Signals;
 use serde_json::{Value, json};
 
+use super::values::Format;
 use crate::input::{Folded, Input, Options};
 use crate::{prices, terminal};
 
@@ -32,8 +33,8 @@ pub struct Args {
     paths: Vec<PathBuf>,
 
     /// How to write the decision
-    #[arg(long, value_enum, default_value_t = Output::Text)]
-    format: Output,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
 
     #[command(flatten)]
     prices: prices::Choice,
@@ -46,12 +47,6 @@ pub struct Args {
 
     #[command(flatten)]
     input: Options,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Output {
-    Text,
-    Json,
 }
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -135,8 +130,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let decision = gate.check(&runs.signals);
 
     terminal::print(match args.format {
-        Output::Text => as_text(&decision, &runs, baseline.as_ref()),
-        Output::Json => format!("{:#}\n", as_json(&decision, &runs, baseline.as_ref())),
+        Format::Text => as_text(&decision, &runs, baseline.as_ref()),
+        Format::Json => format!("{:#}\n", as_json(&decision, &runs, baseline.as_ref())),
     })?;
     Ok(if decision.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::values::DEFAULT_LOG;
 use crate::input::{self, Input};
 use crate::views::report::{Report, html, json, text};
 use crate::{prices, terminal};
@@ -28,8 +29,6 @@ pub struct Args {
     #[command(flatten)]
     input: input::Options,
 }
-
-pub const DEFAULT_LOG: &str = "RUN_LOG.jsonl";
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Format {

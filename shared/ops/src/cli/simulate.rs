@@ -14,7 +14,7 @@ use reservo::log::{Content, LogFile};
 use reservo::resilience::Resilience;
 use reservo::simulation::{Profile, Simulation};
 
-use super::values::duration;
+use super::values::{DEFAULT_LOG, duration};
 use crate::terminal;
 
 /// How long a caller waits to learn that a tool is down.
@@ -26,7 +26,7 @@ pub struct Args {
     #[command(flatten)]
     settings: Settings,
     /// The log to write
-    #[arg(long, value_name = "FILE", default_value = "RUN_LOG.jsonl")]
+    #[arg(long, value_name = "FILE", default_value = DEFAULT_LOG)]
     log: PathBuf,
     /// Overwrite a log that is not empty
     #[arg(long)]

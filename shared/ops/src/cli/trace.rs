@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 
-use super::report::DEFAULT_LOG;
+use super::values::DEFAULT_LOG;
 use crate::input::{self, Input};
 use crate::views::trace::{self, Trace};
 use crate::{prices, terminal};

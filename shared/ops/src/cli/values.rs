@@ -1,15 +1,26 @@
-//! Parsers for the values of options that several commands have.
+//! The values of options that several commands have.
 
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use jiff::SignedDuration;
 
+pub const DEFAULT_LOG: &str = "RUN_LOG.jsonl";
+pub const DEFAULT_STATE: &str = "reservo.db";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
 pub fn duration(text: &str) -> anyhow::Result<Duration> {
     let signed = text.parse::<SignedDuration>().ok();
     let duration = signed.and_then(|signed| Duration::try_from(signed).ok());
     duration.with_context(|| {
-        format!("{text:?} is not a length of time: write it like 500ms, 90s or 2h30m")
+        format!(
+            "{text:?} is not a length of time: write it with its unit, like 500ms, 2.5s or 2h30m"
+        )
     })
 }
 

@@ -22,6 +22,7 @@ use reservo::cost::PriceList;
 use reservo::log::Trail;
 use reservo::signals::Signals;
 
+pub(crate) use files::read_text;
 pub(crate) use formats::live_reply::tokens_of_reply;
 pub use options::{Format, Options};
 

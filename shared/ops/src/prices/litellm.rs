@@ -21,11 +21,10 @@ const SAMPLE: &str = "sample_spec";
 
 /// The models that have an input and an output rate. The file also prices images, audio and
 /// searches, which are left out.
-pub fn parse(json: &[u8]) -> anyhow::Result<Rows> {
+pub fn parse(json: &str) -> anyhow::Result<Rows> {
     let example = format!(r#"{{"my-model": {{"{INPUT}": 3e-6, "{OUTPUT}": 1.5e-5}}}}"#);
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    let file: Entry = serde_json::from_slice(json)
-        .with_context(|| format!("expected UTF-8 JSON such as {example}"))?;
+    let file: Entry =
+        serde_json::from_str(json).with_context(|| format!("expected JSON such as {example}"))?;
     let mut rows = Rows::new();
     for (model, entry) in file.iter().filter(|(model, _)| *model != SAMPLE) {
         let Some(entry) = entry.as_object() else { continue };
@@ -100,14 +99,14 @@ mod tests {
     use super::*;
 
     fn priced(entry: Value) -> Price {
-        parse(json!({"m": entry}).to_string().as_bytes()).unwrap().remove(0).1
+        parse(&json!({"m": entry}).to_string()).unwrap().remove(0).1
     }
 
     proptest! {
         #[test]
         fn a_rate_is_the_decimal_that_was_written(digits in 0..1_000_000_u64, places in 6..=12_u32) {
             let json = format!(r#"{{"m": {{"{INPUT}": {digits}e-{places}, "{OUTPUT}": 0}}}}"#);
-            let rate = parse(json.as_bytes()).unwrap()[0].1.input;
+            let rate = parse(&json).unwrap()[0].1.input;
             prop_assert_eq!(rate.of(1).picodollars(), u128::from(digits) * 10_u128.pow(12 - places));
         }
     }
@@ -144,7 +143,7 @@ mod tests {
             "comment": "mine",
             "local": {INPUT: 0, OUTPUT: "0"},
         });
-        let rows = parse(format!("\u{feff}{file}").as_bytes()).unwrap();
+        let rows = parse(&file.to_string()).unwrap();
         assert_eq!(rows.iter().map(|(model, _)| model).collect::<Vec<_>>(), ["local"]);
     }
 }

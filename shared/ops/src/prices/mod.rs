@@ -56,7 +56,7 @@ impl Choice {
                 }
                 _ => {
                     let name = source.display();
-                    let json = std::fs::read(source).with_context(|| {
+                    let json = crate::input::read_text(source).with_context(|| {
                         format!("--prices takes `course`, `built-in` or a file: cannot read {name}")
                     })?;
                     rows.extend(

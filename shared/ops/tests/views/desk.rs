@@ -18,14 +18,14 @@ impl Desk {
         desk
     }
 
-    pub fn write(&self, name: &str, content: &str) -> PathBuf {
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(name);
         fs::write(&path, content).expect("a scratch file");
         path
     }
 
     pub fn write_lines(&self, name: &str, lines: &[Value]) {
-        self.write(name, &lines.iter().map(|line| format!("{line}\n")).collect::<String>());
+        self.write(name, lines.iter().map(|line| format!("{line}\n")).collect::<String>());
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

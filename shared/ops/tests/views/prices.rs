@@ -71,11 +71,22 @@ fn a_file_replaces_the_built_in_prices_unless_both_are_given() {
 }
 
 #[test]
+fn a_price_file_can_be_saved_as_windows_saves_it() {
+    let desk = Desk::with(&million_in("house"));
+    let with_bom = format!("\u{feff}{MINE}");
+    let utf_16: Vec<u8> = with_bom.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for content in [with_bom.into_bytes(), utf_16] {
+        desk.write("mine.json", content);
+        assert_eq!(desk.json("--prices mine.json")["cost_usd"], "0.11");
+    }
+}
+
+#[test]
 fn a_bad_price_file_is_refused_with_the_cure() {
     let desk = Desk::with(&million_in("house"));
     assert!(desk.refusal("report --prices absent.json").contains("cannot read absent.json"));
     for (content, cure) in [
-        ("model,input,output", "expected UTF-8 JSON such as"),
+        ("model,input,output", "expected JSON such as"),
         (r#"{"house": {"input": 3, "output": 15}}"#, "no model has both of its rates"),
         (
             &MINE.replace("1.1e-7", "3"),

@@ -1,9 +1,9 @@
 //! Reading the values of `reservo gate`'s flags.
 
-use std::time::Duration;
-
 use reservo::clock::millis;
 use reservo::gate::Figure;
+
+use crate::cli::values::duration;
 
 const RATE: &str = "write a rate as a percentage such as 5%, or as a fraction such as 0.05";
 
@@ -37,10 +37,8 @@ fn trials(k: &str) -> Option<u64> {
 }
 
 /// `800ms` or `2.5s`, in milliseconds.
-pub fn latency(text: &str) -> Result<u64, &'static str> {
-    let signed = text.parse::<jiff::SignedDuration>().ok();
-    let duration = signed.and_then(|signed| Duration::try_from(signed).ok());
-    duration.map(millis).ok_or("write a time with its unit, such as 800ms or 2.5s")
+pub fn latency(text: &str) -> anyhow::Result<u64> {
+    duration(text).map(millis)
 }
 
 /// A number of hundredths, with or without its `%`.

@@ -21,7 +21,7 @@ use reservo::rooms::{self, Bookings, CustomerRequest};
 
 use self::recording::Recording;
 use self::summary::{Progress, Summary};
-use super::values::time_limit;
+use super::values::{DEFAULT_LOG, DEFAULT_STATE, time_limit};
 use crate::providers::{ApiKey, Recorder};
 use crate::stores::{SqliteBookings, SqliteBreakers};
 use crate::{prices, terminal};
@@ -67,7 +67,7 @@ struct Limits {
 #[command(next_help_heading = "State")]
 struct State {
     /// The SQLite file for bookings, idempotency keys and breaker state
-    #[arg(long = "state", value_name = "FILE", default_value = "reservo.db")]
+    #[arg(long = "state", value_name = "FILE", default_value = DEFAULT_STATE)]
     path: PathBuf,
     /// Names the customer's request. Runs with one id make the same booking only once
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
@@ -82,7 +82,7 @@ struct State {
 #[command(next_help_heading = "The run log")]
 struct Log {
     /// The log to append to
-    #[arg(id = "log", long, value_name = "FILE", default_value = "RUN_LOG.jsonl")]
+    #[arg(id = "log", long, value_name = "FILE", default_value = DEFAULT_LOG)]
     path: PathBuf,
     /// Log the question and the tools' inputs and results, and not only structure and numbers
     #[arg(long)]

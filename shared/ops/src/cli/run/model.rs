@@ -1,8 +1,8 @@
 //! The options that choose the model.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::{Context, bail};
 use reservo::agent::{Model, ScriptedModel};
@@ -11,7 +11,7 @@ use reservo::resilience::Retry;
 
 use crate::cli::values::time_limit;
 use crate::providers::{ApiKey, Client, Provider};
-use crate::terminal;
+use crate::{input, terminal};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The model")]
@@ -109,8 +109,7 @@ impl Args {
 
 fn script(path: &Path) -> anyhow::Result<ScriptedModel> {
     let shown = path.display();
-    let json =
-        fs::read_to_string(path).with_context(|| format!("cannot read the script {shown}"))?;
+    let json = input::read_text(path).with_context(|| format!("cannot read the script {shown}"))?;
     ScriptedModel::from_json(&json).with_context(|| shown.to_string())
 }
 

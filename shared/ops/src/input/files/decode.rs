@@ -1,8 +1,10 @@
 //! From the bytes on disk to UTF-8, whatever the file is called.
 
+use std::fs::File;
 use std::io::{self, Cursor, Read};
+use std::path::Path;
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
@@ -51,6 +53,15 @@ impl Text {
         }
         Ok(())
     }
+}
+
+/// The whole of a small file, such as a script, in any of the encodings that a log can have.
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    Text::new(Box::new(File::open(path)?))?.bytes.read_to_end(&mut bytes)?;
+    let text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
 /// The first four bytes, and a reader that still has them.

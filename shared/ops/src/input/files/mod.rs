@@ -6,4 +6,5 @@ mod document;
 mod source;
 
 pub(super) use batch::{Batch, Batches, Record};
+pub(crate) use decode::read_text;
 pub(super) use source::Source;
