@@ -1,9 +1,9 @@
 //! Stopping early. A signal only sets a flag: whoever waits notices it and returns [`Stopped`],
 //! so that children are ended and the terminal is restored by the ordinary way out.
 
+use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
-use std::{fmt, io};
 
 static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
@@ -40,13 +40,6 @@ pub fn check_signals() -> Result<(), Stopped> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("stopped")]
 pub struct Stopped;
-
-impl fmt::Display for Stopped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("stopped")
-    }
-}
-
-impl std::error::Error for Stopped {}
