@@ -37,11 +37,7 @@ impl Keys {
 
     /// The key pressed within `patience`, if any. A closed stdin is one where none ever is.
     pub fn poll(&mut self, patience: Duration) -> Result<Option<char>, Stopped> {
-        check_signals()?;
-        if let Some(key) = self.waiting.pop_front() {
-            return Ok(Some(key));
-        }
-        let key = self.pressed.recv_timeout(patience);
+        let key = self.receive(patience)?;
         if key == Err(RecvTimeoutError::Disconnected) {
             thread::sleep(patience);
         }
@@ -55,15 +51,22 @@ impl Keys {
     }
 
     /// The next key, or `None` once stdin is closed.
-    pub fn wait(&self) -> Result<Option<char>, Stopped> {
+    pub fn wait(&mut self) -> Result<Option<char>, Stopped> {
         loop {
-            check_signals()?;
-            match self.pressed.recv_timeout(Duration::from_millis(50)) {
+            match self.receive(Duration::from_millis(50))? {
                 Ok(key) => return Ok(Some(key)),
                 Err(RecvTimeoutError::Disconnected) => return Ok(None),
                 Err(RecvTimeoutError::Timeout) => {}
             }
         }
+    }
+
+    fn receive(&mut self, patience: Duration) -> Result<Result<char, RecvTimeoutError>, Stopped> {
+        check_signals()?;
+        if let Some(mode) = &self.single_keys {
+            mode.renew();
+        }
+        Ok(self.waiting.pop_front().map_or_else(|| self.pressed.recv_timeout(patience), Ok))
     }
 }
 
@@ -74,7 +77,10 @@ mod single_keys {
     use rustix::termios::{LocalModes, OptionalActions, SpecialCodeIndex, Termios};
     use rustix::termios::{tcgetattr, tcsetattr};
 
-    pub struct Mode(Termios);
+    pub struct Mode {
+        original: Termios,
+        changed: Termios,
+    }
 
     impl Mode {
         /// Turns off line editing and echo only: Ctrl-C stays a signal, and output is untouched.
@@ -85,13 +91,20 @@ mod single_keys {
             changed.special_codes[SpecialCodeIndex::VMIN] = 1;
             changed.special_codes[SpecialCodeIndex::VTIME] = 0;
             tcsetattr(stdin(), OptionalActions::Now, &changed).ok()?;
-            Some(Self(original))
+            Some(Self { original, changed })
+        }
+
+        /// After Ctrl-Z and `fg`, the shell hands the terminal back with line editing on.
+        pub fn renew(&self) {
+            if tcgetattr(stdin()).is_ok_and(|now| now.local_modes.contains(LocalModes::ICANON)) {
+                tcsetattr(stdin(), OptionalActions::Now, &self.changed).ok();
+            }
         }
     }
 
     impl Drop for Mode {
         fn drop(&mut self) {
-            tcsetattr(stdin(), OptionalActions::Now, &self.0).ok();
+            tcsetattr(stdin(), OptionalActions::Now, &self.original).ok();
         }
     }
 }
@@ -104,5 +117,7 @@ mod single_keys {
         pub fn enter() -> Option<Self> {
             None
         }
+
+        pub fn renew(&self) {}
     }
 }

@@ -62,7 +62,7 @@ fn steps<'a>(verdict: &'a Verdict<'a>) -> Vec<Step<'a>> {
 }
 
 fn step_through(course: &Course, steps: &[Step]) -> Result<()> {
-    let keys = Keys::listen();
+    let mut keys = Keys::listen();
     let mut place = 0;
     while let Some(step) = steps.get(place) {
         new_screen();

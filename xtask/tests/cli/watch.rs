@@ -15,13 +15,13 @@ struct Watch {
 
 impl Watch {
     fn start(course: &Fixture) -> Self {
+        Self::reading(course, Stdio::piped())
+    }
+
+    fn reading(course: &Fixture, stdin: Stdio) -> Self {
         let mut command = course.command("watch");
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut child =
+            command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = channel();
         std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
@@ -133,4 +133,31 @@ fn ctrl_c_leaves_no_process_behind() {
     kill_process(Pid::from_child(&watch.child), Signal::INT).unwrap();
     assert_eq!(watch.child.wait().unwrap().code(), Some(130));
     assert!(test_kill_process(looping).is_err());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_key_needs_no_enter_even_after_a_suspension_and_ctrl_c_restores_the_terminal() {
+    use rustix::process::{Pid, Signal, kill_process};
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+    use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
+
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let mut keyboard = std::fs::File::from(openpt(flags).unwrap());
+    unlockpt(&keyboard).unwrap();
+    let terminal = ioctl_tiocgptpeer(&keyboard, flags).unwrap();
+    let original = tcgetattr(&terminal).unwrap();
+
+    let course = Fixture::new();
+    let mut watch = Watch::reading(&course, terminal.try_clone().unwrap().into());
+    keyboard.write_all(b"h").unwrap();
+    watch.shows("Hint 1 of 2");
+    // What a shell does between Ctrl-Z and `fg`.
+    tcsetattr(&terminal, OptionalActions::Now, &original).unwrap();
+    keyboard.write_all(b"h").unwrap();
+    watch.shows("Hint 2 of 2");
+
+    kill_process(Pid::from_child(&watch.child), Signal::INT).unwrap();
+    assert_eq!(watch.child.wait().unwrap().code(), Some(130));
+    assert_eq!(tcgetattr(&terminal).unwrap().local_modes, original.local_modes);
 }
