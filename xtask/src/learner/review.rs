@@ -14,7 +14,7 @@ use crate::language::t;
 use crate::progress::Progress;
 use crate::report::failure::{self, Detail};
 use crate::report::text;
-use crate::terminal::{new_screen, say};
+use crate::terminal::{new_screen, say, wrap};
 
 /// One screen: a case, or an exercise that got to none.
 struct Step<'a> {
@@ -32,13 +32,7 @@ pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
     let verdicts = Grader::new(course).grade(&exercises, Origin::Learner)?;
     let steps: Vec<Step> = verdicts.iter().flat_map(steps).collect();
     if steps.is_empty() {
-        say!(
-            "{}",
-            t!(
-                "Nothing to review: every case matches its snapshot.",
-                "Nada que revisar: todos los casos coinciden con su snapshot."
-            )
-        );
+        nothing_to_review();
     } else if stdin().is_terminal() && stdout().is_terminal() {
         step_through(course, &steps)?;
     } else {
@@ -47,9 +41,26 @@ pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
     Ok(steps.is_empty())
 }
 
-/// All that is wrong with one exercise, without pauses.
-pub fn show_all(course: &Course, verdict: &Verdict) {
-    steps(verdict).iter().for_each(|step| step.show(course));
+/// The screen that follows `seen` others in the review of one exercise. After the last comes the first.
+pub fn show_next(course: &Course, verdict: &Verdict, seen: usize) {
+    let steps = steps(verdict);
+    let Some(place) = seen.checked_rem(steps.len()) else {
+        return nothing_to_review();
+    };
+    steps[place].show(course);
+    let (number, total) = (place + 1, steps.len());
+    let prompt = t!("{number} of {total}   r next case", "{number} de {total}   r siguiente caso");
+    say!("{}", style(prompt).dim());
+}
+
+fn nothing_to_review() {
+    say!(
+        "{}",
+        t!(
+            "Nothing to review: every case matches its snapshot.",
+            "Nada que revisar: todos los casos coinciden con su snapshot."
+        )
+    );
 }
 
 fn steps<'a>(verdict: &'a Verdict<'a>) -> Vec<Step<'a>> {
@@ -81,10 +92,10 @@ fn step_through(course: &Course, steps: &[Step]) -> Result<()> {
                 Some('q') | None => return Ok(()),
                 Some('a') => say!(
                     "{}",
-                    t!(
+                    wrap(&t!(
                         "A review cannot accept: the snapshot is the task. Change your code to match it.",
                         "Aquí no se puede aceptar: el snapshot es el enunciado. Cambia tu código para que coincida."
-                    )
+                    ))
                 ),
                 Some(_) => {}
             }
@@ -100,6 +111,7 @@ impl Step<'_> {
             Some(case) => failure::explain_case(course, self.verdict, case, Detail::Whole),
             None => failure::explain(course, self.verdict, Detail::Whole),
         }
+        say!();
         text::step(&t!("Edit", "Edita"), &course.clickable(&self.verdict.exercise.path()));
         say!();
     }

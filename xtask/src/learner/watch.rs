@@ -30,6 +30,8 @@ struct Watch<'a> {
     current: &'a Exercise,
     /// The current exercise's verdict, once there is one.
     verdict: Option<Verdict<'a>>,
+    /// How many screens of that verdict's review have been shown.
+    reviewed: usize,
 }
 
 enum Event<'a> {
@@ -59,7 +61,15 @@ pub fn run(course: &Course, ids: &[String]) -> Result<()> {
     let current = current.or(asked_for.first().copied()).with_context(|| {
         t!("this course has no exercises yet", "este curso aún no tiene ejercicios")
     })?;
-    let mut watch = Watch { course, keys: Keys::listen(), saves, progress, current, verdict: None };
+    let mut watch = Watch {
+        course,
+        keys: Keys::listen(),
+        saves,
+        progress,
+        current,
+        verdict: None,
+        reviewed: 0,
+    };
 
     let mut next = Next::Grade(Reuse::Everything);
     loop {
@@ -78,7 +88,7 @@ impl<'a> Watch<'a> {
     fn grade(&mut self, reuse: Reuse) -> Result<Event<'a>> {
         let (exercise, mut grader) = (self.current, Grader::new(self.course));
         grader.reuse = reuse;
-        self.verdict = None;
+        (self.verdict, self.reviewed) = (None, 0);
         if stdout().is_terminal() {
             let id = exercise.id();
             say!("{}", style(t!("Grading {id}…", "Corrigiendo {id}…")).dim());
@@ -178,8 +188,9 @@ impl<'a> Watch<'a> {
                     None => Grader::new(self.course).grade_one(self.current)?,
                 };
                 new_screen();
-                review::show_all(self.course, &verdict);
+                review::show_next(self.course, &verdict, self.reviewed);
                 self.verdict = Some(verdict);
+                self.reviewed += 1;
             }
             _ => return Ok(Next::Wait),
         }
@@ -211,6 +222,10 @@ impl<'a> Watch<'a> {
                 text::introduce(course, next);
                 self.current = next;
             }
+            Some(next) if verdict.passes() => {
+                let stem = &next.stem;
+                say!("{}", t!("Press n to go on to {stem}.", "Pulsa n para seguir con {stem}."));
+            }
             Some(_) => {}
         }
         self.verdict = Some(verdict).filter(|verdict| verdict.exercise == self.current);
@@ -226,8 +241,8 @@ impl<'a> Watch<'a> {
         say!();
         text::score(&self.progress);
         let mut keys = t!(
-            "h hint · r review all cases · l list · n next · g grade again · q quit",
-            "h pista · r revisar casos · l lista · n siguiente · g repetir · q salir"
+            "h hint · r review · l list · n next · g grade again · q quit",
+            "h pista · r revisar · l lista · n siguiente · g repetir · q salir"
         );
         if self.keys.need_enter() {
             keys += &t!(" (then Enter)", " (y Enter)");

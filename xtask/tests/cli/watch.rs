@@ -53,8 +53,10 @@ fn it_grades_each_save_moves_on_and_answers_keys() {
     let mut watch = Watch::start(&course);
     course.total_is("3");
     watch.shows("Case: no price is nothing");
-    watch.press('r');
-    watch.shows("Case: a repeat counts twice");
+    for screen in ["1 of 3   r", "2 of 3   r", "Case: a repeat counts twice", "1 of 3   r"] {
+        watch.press('r');
+        watch.shows(screen);
+    }
 
     // Saved as many editors do it: the old file steps aside, and a new one takes its name.
     course.write("new.rs", course.solution(TOTAL));
@@ -68,6 +70,10 @@ fn it_grades_each_save_moves_on_and_answers_keys() {
     watch.shows("01a ✓  01b ·");
     watch.press('n');
     watch.shows("Next: 02a_shout");
+    course.total_is("cents.iter().copied().sum()");
+    watch.shows("Press n to go on to 01b_half.");
+    watch.press('r');
+    watch.shows("Nothing to review");
 
     course.solve(SHOUT);
     course.solve(HALF);
