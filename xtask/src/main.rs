@@ -64,11 +64,7 @@ fn run() -> Result<bool> {
         Command::Watch(ids) => learner::watch::run(course, &ids)?,
         Command::List(ids) => learner::list(course, &ids)?,
         Command::Hint(ids) => learner::hint::run(course, &ids)?,
-        Command::Reset(ids) => {
-            for exercise in course.select(&ids)? {
-                learner::reset(course, exercise)?;
-            }
-        }
+        Command::Reset(ids) => learner::reset::run(course, &ids)?,
         Command::Lang(chosen) => learner::lang(course, chosen)?,
         Command::Student(folder) => student::run(course, &folder)?,
         Command::Sync { starters } => author::sync::run(course, &starters)?,

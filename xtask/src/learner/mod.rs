@@ -1,14 +1,15 @@
 //! The learner's commands, apart from `grade`.
 
 pub mod hint;
+pub mod reset;
 pub mod review;
 mod saves;
 pub mod watch;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use console::style;
 
-use crate::course::{Course, Exercise};
+use crate::course::Course;
 use crate::files;
 use crate::grader::{Grader, Reuse};
 use crate::language::{self, Language, t};
@@ -73,32 +74,6 @@ pub fn solution(course: &Course, ids: &[String], anyway: bool) -> Result<bool> {
         }
     }
     Ok(all_shown)
-}
-
-pub fn reset(course: &Course, exercise: &Exercise) -> Result<()> {
-    let (id, path) = (exercise.id(), exercise.path());
-    let starter = course.read(&exercise.pristine()).with_context(|| {
-        t!(
-            "{id} has no pristine starter; restore exercises/generated/ with git",
-            "falta la copia original de {id}; restaura exercises/generated/ con git"
-        )
-    })?;
-    let shown = course.clickable(&path);
-    let mut kept = None;
-    if course.has(&path) {
-        if course.is_starter(exercise, &files::read(&course.path(&path))?) {
-            say!("{}", t!("{shown} is already the starter.", "{shown} ya es el original."));
-            return Ok(());
-        }
-        kept = Some(course.clickable(&files::keep_a_copy(&course.root, &path)?));
-    }
-    files::write(&course.path(&path), starter)?;
-    hint::forget(course, exercise)?;
-    say!("{}", t!("{shown} is the starter again.", "{shown} vuelve a ser el original."));
-    if let Some(kept) = kept {
-        say!("{}", t!("Your work is kept in {kept}", "Tu trabajo quedó guardado en {kept}"));
-    }
-    Ok(())
 }
 
 /// `cargo xtask lang`.

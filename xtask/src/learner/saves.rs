@@ -41,6 +41,13 @@ impl<'a> Saves<'a> {
         let due = self.files.iter_mut().filter(|f| sweep || f.exercise == on_screen);
         due.filter_map(|file| file.has_changed().then_some(file.exercise)).collect()
     }
+
+    /// For a change that was no save: takes the file as it is now, and does not report it.
+    pub fn overlook(&mut self, exercise: &Exercise) {
+        if let Some(file) = self.files.iter_mut().find(|file| file.exercise == exercise) {
+            file.content = std::fs::read(&file.path).ok();
+        }
+    }
 }
 
 impl File<'_> {

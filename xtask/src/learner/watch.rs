@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use console::style;
 
 use super::saves::Saves;
-use super::{hint, review};
+use super::{hint, reset, review};
 use crate::course::{Course, Exercise};
 use crate::grader::{Grader, Reuse, Verdict};
 use crate::keys::Keys;
@@ -32,6 +32,8 @@ struct Watch<'a> {
     verdict: Option<Verdict<'a>>,
     /// How many screens of that verdict's review have been shown.
     reviewed: usize,
+    /// The screen asks whether to reset the current exercise.
+    asks_to_reset: bool,
 }
 
 enum Event<'a> {
@@ -69,6 +71,7 @@ pub fn run(course: &Course, ids: &[String]) -> Result<()> {
         current,
         verdict: None,
         reviewed: 0,
+        asks_to_reset: false,
     };
 
     let mut next = Next::Grade(Reuse::Everything);
@@ -133,6 +136,7 @@ impl<'a> Watch<'a> {
             Event::Graded(verdict) => self.show(verdict),
             Event::CouldNotGrade(error) => self.complain(&error),
             Event::Saved(saved) => {
+                self.asks_to_reset = false;
                 let previous = self.current;
                 if !saved.contains(&previous) {
                     self.current = saved[0];
@@ -166,7 +170,24 @@ impl<'a> Watch<'a> {
     }
 
     fn press(&mut self, key: char) -> Result<Next> {
+        // Where keys need Enter, one follows the `x` itself.
+        if key.is_whitespace() && self.keys.need_enter() {
+            return Ok(Next::Wait);
+        }
+        let is_answer = std::mem::take(&mut self.asks_to_reset);
         match key {
+            'y' | 's' if is_answer => self.reset()?,
+            _ if is_answer => say!("{}", t!("Left as it is.", "Se queda como está.")),
+            'x' => {
+                let id = self.current.id();
+                let question = t!(
+                    "Bring back the starter of {id}? A copy of your work is kept. (y/n)",
+                    "¿Recuperar el original de {id}? Se guarda una copia de tu trabajo. (s/n)"
+                );
+                say!("\n{question}");
+                self.asks_to_reset = true;
+                return Ok(Next::Wait);
+            }
             'q' => return Ok(Next::Quit),
             'g' => return Ok(Next::Grade(Reuse::Nothing)),
             'n' => {
@@ -196,6 +217,18 @@ impl<'a> Watch<'a> {
         }
         self.footer();
         Ok(Next::Wait)
+    }
+
+    /// The starter is not graded, since a verdict would wipe the line that says where the work is.
+    fn reset(&mut self) -> Result<()> {
+        new_screen();
+        reset::restore(self.course, self.current)?;
+        self.saves.overlook(self.current);
+        self.progress.set(self.current, Standing::NotStarted);
+        (self.verdict, self.reviewed) = (None, 0);
+        say!();
+        text::introduce(self.course, self.current);
+        Ok(())
     }
 
     fn show(&mut self, verdict: Verdict<'a>) {
@@ -241,8 +274,8 @@ impl<'a> Watch<'a> {
         say!();
         text::score(&self.progress);
         let mut keys = t!(
-            "h hint · r review · l list · n next · g grade again · q quit",
-            "h pista · r revisar · l lista · n siguiente · g repetir · q salir"
+            "h hint · r review · l list · n next · g grade again · x reset · q quit",
+            "h pista · r revisar · l lista · n siguiente · g repetir · x reiniciar · q salir"
         );
         if self.keys.need_enter() {
             keys += &t!(" (then Enter)", " (y Enter)");

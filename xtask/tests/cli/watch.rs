@@ -83,6 +83,25 @@ fn it_grades_each_save_moves_on_and_answers_keys() {
 }
 
 #[test]
+fn a_reset_waits_for_a_yes_and_says_where_the_work_is() {
+    let course = Fixture::new();
+    let starter = course.read(TOTAL);
+    course.total_is("3");
+    let work = course.read(TOTAL);
+    let mut watch = Watch::start(&course);
+    "xnyl".chars().for_each(|key| watch.press(key));
+    watch.shows("Left as it is.");
+    watch.shows("01a ✗ fails");
+    assert_eq!(course.read(TOTAL), work);
+
+    "xyl".chars().for_each(|key| watch.press(key));
+    watch.shows("01a_total.1.rs");
+    watch.shows("01a ·");
+    assert_eq!(course.read(TOTAL), starter);
+    assert_eq!(course.read(".reservo/kept/01a_total.1.rs"), work);
+}
+
+#[test]
 fn it_outlives_a_deleted_file_and_a_broken_course() {
     let course = Fixture::new();
     let mut watch = Watch::start(&course);
