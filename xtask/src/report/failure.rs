@@ -9,8 +9,10 @@ use crate::hints::rule_for_learner;
 use crate::language::t;
 use crate::terminal::{excerpt, plain, say, wrap};
 
-/// Later errors often follow from the first, and would scroll it away.
-const SHORT_ERRORS: usize = 2;
+/// The rows of a screen that a headline, the next steps and the keys of `watch` take.
+const ROWS_AROUND_ERRORS: usize = 12;
+/// The height of a screen that cannot be measured.
+const USUAL_ROWS: usize = 40;
 const SHORT_PRINTED_LINES: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -143,7 +145,7 @@ fn early_end(ending: &Ending) -> String {
 
 fn compile_errors(messages: &[String], only_in_check: bool, detail: Detail) {
     let most = match detail {
-        Detail::Short => SHORT_ERRORS,
+        Detail::Short => errors_that_fit(messages),
         Detail::Whole => usize::MAX,
     };
     for message in messages.iter().take(most) {
@@ -163,4 +165,15 @@ fn compile_errors(messages: &[String], only_in_check: bool, detail: Detail) {
             "La comprobación no puede llamar a tu código. Conserva los nombres y las firmas públicas del archivo original."
         ));
     }
+}
+
+/// At least one. Later errors often follow from the first, and must not scroll it away.
+fn errors_that_fit(messages: &[String]) -> usize {
+    let rows = console::Term::stdout().size_checked().map_or(USUAL_ROWS, |(rows, _)| rows.into());
+    let mut used = ROWS_AROUND_ERRORS;
+    let fitting = messages.iter().take_while(|message| {
+        used += message.lines().count();
+        used <= rows
+    });
+    fitting.count().max(1)
 }

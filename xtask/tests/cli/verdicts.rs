@@ -65,6 +65,15 @@ fn a_compile_error_is_rustcs_own_message() {
 }
 
 #[test]
+fn later_compile_errors_wait_for_a_review_when_they_would_fill_the_screen() {
+    let course = Fixture::new();
+    let lines: Vec<String> = (1..=9).map(|number| format!("unknown_{number}();")).collect();
+    course.total_is(&format!("{} {SUM}", lines.join("\n")));
+    course.run("grade 01a").says("unknown_1").says("Errors not shown").never_says("unknown_9");
+    course.run("review 01a").says("unknown_9");
+}
+
+#[test]
 fn an_empty_file_is_told_to_keep_the_signatures() {
     let course = Fixture::new();
     course.write(TOTAL, "");
