@@ -139,6 +139,9 @@ impl<'a> Grader<'a> {
     }
 
     fn outcome(&self, toolkit: &Toolkit, exercise: &Exercise, source: &Source) -> Result<Outcome> {
+        if str::from_utf8(&source.bytes).is_err() {
+            return Ok(Outcome::NotUtf8);
+        }
         let cache = Cache::entry(self.course, toolkit, exercise, source, self.time_limit)?;
         if let Some(run) = cache.get(self.reuse) {
             return Ok(Outcome::Ran(run));

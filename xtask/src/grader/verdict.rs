@@ -6,6 +6,8 @@ use crate::course::Exercise;
 
 pub enum Outcome {
     Missing,
+    /// Told apart because rustc would blame the grader's own `main.rs`, and name no cure.
+    NotUtf8,
     CompileError {
         /// As rustc renders them, in colour.
         messages: Vec<String>,
@@ -81,7 +83,7 @@ impl<'a> Verdict<'a> {
     ) -> Self {
         let recorded = match &outcome {
             Outcome::Ran(run) => run.cases.as_slice(),
-            Outcome::Missing | Outcome::CompileError { .. } => &[],
+            Outcome::Missing | Outcome::NotUtf8 | Outcome::CompileError { .. } => &[],
         };
         let cases: Vec<Case> = expected
             .into_iter()
@@ -90,7 +92,7 @@ impl<'a> Verdict<'a> {
             .collect();
         let status = match &outcome {
             Outcome::Missing => Status::Missing,
-            Outcome::CompileError { .. } => Status::CompileError,
+            Outcome::NotUtf8 | Outcome::CompileError { .. } => Status::CompileError,
             Outcome::Ran(run) => status_of(run, &cases),
         };
         Self { exercise, status, started, cases, outcome }
@@ -111,7 +113,7 @@ impl<'a> Verdict<'a> {
     pub fn ending(&self) -> Option<&Ending> {
         match &self.outcome {
             Outcome::Ran(run) => Some(&run.ending),
-            Outcome::Missing | Outcome::CompileError { .. } => None,
+            Outcome::Missing | Outcome::NotUtf8 | Outcome::CompileError { .. } => None,
         }
     }
 

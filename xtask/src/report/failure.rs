@@ -29,6 +29,10 @@ pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
             "The file is missing or cannot be read. `cargo xtask reset {id}` brings back the starter.",
             "El archivo no existe o no se puede leer. `cargo xtask reset {id}` recupera el original."
         )),
+        Outcome::NotUtf8 => advise(t!(
+            "The file is not UTF-8, the only encoding that Rust reads. Save it again as UTF-8.",
+            "El archivo no está en UTF-8, la única codificación que lee Rust. Vuelve a guardarlo como UTF-8."
+        )),
         Outcome::CompileError { messages, only_in_check } => {
             compile_errors(messages, *only_in_check, detail)
         }

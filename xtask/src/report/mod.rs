@@ -35,6 +35,7 @@ fn reason(verdict: &Verdict) -> Option<String> {
     let run = match &verdict.outcome {
         _ if verdict.passes() => return None,
         Outcome::Missing => return Some("the file is missing or cannot be read".into()),
+        Outcome::NotUtf8 => return Some("the file is not UTF-8".into()),
         Outcome::CompileError { messages, .. } => {
             return Some(console::strip_ansi_codes(&messages.concat()).into_owned());
         }

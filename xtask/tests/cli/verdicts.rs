@@ -81,10 +81,14 @@ fn an_empty_file_is_told_to_keep_the_signatures() {
 }
 
 #[test]
-fn a_file_that_is_not_utf8_does_not_compile() {
+fn a_file_in_latin1_or_utf16_is_told_to_be_utf8() {
     let course = Fixture::new();
-    course.write(TOTAL, b"// a\xf1o\n");
-    graded(&course, "compile_error").says("UTF-8");
+    let text = format!("\u{feff}{}", course.solution(TOTAL));
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [b"// a\xf1o\n".to_vec(), utf16] {
+        course.write(TOTAL, bytes);
+        graded(&course, "compile_error").says("Save it again as UTF-8").never_says("main.rs");
+    }
 }
 
 #[test]
