@@ -106,8 +106,11 @@ impl<'a> Verdict<'a> {
         self.cases.iter().filter(|case| case.passes()).count()
     }
 
-    pub fn first_failure(&self) -> Option<&Case> {
-        self.cases.iter().find(|case| !case.passes())
+    /// The case to report: the first that went wrong, unless the run ended within a later one,
+    /// which matters more.
+    pub fn failed_case(&self) -> Option<&Case> {
+        let cut_short = self.cases.iter().find(|case| matches!(case.result, CaseResult::CutShort));
+        cut_short.or_else(|| self.cases.iter().find(|case| case.went_wrong()))
     }
 
     pub fn ending(&self) -> Option<&Ending> {
@@ -146,8 +149,21 @@ impl Case {
         }
     }
 
-    pub fn passes(&self) -> bool {
+    fn passes(&self) -> bool {
         matches!(self.result, CaseResult::Pass)
+    }
+
+    /// Whether it ran and did not pass.
+    pub fn went_wrong(&self) -> bool {
+        !matches!(self.result, CaseResult::Pass | CaseResult::NotRun)
+    }
+
+    /// What it answered, if that was wrong.
+    pub fn wrong_answer(&self) -> Option<&str> {
+        match &self.result {
+            CaseResult::Wrong { actual, .. } => Some(actual),
+            _ => None,
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use console::style;
 
 use crate::course::Course;
-use crate::grader::{Case, CaseResult, Grader, Origin, Verdict};
+use crate::grader::{Case, Grader, Origin, Verdict};
 use crate::keys::Keys;
 use crate::language::t;
 use crate::progress::Progress;
@@ -64,8 +64,8 @@ fn nothing_to_review() {
 }
 
 fn steps<'a>(verdict: &'a Verdict<'a>) -> Vec<Step<'a>> {
-    let went_wrong = |case: &&Case| !matches!(case.result, CaseResult::Pass | CaseResult::NotRun);
-    let mut cases: Vec<_> = verdict.cases.iter().filter(went_wrong).map(Some).collect();
+    let mut cases: Vec<_> =
+        verdict.cases.iter().filter(|case| case.went_wrong()).map(Some).collect();
     if verdict.snapshot_is_stale() || (cases.is_empty() && !verdict.passes()) {
         cases = vec![None];
     }

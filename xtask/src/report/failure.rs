@@ -43,23 +43,19 @@ pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
                 "Los casos de {check} no son los de {snapshot}. Restaura ambos con git o, si son tuyos, ejecuta `cargo insta test -p reservo-solutions --review`."
             ));
         }
-        Outcome::Ran(run) => {
-            // A run that never ends matters more than a wrong answer before it.
-            let cut_short = |case: &&Case| matches!(case.result, CaseResult::CutShort);
-            match verdict.cases.iter().find(cut_short).or(verdict.first_failure()) {
-                Some(case) if !matches!(case.result, CaseResult::NotRun) => {
-                    explain_case(course, verdict, case, detail);
-                    if case.printed.trim().is_empty() {
-                        all_printed(verdict);
-                    }
-                }
-                _ => {
-                    advise(early_end(&run.ending));
-                    printed(&run.printed_before_cases, detail);
+        Outcome::Ran(run) => match verdict.failed_case() {
+            Some(case) => {
+                explain_case(course, verdict, case, detail);
+                if case.printed.trim().is_empty() {
                     all_printed(verdict);
                 }
             }
-        }
+            None => {
+                advise(early_end(&run.ending));
+                printed(&run.printed_before_cases, detail);
+                all_printed(verdict);
+            }
+        },
     }
 }
 

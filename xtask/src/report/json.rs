@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Sheet, reason};
 use crate::course::Course;
-use crate::grader::{CaseResult, Verdict};
+use crate::grader::{Case, Verdict};
 
 pub fn render(course: &Course, sheet: &Sheet) -> String {
     let exercises: Vec<Value> = sheet.verdicts.iter().map(|v| exercise(course, v)).collect();
@@ -23,17 +23,12 @@ pub fn render(course: &Course, sheet: &Sheet) -> String {
 fn exercise(course: &Course, verdict: &Verdict) -> Value {
     let exercise = verdict.exercise;
     let failure = reason(verdict).map(|reason| {
-        let case = verdict.first_failure();
-        let case = case.filter(|case| !matches!(case.result, CaseResult::NotRun));
-        let actual = case.and_then(|case| match &case.result {
-            CaseResult::Wrong { actual, .. } => Some(actual),
-            _ => None,
-        });
+        let case = verdict.failed_case();
         json!({
             "reason": reason,
             "case": case.map(|case| &case.rule),
             "expected": case.map(|case| &case.expected),
-            "actual": actual,
+            "actual": case.and_then(Case::wrong_answer),
         })
     });
     json!({

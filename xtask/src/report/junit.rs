@@ -1,7 +1,7 @@
 //! JUnit XML: a test suite a sheet, and a test case an exercise.
 
 use super::{Sheet, reason};
-use crate::grader::{CaseResult, Status, Verdict};
+use crate::grader::{Status, Verdict};
 
 pub fn render(sheets: &[Sheet]) -> String {
     let all = sheets.iter().flat_map(|sheet| &sheet.verdicts);
@@ -43,11 +43,9 @@ fn test_case(suite: &str, verdict: &Verdict) -> String {
     };
     let mut details = reason(verdict).unwrap_or_default();
     let mut message = details.lines().next().unwrap_or_default().to_owned();
-    if let Some(case) = verdict.first_failure() {
-        if !matches!(case.result, CaseResult::NotRun) {
-            message = format!("{}: {message}", case.rule);
-        }
-        if let CaseResult::Wrong { actual, .. } = &case.result {
+    if let Some(case) = verdict.failed_case() {
+        message = format!("{}: {message}", case.rule);
+        if let Some(actual) = case.wrong_answer() {
             details += &format!("\nexpected:\n{}\nactual:\n{actual}", case.expected);
         }
     }

@@ -41,7 +41,7 @@ fn reason(verdict: &Verdict) -> Option<String> {
         }
         Outcome::Ran(run) => run,
     };
-    Some(match (&run.ending, verdict.first_failure().map(|c| &c.result)) {
+    Some(match (&run.ending, verdict.failed_case().map(|c| &c.result)) {
         (Ending::TimedOut(limit), _) => {
             format!("still running after {} s", limit.as_secs_f32())
         }

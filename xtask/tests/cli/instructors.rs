@@ -38,6 +38,16 @@ fn junit_marks_all_but_a_pass_and_keeps_text_as_text() {
 }
 
 #[test]
+fn every_format_blames_an_early_end_on_the_case_in_which_it_came() {
+    let course = Fixture::new();
+    course.total_is("if cents.is_empty() { std::process::exit(3) } 99");
+    course.run("grade 01a").says("Case: no price is nothing");
+    course.run("grade 01a --format junit").says("no price is nothing: exited with code 3");
+    let sheets = course.run("grade 01a --format json").json();
+    assert_eq!(sheets[0]["exercises"][0]["failure"]["case"], "no price is nothing");
+}
+
+#[test]
 fn each_submission_gets_its_own_row_and_its_name_stays_text() {
     let course = Fixture::new();
     course.submission("=1+1");
