@@ -87,14 +87,24 @@ pub fn parse() -> Result<Option<Command>> {
         "book" => return Err(usage("book")),
         "bench" => Command::Bench(words(parser)?),
         _ => {
-            let nearest = nearest(&name, COMMANDS.into_iter()).unwrap_or("help");
             let name = plain(&name);
+            let nearest = intended_by(&name);
             bail!(t!(
                 "there is no command `{name}`; the nearest is `{nearest}`, and `cargo xtask help` lists them all",
                 "no existe el comando `{name}`; el más parecido es `{nearest}`, y `cargo xtask help` los muestra todos"
             ));
         }
     }))
+}
+
+/// The command that whoever typed `word` most likely wants.
+fn intended_by(word: &str) -> String {
+    match word {
+        // Habits from cargo and rustlings.
+        "run" | "test" | "verify" | "check-all" => "grade".to_owned(),
+        id if id.starts_with(|c: char| c.is_ascii_digit()) => format!("grade {id}"),
+        _ => nearest(word, COMMANDS.into_iter()).unwrap_or("help").to_owned(),
+    }
 }
 
 fn grade_options(parser: &mut Parser) -> Result<grade::Options> {

@@ -87,8 +87,8 @@ fn submissions(folders: &[PathBuf]) -> Result<Vec<(String, PathBuf)>> {
         let root = folder.canonicalize().ok().filter(|root| root.is_dir());
         let root = root.with_context(|| {
             t!(
-                "the submission {shown} is not a folder; give the root of each student's clone",
-                "la entrega {shown} no es una carpeta; indica la raíz del clon de cada estudiante"
+                "the submission {shown} is not a folder; give the root of each student's clone, and any ID before --submission",
+                "la entrega {shown} no es una carpeta; indica la raíz del clon de cada estudiante, y cualquier ID antes de --submission"
             )
         })?;
         // A student who handed in nothing gets a row like the others.
@@ -96,8 +96,8 @@ fn submissions(folders: &[PathBuf]) -> Result<Vec<(String, PathBuf)>> {
             eprintln!(
                 "{}",
                 t!(
-                    "warning: {shown} has no exercises/ folder, so all its exercises are missing",
-                    "aviso: {shown} no tiene carpeta exercises/, así que le faltan todos los ejercicios"
+                    "warning: {shown} has no exercises/ folder, so all its exercises are missing; if the clone is in a subfolder, name that",
+                    "aviso: {shown} no tiene carpeta exercises/, así que le faltan todos los ejercicios; si el clon está en una subcarpeta, indica esa"
                 )
             );
         }

@@ -57,7 +57,7 @@ impl Language {
 
     pub fn named(tag: &str) -> Result<Self> {
         Self::from_tag(tag).with_context(|| {
-            format!("the course is not in {tag:?}: use `en` (English) or `es` (español)")
+            format!("{tag:?} is not one of the course's language codes: use `en` (English) or `es` (español)")
         })
     }
 

@@ -9,7 +9,7 @@ use super::{Problems, pages, strays, sync, translations};
 use crate::course::{Course, Exercise, Lesson};
 use crate::grader::{Ending, Grader, Origin, Status, snapshot};
 use crate::hints;
-use crate::language::Language;
+use crate::language::{Language, t};
 use crate::process::{self, Capture};
 
 /// The documented case and three more, so that returning the documented answer cannot pass.
@@ -18,7 +18,13 @@ const WRITE_SNAPSHOTS: &str = "cargo insta test -p reservo-solutions --review";
 
 /// Whether the lessons that `ids` name, or the whole course, are in order.
 pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
-    course.require_solutions()?;
+    // A learner who is told to check an answer may well type this command.
+    course.require_solutions().with_context(|| {
+        t!(
+            "`check` is for authors, and `cargo xtask grade` grades your work",
+            "`check` es para quien escribe el curso, y `cargo xtask grade` corrige tu trabajo"
+        )
+    })?;
     let lessons = course.select_lessons(ids)?;
     let problems = &mut Problems::default();
 
@@ -111,7 +117,7 @@ fn check_exercise(course: &Course, exercise: &Exercise, problems: &mut Problems)
             problems.add(&exercise.pristine(), "missing: cargo xtask sync");
         } else if !course.is_starter(exercise, starter.as_bytes()) {
             let what = format!(
-                "differs from its pristine copy; if it is the new starter: cargo xtask sync --starters {id}; if not: cargo xtask reset {id}"
+                "differs from its pristine copy; if it is your answer, you want: cargo xtask grade {id}; if it is the new starter: cargo xtask sync --starters {id}; if neither: cargo xtask reset {id}"
             );
             problems.add(&path, what);
         }

@@ -131,7 +131,7 @@ pub fn offer_help(exercise: &Exercise) {
 
 pub fn offer_grading(exercise: &Exercise) {
     let id = exercise.id();
-    step(&t!("Check", "Comprueba"), &format!("cargo xtask grade {id}"));
+    step(&t!("Grade", "Comprueba"), &format!("cargo xtask grade {id}"));
     say!(
         "\n{}",
         t!(

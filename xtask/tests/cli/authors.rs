@@ -34,6 +34,7 @@ fn check_grades_starters_and_solutions() {
         .run("check")
         .says("01a_total.rs: the starter already passes")
         .says("01a_total.rs: differs from its pristine copy")
+        .says("if it is your answer, you want: cargo xtask grade 01a")
         .says("01b_half.rs: a starter must compile")
         .says("01b_half.rs: it must open with `//!`")
         .says("02a_shout.rs: the solution is `fail`")

@@ -137,6 +137,7 @@ fn the_student_edition_has_starters_and_no_solutions_and_grades() {
     assert_eq!(in_class("grade --format json").statuses(), ["todo", "fail", "todo"]);
     assert_eq!(course.read("../class/Cargo.lock"), lock_file);
     in_class("solution 01a --anyway").refuses("has no solutions");
+    in_class("check 01a").refuses("`cargo xtask grade` grades your work");
     in_class("grade --solutions").refuses("has no solutions");
     course.run("student ../class").refuses("already holds something");
 }
