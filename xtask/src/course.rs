@@ -101,6 +101,13 @@ impl Course {
         Ok(())
     }
 
+    pub fn require_exercises(&self) -> Result<()> {
+        if self.exercises.is_empty() {
+            bail!(t!("this course has no exercises yet", "este curso aún no tiene ejercicios"));
+        }
+        Ok(())
+    }
+
     pub fn exercises_of<'a>(&'a self, lesson: &'a Lesson) -> impl Iterator<Item = &'a Exercise> {
         self.exercises.iter().filter(move |e| e.lesson == *lesson)
     }

@@ -1,13 +1,13 @@
 //! `cargo xtask grade`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use console::style;
 
 use crate::course::{Course, Exercise};
-use crate::grader::{Grader, Origin, Reuse};
+use crate::grader::{Grader, Origin, Reuse, Status};
 use crate::language::t;
 use crate::progress::Progress;
 use crate::report::failure::{self, Detail};
@@ -35,11 +35,8 @@ pub enum Format {
 
 /// Whether everything asked for passes.
 pub fn run(course: &Course, options: &Options) -> Result<bool> {
+    course.require_exercises()?;
     let exercises = course.select(&options.ids)?;
-    ensure!(
-        !exercises.is_empty(),
-        t!("this course has no exercises yet", "este curso aún no tiene ejercicios")
-    );
     let submissions = submissions(&options.submissions)?;
     let origins: Vec<(Option<String>, Origin)> = if options.solutions {
         course.require_solutions()?;
@@ -125,7 +122,7 @@ fn tell_learner(course: &Course, sheet: &Sheet, whole_course: bool) {
             text::offer_grading(verdict.exercise);
         }
         Some(verdict) => {
-            text::diagnose(course, verdict, &verdict.exercise.path());
+            text::diagnose(course, verdict);
             text::offer_help(verdict.exercise);
         }
         None => celebrate(course, sheet, whole_course),
@@ -158,9 +155,10 @@ fn tell_instructor(course: &Course, sheet: &Sheet, origin: Origin) {
     say!();
     if let Some(verdict) = sheet.verdicts.iter().find(|v| v.started && !v.passes()) {
         text::headline(verdict);
-        if verdict.status != crate::grader::Status::Missing {
+        if verdict.status != Status::Missing {
             failure::explain(course, verdict, Detail::Short);
         }
+        say!();
         text::step(&t!("File", "Archivo"), &plain(&file(course, verdict.exercise, origin)));
         say!();
     }
@@ -170,6 +168,6 @@ fn file(course: &Course, exercise: &Exercise, origin: Origin) -> String {
     match origin {
         Origin::Learner => course.clickable(&exercise.path()),
         Origin::Solutions => course.clickable(&exercise.solution()),
-        Origin::Submission(root) => Path::join(root, exercise.path()).display().to_string(),
+        Origin::Submission(root) => root.join(exercise.path()).display().to_string(),
     }
 }

@@ -70,7 +70,7 @@ pub fn blocks(page: &str) -> Vec<Block<'_>> {
 }
 
 /// The value of a line such as `<!-- from: value -->`.
-pub fn comment<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+fn comment<'a>(line: &'a str, key: &str) -> Option<&'a str> {
     let inside = line.trim().strip_prefix("<!--")?.strip_suffix("-->")?;
     Some(inside.trim().strip_prefix(key)?.strip_prefix(':')?.trim())
 }

@@ -53,7 +53,13 @@ pub fn write_edition(course: &Course, folder: &Path) -> Result<()> {
     // Read first, so that a course with a starter missing leaves no half of an edition.
     let starters = course.exercises.iter().map(|exercise| {
         let starter = course.read(&exercise.pristine());
-        Ok((exercise.path(), starter.context("cargo xtask sync")?))
+        let starter = starter.with_context(|| {
+            t!(
+                "a pristine starter is missing, which `cargo xtask sync` writes",
+                "falta una copia original, que se genera con `cargo xtask sync`"
+            )
+        })?;
+        Ok((exercise.path(), starter))
     });
     let starters: Vec<(String, String)> = starters.collect::<Result<_>>()?;
 

@@ -6,10 +6,9 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
-
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::record::{Ending, Run};
@@ -119,9 +118,10 @@ impl<'a> Workbench<'a> {
 
     pub fn run(&self, time_limit: Duration) -> Result<Run> {
         // Files that the exercise writes land here, and are gone afterwards.
-        let scratch = tempfile::tempdir_in(&self.folder)?;
+        let scratch = tempfile::tempdir_in(&self.folder)
+            .with_context(|| files::cannot_write(&self.folder))?;
         let (record, playground) = (scratch.path().join("record"), scratch.path().join("cwd"));
-        fs::create_dir(&playground)?;
+        fs::create_dir(&playground).with_context(|| files::cannot_write(&playground))?;
         let binary = format!("main{}", std::env::consts::EXE_SUFFIX);
         let binary = self.folder.join(binary);
 

@@ -34,7 +34,7 @@ pub fn status(course: &Course) -> Result<()> {
     if progress.is_started(exercise) {
         let mut grader = Grader::new(course);
         grader.reuse = Reuse::Everything;
-        text::diagnose(course, &grader.grade_one(exercise)?, &exercise.path());
+        text::diagnose(course, &grader.grade_one(exercise)?);
         text::offer_help(exercise);
     } else {
         text::introduce(course, exercise);

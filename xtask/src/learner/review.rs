@@ -112,7 +112,7 @@ impl Step<'_> {
             None => failure::explain(course, self.verdict, Detail::Whole),
         }
         say!();
-        text::step(&t!("Edit", "Edita"), &course.clickable(&self.verdict.exercise.path()));
+        text::offer_file(course, self.verdict.exercise);
         say!();
     }
 }

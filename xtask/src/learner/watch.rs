@@ -5,7 +5,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use console::style;
 
 use super::saves::Saves;
@@ -53,6 +53,7 @@ enum Next {
 }
 
 pub fn run(course: &Course, ids: &[String]) -> Result<()> {
+    course.require_exercises()?;
     let asked_for = course.select(ids)?;
     let saves = Saves::from_now(course);
     let progress = Progress::survey(course, &course.select(&[])?)?;
@@ -60,9 +61,7 @@ pub fn run(course: &Course, ids: &[String]) -> Result<()> {
         [] => progress.current(),
         _ => asked_for.iter().copied().find(|e| !progress.passes(e)),
     };
-    let current = current.or(asked_for.first().copied()).with_context(|| {
-        t!("this course has no exercises yet", "este curso aún no tiene ejercicios")
-    })?;
+    let current = current.unwrap_or(asked_for[0]);
     let mut watch = Watch {
         course,
         keys: Keys::listen(),
@@ -201,7 +200,7 @@ impl<'a> Watch<'a> {
             'l' => {
                 new_screen();
                 text::by_lesson(self.course, &self.progress);
-                text::step(&t!("Edit", "Edita"), &self.course.clickable(&self.current.path()));
+                text::offer_file(self.course, self.current);
             }
             'r' => {
                 let verdict = match self.verdict.take() {
@@ -245,7 +244,7 @@ impl<'a> Watch<'a> {
             text::offer_solution(course, exercise);
             say!();
         } else if verdict.started {
-            text::diagnose(course, &verdict, &exercise.path());
+            text::diagnose(course, &verdict);
         } else {
             text::introduce(course, exercise);
         }

@@ -9,7 +9,7 @@ use crate::language::{Language, t};
 use crate::progress::{Progress, Standing};
 use crate::terminal::say;
 
-pub fn label(standing: Standing) -> StyledObject<String> {
+fn label(standing: Standing) -> StyledObject<String> {
     let Standing::Graded(status) = standing else {
         return style(t!("· not started", "· sin empezar")).dim();
     };
@@ -106,11 +106,11 @@ pub fn introduce(course: &Course, exercise: &Exercise) {
         let command = format!("cargo run --bin demo-{}", lesson.number());
         step(&t!("Run", "Ejecuta"), &command);
     }
-    step(&t!("Edit", "Edita"), &course.clickable(&exercise.path()));
+    offer_file(course, exercise);
 }
 
 /// What is wrong with an exercise, and where its file is.
-pub fn diagnose(course: &Course, verdict: &Verdict, path: &str) {
+pub fn diagnose(course: &Course, verdict: &Verdict) {
     headline(verdict);
     failure::explain(course, verdict, Detail::Short);
     say!();
@@ -119,7 +119,11 @@ pub fn diagnose(course: &Course, verdict: &Verdict, path: &str) {
         let page = course.page_for_learner(&verdict.exercise.lesson);
         step(&t!("Task", "Enunciado"), &course.clickable(&page));
     }
-    step(&t!("Edit", "Edita"), &course.clickable(path));
+    offer_file(course, verdict.exercise);
+}
+
+pub fn offer_file(course: &Course, exercise: &Exercise) {
+    step(&t!("Edit", "Edita"), &course.clickable(&exercise.path()));
 }
 
 /// The commands that help with an exercise which does not pass.

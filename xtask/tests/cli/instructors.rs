@@ -141,3 +141,11 @@ fn the_student_edition_has_starters_and_no_solutions_and_grades() {
     in_class("grade --solutions").refuses("has no solutions");
     course.run("student ../class").refuses("already holds something");
 }
+
+#[test]
+fn no_edition_is_begun_while_a_pristine_starter_is_missing() {
+    let course = Fixture::new();
+    course.remove("exercises/generated/starters/02a_shout.rs");
+    course.run("student ../class").refuses("which `cargo xtask sync` writes");
+    assert!(!course.beside("class").exists());
+}

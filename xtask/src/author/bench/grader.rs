@@ -26,7 +26,7 @@ struct Solved {
 
 pub fn run(course: &Course) -> Result<()> {
     course.require_solutions()?;
-    ensure!(!course.exercises.is_empty(), "this course has no exercises yet");
+    course.require_exercises()?;
     let scratch = tempfile::tempdir()?;
     let version = output(scratch.path(), &["rustlings", "--version"]).context(GET_RUSTLINGS)?;
     say!("Building both courses from cold, which takes a few minutes…");

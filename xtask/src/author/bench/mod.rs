@@ -11,16 +11,16 @@ use crate::terminal::say;
 
 enum Benchmark {
     Function(fn(&Course) -> Result<()>),
-    /// `cargo bench --package PACKAGE --bench NAME`, with any further arguments.
-    Cargo(&'static str, &'static [&'static str]),
+    /// `cargo bench --package PACKAGE --bench NAME`.
+    Cargo(&'static str),
 }
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("grader", Benchmark::Function(grader::run)),
-    ("report", Benchmark::Cargo("reservo-ops", &[])),
-    ("transcripts", Benchmark::Cargo("reservo-ops", &[])),
-    ("logging", Benchmark::Cargo("reservo-ops", &[])),
-    ("breaker", Benchmark::Cargo("reservo", &[])),
+    ("report", Benchmark::Cargo("reservo-ops")),
+    ("transcripts", Benchmark::Cargo("reservo-ops")),
+    ("logging", Benchmark::Cargo("reservo-ops")),
+    ("breaker", Benchmark::Cargo("reservo")),
 ];
 
 /// Runs the named benchmarks, or all. One that fails, say for want of its peer, stops no other.
@@ -48,10 +48,10 @@ impl Benchmark {
     fn run(&self, course: &Course, name: &str) -> Result<()> {
         match self {
             Self::Function(function) => function(course),
-            Self::Cargo(package, arguments) => {
+            Self::Cargo(package) => {
                 let mut cargo = process::cargo();
                 cargo.args(["bench", "--package", package, "--bench", name]);
-                cargo.args(*arguments).current_dir(&course.root);
+                cargo.current_dir(&course.root);
                 ensure!(
                     process::run_tool(cargo, Capture::Nothing)?.succeeded(),
                     "cargo bench failed"
