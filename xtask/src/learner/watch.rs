@@ -175,6 +175,7 @@ impl<'a> Watch<'a> {
         }
         let is_answer = std::mem::take(&mut self.asks_to_reset);
         match key {
+            'q' => return Ok(Next::Quit),
             'y' | 's' if is_answer => self.reset()?,
             _ if is_answer => say!("{}", t!("Left as it is.", "Se queda como está.")),
             'x' => {
@@ -187,7 +188,6 @@ impl<'a> Watch<'a> {
                 self.asks_to_reset = true;
                 return Ok(Next::Wait);
             }
-            'q' => return Ok(Next::Quit),
             'g' => return Ok(Next::Grade(Reuse::Nothing)),
             'n' => {
                 self.current = self.progress.next_after(self.current).unwrap_or(self.current);
