@@ -7,14 +7,14 @@ use anyhow::{Context, Result};
 
 use super::{Problems, pages, strays, sync, translations};
 use crate::course::{Course, Exercise, Lesson};
-use crate::grader::{Ending, Grader, Origin, Status, snapshot};
+use crate::grader::snapshot::{self, WRITE_SNAPSHOTS};
+use crate::grader::{Ending, Grader, Origin, Status};
 use crate::hints;
 use crate::language::{Language, t};
 use crate::process::{self, Capture};
 
 /// The documented case and three more, so that returning the documented answer cannot pass.
 const FEWEST_CASES: usize = 4;
-const WRITE_SNAPSHOTS: &str = "cargo insta test -p reservo-solutions --review";
 
 /// Whether the lessons that `ids` name, or the whole course, are in order.
 pub fn run(course: &Course, ids: &[String]) -> Result<bool> {

@@ -6,6 +6,11 @@ use anyhow::{Result, anyhow};
 use crate::course::{Course, Exercise};
 use crate::language::t;
 
+/// cargo-insta reviews only within the packages that it is given: the tests are in the first of
+/// these, and their snapshots in the second.
+pub const WRITE_SNAPSHOTS: &str =
+    "cargo insta test -p reservo-solutions -p reservo-exercises --review";
+
 pub struct ExpectedCase {
     pub rule: String,
     pub text: String,
@@ -15,8 +20,8 @@ pub fn cases(course: &Course, exercise: &Exercise) -> Result<Vec<ExpectedCase>> 
     let path = exercise.snapshot();
     let unusable = |reason: String| {
         anyhow!(t!(
-            "cannot use the snapshot {path} ({reason}); restore it with git or, as its author, write it with `cargo insta test -p reservo-solutions --review`",
-            "no se puede usar el snapshot {path} ({reason}); restáuralo con git o, si el ejercicio es tuyo, genéralo con `cargo insta test -p reservo-solutions --review`"
+            "cannot use the snapshot {path} ({reason}); restore it with git or, as its author, write it with `{WRITE_SNAPSHOTS}`",
+            "no se puede usar el snapshot {path} ({reason}); restáuralo con git o, si el ejercicio es tuyo, genéralo con `{WRITE_SNAPSHOTS}`"
         ))
     };
     let snapshot = insta::Snapshot::from_file(&course.path(&path));

@@ -4,6 +4,7 @@ use console::style;
 
 use super::diff;
 use crate::course::Course;
+use crate::grader::snapshot::WRITE_SNAPSHOTS;
 use crate::grader::{Case, CaseResult, Ending, Outcome, Panic, Verdict};
 use crate::hints::rule_for_learner;
 use crate::language::t;
@@ -39,8 +40,8 @@ pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
         Outcome::Ran(_) if verdict.snapshot_is_stale() => {
             let (check, snapshot) = (verdict.exercise.check(), verdict.exercise.snapshot());
             advise(t!(
-                "The cases of {check} are not those of {snapshot}. Restore both with git or, as their author, run `cargo insta test -p reservo-solutions --review`.",
-                "Los casos de {check} no son los de {snapshot}. Restaura ambos con git o, si son tuyos, ejecuta `cargo insta test -p reservo-solutions --review`."
+                "The cases of {check} are not those of {snapshot}. Restore both with git or, as their author, run `{WRITE_SNAPSHOTS}`.",
+                "Los casos de {check} no son los de {snapshot}. Restaura ambos con git o, si son tuyos, ejecuta `{WRITE_SNAPSHOTS}`."
             ));
         }
         Outcome::Ran(run) => match verdict.failed_case() {

@@ -17,7 +17,9 @@ fn check_names_every_part_that_a_new_exercise_lacks() {
         .exits(1)
         .says("exercises/01-sums/01c_double.rs: missing")
         .says("solutions/01-sums/01c_double.rs: missing")
-        .says("01c_double.snap: missing: cargo insta test")
+        .says(
+            "01c_double.snap: missing: cargo insta test -p reservo-solutions -p reservo-exercises",
+        )
         .says("hints.toml: [01c] needs")
         .says("README.md: it never mentions exercise 01c")
         .says("exercises/Cargo.toml: out of date: cargo xtask sync")
