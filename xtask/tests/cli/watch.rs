@@ -36,7 +36,8 @@ impl Watch {
     }
 
     fn press(&mut self, key: char) {
-        writeln!(self.child.stdin.as_ref().unwrap(), "{key}").unwrap();
+        // One write, since after a `q` nobody may be left to read the line's end.
+        self.child.stdin.as_ref().unwrap().write_all(format!("{key}\n").as_bytes()).unwrap();
     }
 }
 
