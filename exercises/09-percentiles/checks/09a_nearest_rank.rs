@@ -21,6 +21,13 @@ pub fn cases(check: &mut harness::Check) {
         day(&[vec![100; 19], vec![60_000]].concat())
     });
     check.case("to wait exactly the limit is in time", || day(&[1000; 5]));
+    check.case("the percent and the limit are the ones given", || {
+        let waits = [100, 200, 300, 400];
+        let line = |(percent, limit)| {
+            format!("{percent}% within {limit} ms: {:?}", promise(&waits, percent, limit))
+        };
+        [(50, 200), (75, 200)].map(line).join("\n")
+    });
 }
 
 fn table(latencies: &[u64], percents: &[usize]) -> String {

@@ -16,7 +16,8 @@ pub fn cases(check: &mut harness::Check) {
     });
     check.case("another tool's calls do not count", || {
         let quote = Call { tool: "get_quote", latency_ms: Some(7000), is_error: false };
-        p95(&[[worked(5, 150), vec![quote; 5]].concat()])
+        let servers = [[worked(5, 150), vec![quote; 5]].concat()];
+        format!("{}\np95 of get_quote: {:?}", p95(&servers), fleet_p95(&servers, "get_quote"))
     });
     check.case("an idle server is not a fast one", || p95(&[worked(10, 400), Vec::new()]));
     check.case("no calls are no data, not 0 ms", || p95(&[Vec::new(), calls(3, None, true)]));

@@ -8,14 +8,6 @@ use reservo::simulation::Simulation;
 use super::exercise::tail;
 
 pub fn cases(check: &mut harness::Check) {
-    check.case("on a healthy day the tail waits for the model", || {
-        blame(&simulate(Simulation::new(200, 9)), 95)
-    });
-    check.case("in an outage it waits for a tool, whose failed calls count", || {
-        let outage = Duration::from_secs(50)..Duration::from_secs(70);
-        let down = Fault::Down { wait: Duration::from_secs(5) };
-        blame(&simulate(Simulation::new(200, 9).fault("book_room", outage, down)), 95)
-    });
     check.case("the tail starts at the percentile, not at the mean", || {
         let runs = [("a", 100), ("b", 200), ("c", 300), ("d", 9000)];
         blame(&runs.map(|(id, ms)| run(id, ms, Some(20), Status::Completed)).concat(), 50)
@@ -30,6 +22,13 @@ pub fn cases(check: &mut harness::Check) {
         let mixed = (0..3).flat_map(|step| runs.iter().map(move |run| run[step].clone()));
         blame(&mixed.collect::<Vec<_>>(), 95)
     });
+    check.case("a call that failed counts", || {
+        let mut events = run("a", 800, Some(5000), Status::Completed);
+        if let EventKind::ToolResult(result) = &mut events[1].kind {
+            result.is_error = true;
+        }
+        blame(&events, 95)
+    });
     check.case("a rejected call adds nothing", || {
         blame(&run("a", 800, None, Status::Completed), 95)
     });
@@ -37,6 +36,25 @@ pub fn cases(check: &mut harness::Check) {
         let unfinished = &run("a", 7000, Some(20), Status::Completed)[..2];
         let both = [unfinished, &run("b", 300, Some(40), Status::Completed)].concat();
         format!("{}\nwithout the finished run: {}", blame(&both, 50), blame(unfinished, 50))
+    });
+    check.case("an end with no latency is not a run of 0 ms", || {
+        let untimed = RunFinished {
+            status: Status::Completed,
+            latency_ms: None,
+            outcome: None,
+            outcome_code: None,
+        };
+        let mut events = run("a", 300, Some(40), Status::Completed);
+        events.push(Event::new(FakeClock::START, "b", untimed));
+        blame(&events, 50)
+    });
+    check.case("on a healthy day the tail waits for the model", || {
+        blame(&simulate(Simulation::new(200, 9)), 95)
+    });
+    check.case("in an outage it waits for a tool", || {
+        let outage = Duration::from_secs(50)..Duration::from_secs(70);
+        let down = Fault::Down { wait: Duration::from_secs(5) };
+        blame(&simulate(Simulation::new(200, 9).fault("book_room", outage, down)), 95)
     });
 }
 

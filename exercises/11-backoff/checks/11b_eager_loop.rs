@@ -16,13 +16,16 @@ pub fn cases(check: &mut harness::Check) {
     });
     check.case("a no is not retried, nor is any error that is not transient", || {
         let no = ToolError::Business("no such booking".into());
-        [run(&[down(1), no]), run(&[ToolError::Panic("a bug".into())])].join("\n")
+        let no_reply = ToolError::OutcomeUnknown("no reply".into());
+        [run(&[down(1), no]), run(&[ToolError::Panic("a bug".into())]), run(&[no_reply])].join("\n")
     });
     check.case("a hint is obeyed in full, above the cap", || {
         [run(&[busy(5000)]), run(&[busy(60_000), down(2)])].join("\n")
     });
     check.case("a short hint does not shorten the backoff", || run(&[busy(50), busy(50)]));
-    check.case("a hint that is too long ends the call at once", || run(&[busy(3_600_000)]));
+    check.case("a hint that is too long ends the call at once", || {
+        [60_001, 3_600_000].map(|hint| run(&[busy(hint)])).join("\n")
+    });
 }
 
 fn down(attempt: u32) -> ToolError {

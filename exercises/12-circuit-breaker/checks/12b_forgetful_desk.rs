@@ -32,8 +32,14 @@ pub fn cases(check: &mut harness::Check) {
             _ => ToolError::transient("could not connect"),
         })
     });
-    check.case("a timeout is a failure", || {
-        cancellations(5, |_| ToolError::OutcomeUnknown("no reply".into()))
+    check.case("a success ends a row of failures", || {
+        let desk = booking_is_down();
+        // Each run has its own clock, so the one at second 200 finds the tool well.
+        [0, 1, 200, 2, 3, 4, 5].map(|second| call(&desk, second, "book_room", ana())).join(", ")
+    });
+    check.case("a timeout is a failure, and so is a panic", || {
+        let timeouts = cancellations(5, |_| ToolError::OutcomeUnknown("no reply".into()));
+        format!("{timeouts}\n{}", cancellations(5, |_| ToolError::Panic("a bug".into())))
     });
     check.case("one tool's outage does not shut another", || {
         let desk = booking_is_down();

@@ -70,6 +70,26 @@ pub fn cases(check: &mut harness::Check) {
             ],
         )
     });
+    check.case("nor does a late success end a new row of failures", || {
+        play(
+            2,
+            &[
+                (0, "Ana", Asks),
+                (0, "Luis", Asks),
+                (0, "Sofía", Asks),
+                (0, "Ana", Fails),
+                (0, "Luis", Fails),
+                (30, "Marco", Asks),
+                (30, "Marco", Succeeds),
+                (31, "Ana", Asks),
+                (31, "Ana", Fails),
+                (32, "Sofía", Succeeds),
+                (33, "Luis", Asks),
+                (33, "Luis", Fails),
+                (34, "Julia", Asks),
+            ],
+        )
+    });
     check.case("calls that overlap while it is closed all count", || {
         play(
             2,

@@ -8,9 +8,9 @@ use reservo::rooms::{self, Bookings, MemoryBookings, Order, Room, Tier};
 use super::exercise::book;
 use Mishap::{CircuitOpen, NotSent, ReplyLost, SaysNo};
 
-/// A run's id, and the hours that Ana books in it.
-type Intent = (&'static str, u8);
-const ANA: Intent = ("run-1", 3);
+/// A run's id, and the hours and the member of an order in it.
+type Intent = (&'static str, u8, &'static str);
+const ANA: Intent = ("run-1", 3, "Ana");
 
 pub fn cases(check: &mut harness::Check) {
     check.case("every attempt carries the same key", || run(&[ReplyLost, ReplyLost], &[ANA]));
@@ -22,10 +22,12 @@ pub fn cases(check: &mut harness::Check) {
         run(&[NotSent; 3], &[ANA]) + &run(&[SaysNo], &[ANA])
     });
     check.case("a model that asks again has the same intent", || run(&[ReplyLost; 3], &[ANA, ANA]));
-    check
-        .case("another order in the same run is another intent", || run(&[], &[ANA, ("run-1", 1)]));
-    check
-        .case("the same order in another run is another intent", || run(&[], &[ANA, ("run-2", 3)]));
+    check.case("another order in the same run is another intent", || {
+        run(&[], &[ANA, ("run-1", 1, "Ana"), ("run-1", 3, "Luis")])
+    });
+    check.case("the same order in another run is another intent", || {
+        run(&[], &[ANA, ("run-2", 3, "Ana")])
+    });
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -55,8 +57,8 @@ fn run(mishaps: &'static [Mishap], intents: &[Intent]) -> String {
         }
     });
 
-    let answer = |&(run_id, hours): &Intent| {
-        let order = Order::new(Room::Focus, Tier::Pro, hours, "Ana").expect("the order is valid");
+    let answer = |&(run_id, hours, member): &Intent| {
+        let order = Order::new(Room::Focus, Tier::Pro, hours, member).expect("the order is valid");
         book(&unlucky, &order, &Context::new(run_id, Arc::new(FakeClock::new())))
     };
     let answers: Vec<_> = intents.iter().map(answer).collect();

@@ -12,9 +12,14 @@ pub fn cases(check: &mut harness::Check) {
     check.case("nor is its apology, when the booking is there", || {
         verdict(Some("No pude confirmar la reserva."), store(&[("run-7", asked())]))
     });
-    check.case("the whole order must match: tier, hours and member", || {
-        let wrong =
-            [order(Tier::Basic, 3, "Ana"), order(Tier::Pro, 2, "Ana"), order(Tier::Pro, 3, "Inés")];
+    check.case("the whole order must match: room, tier, hours and member", || {
+        let studio = Order::new(Room::Studio, Tier::Pro, 3, "Ana").expect("the order is valid");
+        let wrong = [
+            studio,
+            order(Tier::Basic, 3, "Ana"),
+            order(Tier::Pro, 2, "Ana"),
+            order(Tier::Pro, 3, "Inés"),
+        ];
         wrong.map(|order| verdict(CLAIM, store(&[("run-7", order)]))).join("\n")
     });
     check.case("an earlier run's booking is stale evidence", || {

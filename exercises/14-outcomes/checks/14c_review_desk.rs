@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use super::exercise::{Desk, Review};
 
 /// A case, who acts on it, and the answer in question.
@@ -13,7 +15,8 @@ const FOCUS: Step = Proposes("run-1", "model", "Focus");
 pub fn cases(check: &mut harness::Check) {
     check.case("a review settles its own case, and no other", || {
         let other = Proposes("run-2", "model", "Focus");
-        play([FOCUS, Confirms("run-1", "Inés", "Focus"), other, Rejects("run-2", "Inés", "Focus")])
+        let (yes, no) = (Confirms("run-1", "Inés", "Focus"), Rejects("run-2", "Inés", "Focus"));
+        play([FOCUS, other, yes, no])
     });
     check.case("a review of an earlier answer is stale", || {
         let rewrite = Proposes("run-1", "model", "Studio");
@@ -27,10 +30,6 @@ pub fn cases(check: &mut harness::Check) {
     check.case("a new answer does not inherit the old one's verdict", || {
         play([FOCUS, Confirms("run-1", "Inés", "Focus"), Proposes("run-1", "model", "Studio")])
     });
-    check.case("the same answer again changes nothing", || {
-        let again = Proposes("run-1", "Raúl", "Focus");
-        play([FOCUS, Rejects("run-1", "Inés", "Focus"), again, Confirms("run-1", "model", "Focus")])
-    });
     check.case("nobody reviews their own answer, be they model or person", || {
         let rewrite = Proposes("run-1", "Inés", "Studio");
         play([
@@ -43,6 +42,10 @@ pub fn cases(check: &mut harness::Check) {
     check.case("an unsigned review is not independent", || {
         play([FOCUS, Confirms("run-1", "", "Focus"), Confirms("run-1", "  ", "Focus")])
     });
+    check.case("the same answer again changes nothing", || {
+        let again = Proposes("run-1", "Raúl", "Focus");
+        play([FOCUS, Rejects("run-1", "Inés", "Focus"), again, Confirms("run-1", "model", "Focus")])
+    });
     check.case("a later review overrules, but a refused one changes nothing", || {
         let (first, second) =
             (Confirms("run-1", "Inés", "Focus"), Rejects("run-1", "Raúl", "Focus"));
@@ -53,9 +56,9 @@ pub fn cases(check: &mut harness::Check) {
     });
 }
 
-/// A line for each step, which ends with where its case then stands.
+/// A line for each step, which ends with where every case so far then stands.
 fn play(steps: impl IntoIterator<Item = Step>) -> String {
-    let mut desk = Desk::default();
+    let (mut desk, mut cases) = (Desk::default(), BTreeSet::new());
     let line = |step| {
         let (Proposes(case, who, answer)
         | Confirms(case, who, answer)
@@ -71,8 +74,11 @@ fn play(steps: impl IntoIterator<Item = Step>) -> String {
             }
         };
         let refusal = result.err().map(|refusal| format!(" (refused: {refusal:?})"));
-        let outcome =
-            desk.outcome(case).map_or("unknown".to_owned(), |outcome| outcome.to_string());
+        cases.insert(case);
+        let stands = |case: &&str| {
+            desk.outcome(case).map_or("unknown".to_owned(), |outcome| outcome.to_string())
+        };
+        let outcome = cases.iter().map(stands).collect::<Vec<_>>().join(", ");
         format!("{case}: {who:?} {verb} {answer}{} -> {outcome}\n", refusal.unwrap_or_default())
     };
     steps.into_iter().map(line).collect()
