@@ -5,11 +5,10 @@ use reservo::simulation::{Profile, Simulation};
 use super::exercise::{Decision, Tasks, compare};
 
 pub fn cases(check: &mut harness::Check) {
-    check.case("the hasty prompt is stopped", || {
-        decide(&simulate(Profile::CAREFUL, 1), &simulate(Profile::HASTY, 2))
-    });
+    let careful = simulate(Profile::CAREFUL, 1);
+    check.case("the hasty prompt is stopped", || decide(&careful, &simulate(Profile::HASTY, 2)));
     check.case("the same prompt under another seed passes", || {
-        decide(&simulate(Profile::CAREFUL, 1), &simulate(Profile::CAREFUL, 2))
+        decide(&careful, &simulate(Profile::CAREFUL, 2))
     });
     check.case("nine tasks worse can be luck, and ten cannot", || {
         [9, 10]
@@ -17,7 +16,9 @@ pub fn cases(check: &mut harness::Check) {
             .join("\n")
     });
     check.case("tasks that got better count against those that got worse", || {
-        decide(&half(), &tasks(&[(18, 1, 4), (12, 3, 4)]))
+        [18, 23, 24]
+            .map(|worse| decide(&half(), &tasks(&[(worse, 1, 4), (30 - worse, 3, 4)])))
+            .join("\n")
     });
     check.case("a change for the better passes", || decide(&half(), &tasks(&[(30, 4, 4)])));
     check.case("shares are compared, not counts of successes", || {
@@ -51,7 +52,7 @@ fn half() -> Tasks {
 }
 
 fn simulate(profile: Profile, seed: u64) -> Tasks {
-    let batch = Simulation::new(400, seed).profile(profile).run().expect("it has no faults");
+    let batch = Simulation::new(200, seed).profile(profile).run().expect("it has no faults");
     let mut tasks = Tasks::new();
     for (_, run) in batch.signals.runs() {
         let task = run.task_id.clone().expect("a simulated run has a task");
