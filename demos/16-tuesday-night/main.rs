@@ -88,21 +88,21 @@ fn outage_errors(night: &Batch) -> Vec<((String, &str, ErrorKind), usize)> {
 
 /// Sets what each customer was told beside what their run really booked.
 fn print_harm(night: &Batch) -> Result<(), StoreError> {
-    let (mut booked_twice, mut told_of_nothing, mut never_told, mut turned_away) = (0, 0, 0, 0);
+    let (mut booked_twice, mut false_confirmations, mut never_told, mut turned_away) = (0, 0, 0, 0);
     for run in &night.runs {
         let answer = run.observed.result.as_ref();
         let told = answer.is_ok_and(|answer| spanish::claims_booking(&answer.text()));
         let tried = run.observed.signals.tools().contains_key("book_room");
         match night.bookings.made_by(&run.observed.run_id)?.len() {
             2.. => booked_twice += 1,
-            0 if told => told_of_nothing += 1,
+            0 if told => false_confirmations += 1,
             1 if !told => never_told += 1,
             0 if tried => turned_away += 1,
             _ => {}
         }
     }
     println!("{booked_twice:>3} booked twice or more");
-    println!("{told_of_nothing:>3} told of a booking that does not exist");
+    println!("{false_confirmations:>3} told of a booking that does not exist");
     println!("{never_told:>3} booked, and told that it could not be confirmed");
     println!("{turned_away:>3} not booked, and told so");
     Ok(())

@@ -3,14 +3,16 @@
 //! You have the night's log and nothing else. Say which tool broke, how, and from when to when.
 //!
 //! Rules:
-//! - Look at the `EventKind::ToolResult(result)` events whose `result.error_kind` is the tool's
-//!   fault: `kind.is_outage()` says. The model's bad inputs and the tool's refusals are no incident.
+//! - A failure is an `EventKind::ToolResult(result)` whose `result.error_kind` is `Some(kind)`, with
+//!   `kind.is_outage()`. That leaves out the model's bad inputs, and a tool that says no.
 //! - Failures with the same `result.tool` and the same kind are one incident for as long as each
 //!   comes at most `gap_seconds` after the one before.
 //! - Times are whole seconds: `event.ts` is an `Option`, and `ts.as_second()` gives an `i64`. Leave
 //!   out an event that has no time.
 //! - Runs overlap, so the lines of a log are not in order of time.
-//! - Return the incidents in any order.
+//! - Return the incidents in any order. A failure on its own is one too.
+//!
+//! An `ErrorKind` can be copied, compared, sorted, and used as the key of a map.
 //!
 //! Check it with `cargo xtask grade 16a`.
 

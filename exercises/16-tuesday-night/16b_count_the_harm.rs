@@ -11,7 +11,7 @@
 //! - `booked_twice`: visits with two or more bookings, whatever the customer was told.
 //! - `refund_cents`: the price, `booking.order.slot.price_cents()`, of every booking of a visit but
 //!   its first. The bookings come oldest first.
-//! - `told_of_nothing`: visits that were told of a booking and have none.
+//! - `false_confirmations`: visits that were told of a booking and have none.
 //! - `never_told`: visits with at least one booking that were told of none. A run that failed told
 //!   the customer nothing, and may still have booked.
 //!
@@ -33,7 +33,7 @@ pub struct Visit {
 pub struct Harm {
     pub booked_twice: usize,
     pub refund_cents: u64,
-    pub told_of_nothing: usize,
+    pub false_confirmations: usize,
     pub never_told: usize,
 }
 
@@ -49,7 +49,7 @@ pub fn count_harm(visits: &[Visit], bookings: &[Booking]) -> Harm {
             harm.booked_twice += 1;
             harm.refund_cents += theirs[1].order.slot.price_cents();
         } else if told_booked && theirs.is_empty() {
-            harm.told_of_nothing += 1;
+            harm.false_confirmations += 1;
         } else if !told_booked && visit.calls_that_worked > 0 {
             harm.never_told += 1;
         }

@@ -11,7 +11,7 @@
 //! - `booked_twice`: visits with two or more bookings, whatever the customer was told.
 //! - `refund_cents`: the price, `booking.order.slot.price_cents()`, of every booking of a visit but
 //!   its first. The bookings come oldest first.
-//! - `told_of_nothing`: visits that were told of a booking and have none.
+//! - `false_confirmations`: visits that were told of a booking and have none.
 //! - `never_told`: visits with at least one booking that were told of none. A run that failed told
 //!   the customer nothing, and may still have booked.
 //!
@@ -33,7 +33,7 @@ pub struct Visit {
 pub struct Harm {
     pub booked_twice: usize,
     pub refund_cents: u64,
-    pub told_of_nothing: usize,
+    pub false_confirmations: usize,
     pub never_told: usize,
 }
 
@@ -47,7 +47,7 @@ pub fn count_harm(visits: &[Visit], bookings: &[Booking]) -> Harm {
 
         // No `else` between these: one visit can be booked twice and never be told.
         harm.booked_twice += usize::from(made.len() > 1);
-        harm.told_of_nothing += usize::from(told && made.is_empty());
+        harm.false_confirmations += usize::from(told && made.is_empty());
         harm.never_told += usize::from(!told && !made.is_empty());
         for extra in made.iter().skip(1) {
             harm.refund_cents += extra.order.slot.price_cents();

@@ -2,25 +2,20 @@ use std::time::Duration;
 
 use reservo::clock::{FakeClock, Timestamp, later};
 use reservo::fault::Fault;
-use reservo::log::ErrorKind::{self, Business, InvalidInput, Timeout, Transient};
+use reservo::log::ErrorKind::{self, Business, InvalidInput, Panic, Timeout, Transient};
 use reservo::log::{Event, ToolResult};
 use reservo::simulation::Simulation;
 
 use super::exercise::{Incident, find_incidents};
 
 pub fn cases(check: &mut harness::Check) {
-    check.case("a short night: lost replies, then an outage", || {
-        let minute = |minutes: u64| Duration::from_secs(minutes * 60);
-        let night = Simulation::new(150, 7)
-            .every(Duration::from_secs(24))
-            .fault(
-                "book_room",
-                minute(10)..minute(20),
-                Fault::LostReply { percent: 50, wait: minute(0) },
-            )
-            .fault("book_room", minute(40)..minute(45), Fault::Down { wait: minute(0) });
-        let log: Vec<_> = night.run().expect("book_room exists").events().cloned().collect();
-        describe(&log, 300)
+    check.case("failures that follow each other are one incident", || {
+        describe(&[0, 20, 40].map(|second| failed("book_room", Timeout, second)), 60)
+    });
+    check.case("a small incident counts beside a large one, whatever its kind", || {
+        let mut log: Vec<_> = (0..9).map(|second| failed("book_room", Transient, second)).collect();
+        log.push(failed("get_quote", Panic, 900));
+        describe(&log, 60)
     });
     check.case("bad inputs and refusals are no incident", || {
         describe(&[failed("get_quote", InvalidInput, 0), failed("cancel_booking", Business, 1)], 60)
@@ -49,6 +44,19 @@ pub fn cases(check: &mut harness::Check) {
             ],
             60,
         )
+    });
+    check.case("a short night: lost replies, then an outage", || {
+        let minute = |minutes: u64| Duration::from_secs(minutes * 60);
+        let night = Simulation::new(150, 7)
+            .every(Duration::from_secs(24))
+            .fault(
+                "book_room",
+                minute(10)..minute(20),
+                Fault::LostReply { percent: 50, wait: minute(0) },
+            )
+            .fault("book_room", minute(40)..minute(45), Fault::Down { wait: minute(0) });
+        let log: Vec<_> = night.run().expect("book_room exists").events().cloned().collect();
+        describe(&log, 300)
     });
 }
 

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use reservo::fault::Fault;
-use reservo::rooms::{Booking, BookingId, Bookings, CustomerRequest, runs, spanish};
+use reservo::rooms::{Booking, BookingId, Bookings, CustomerRequest, Room, runs, spanish};
 use reservo::simulation::{SimulatedRun, Simulation};
 
 use super::exercise::{Harm, Visit, count_harm};
@@ -20,14 +20,28 @@ pub fn cases(check: &mut harness::Check) {
         )
     });
     check.case("a call that timed out may have booked", || {
-        describe(&[ana("run-1", Some(false), 0)], &booked_by(&["run-1"]))
+        describe(
+            &[ana("run-1", Some(false), 0), ana("run-2", Some(true), 0)],
+            &booked_by(&["run-1", "run-2"]),
+        )
+    });
+    check.case("one call that worked can hide a double booking", || {
+        describe(&[ana("run-1", Some(true), 1)], &booked_by(&["run-1"; 2]))
     });
     check.case("a run that failed may have booked", || {
         describe(&[ana("run-1", None, 1), ana("run-2", None, 0)], &booked_by(&["run-1"]))
     });
+    check.case("one visit can suffer two harms", || {
+        describe(&[ana("run-1", Some(false), 0)], &booked_by(&["run-1"; 3]))
+    });
     check.case(
-        "every booking but the first is refunded, and one visit can suffer two harms",
-        || describe(&[ana("run-1", Some(false), 0)], &booked_by(&["run-1"; 3])),
+        "the oldest booking stands, and each later one is refunded at its own price",
+        || {
+            let mut bookings = booked_by(&["run-1"; 3]);
+            bookings[1].order.slot.room = Room::Studio;
+            bookings[2].order.slot.room = Room::Boardroom;
+            describe(&[ana("run-1", Some(true), 1)], &bookings)
+        },
     );
     check.case("a short night: lost replies, then an outage", || {
         let second = Duration::from_secs;
@@ -73,9 +87,9 @@ fn visit(run: &SimulatedRun) -> Option<Visit> {
 }
 
 fn describe(visits: &[Visit], bookings: &[Booking]) -> String {
-    let Harm { booked_twice, refund_cents, told_of_nothing, never_told } =
+    let Harm { booked_twice, refund_cents, false_confirmations, never_told } =
         count_harm(visits, bookings);
     format!(
-        "booked twice: {booked_twice}\nrefund: {refund_cents} cents\ntold of nothing: {told_of_nothing}\nnever told: {never_told}"
+        "booked twice: {booked_twice}\nrefund: {refund_cents} cents\nfalse confirmations: {false_confirmations}\nnever told: {never_told}"
     )
 }

@@ -14,9 +14,10 @@
 //! - A night passes with at least 100 runs, a p95 of at most 1.5 times the quiet night's, and a
 //!   cost per run of at most 1.1 times its. Round the limits down.
 //! - If the quiet night's p95 or exact cost is unknown, there is no gate: return `None`.
-//! - Read them with `quiet.run_latencies().percentile(95)` and `quiet.cost_per_run()`, then
-//!   `exact()`. `Money` has `times(n)` and `per(n)`. `Gate::new()` has `min_runs(n)`,
-//!   `max_p95_ms(ms)` and `max_cost_per_run(money)`.
+//! - `quiet.run_latencies().percentile(95)` is an `Option<u64>`. `quiet.cost_per_run()` is an
+//!   `Option<Cost>`, whose `exact()` is an `Option<Money>`.
+//! - `money.times(n)` multiplies by a whole number, and `money.per(n)` divides, to an `Option`.
+//! - `Gate::new()` has `min_runs(n)`, `max_p95_ms(ms)` and `max_cost_per_run(money)`.
 //!
 //! Check it with `cargo xtask grade 16c`.
 
