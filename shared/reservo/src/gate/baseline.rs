@@ -114,7 +114,7 @@ impl Comparison<'_> {
         Difference { worse_by: now - before, tolerance: 0.0, samples, scale: Scale::Points }.judge(
             |allowed| {
                 let allowed = Value::Share(before + allowed);
-                format!("{} over {line} ms, {allowed} allowed", tails[0].percent())
+                format!("{} of runs over {line} ms, {allowed} allowed", tails[0].percent())
             },
         )
     }
