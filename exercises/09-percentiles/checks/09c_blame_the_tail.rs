@@ -38,12 +38,7 @@ pub fn cases(check: &mut harness::Check) {
         format!("{}\nwithout the finished run: {}", blame(&both, 50), blame(unfinished, 50))
     });
     check.case("an end with no latency is not a run of 0 ms", || {
-        let untimed = RunFinished {
-            status: Status::Completed,
-            latency_ms: None,
-            outcome: None,
-            outcome_code: None,
-        };
+        let untimed = RunFinished::new(Status::Completed);
         let mut events = run("a", 300, Some(40), Status::Completed);
         events.push(Event::new(FakeClock::START, "b", untimed));
         blame(&events, 50)
