@@ -14,6 +14,12 @@ pub(super) trait Collect: Send {
 
     fn add(&mut self, event: &Event, at: Position);
 
+    /// Takes an event, and perhaps the next, of which neither the content nor the position is known.
+    /// A collector that needs those says no.
+    fn add_without_content(&mut self, _event: &Event, _next: Option<&Event>) -> bool {
+        false
+    }
+
     fn merge(&mut self, other: Self);
 }
 
@@ -22,6 +28,15 @@ impl Collect for Signals {
 
     fn add(&mut self, event: &Event, _: Position) {
         Signals::add(self, event);
+    }
+
+    #[inline]
+    fn add_without_content(&mut self, event: &Event, next: Option<&Event>) -> bool {
+        match next {
+            Some(next) => self.add_pair(event, next),
+            None => Signals::add(self, event),
+        }
+        true
     }
 
     fn merge(&mut self, other: Self) {

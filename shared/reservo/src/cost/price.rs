@@ -1,6 +1,6 @@
 //! What a model charges.
 
-use std::collections::BTreeMap;
+use fnv::FnvHashMap;
 
 use super::{Cost, Money, Usage};
 
@@ -74,8 +74,8 @@ impl Price {
             return price.cost(usage);
         }
         let cached = |rate: Option<TokenRate>, tokens| match rate {
+            _ if tokens == 0 => Cost::default(),
             Some(rate) => rate.of(tokens).into(),
-            None if tokens == 0 => Cost::default(),
             None => Cost::UNKNOWN,
         };
         Cost::from(self.input.of(usage.input) + self.output.of(usage.output))
@@ -89,13 +89,13 @@ impl Price {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PriceList {
     name: String,
-    prices: BTreeMap<String, Price>,
+    prices: FnvHashMap<String, Price>,
 }
 
 impl PriceList {
     /// An empty list. Reports quote `name`, so it should say whose prices they are, and of when.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), prices: BTreeMap::new() }
+        Self { name: name.into(), prices: FnvHashMap::default() }
     }
 
     /// [`Price::course`] for [`COURSE_MODEL`], and nothing else.

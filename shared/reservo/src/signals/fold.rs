@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fnv::FnvBuildHasher;
 use indexmap::map::{Entry, IndexMap};
 
 use super::run::Half;
@@ -39,7 +40,7 @@ use crate::outcome::{Outcome, Tally, Trials};
 pub struct Signals {
     prices: Arc<PriceList>,
     /// In the order in which they were first seen, which keeps those in progress close in memory.
-    runs: IndexMap<String, RunSignals>,
+    runs: IndexMap<String, RunSignals, FnvBuildHasher>,
     tools: BTreeMap<String, ToolSignals>,
     models: BTreeMap<String, ModelSignals>,
     model_retries: u64,
@@ -102,7 +103,7 @@ impl Signals {
     pub fn new(prices: impl Into<Arc<PriceList>>) -> Self {
         Self {
             prices: prices.into(),
-            runs: IndexMap::new(),
+            runs: IndexMap::default(),
             tools: BTreeMap::new(),
             models: BTreeMap::new(),
             model_retries: 0,
@@ -122,6 +123,25 @@ impl Signals {
 
     /// Counts one more event.
     pub fn add(&mut self, event: &Event) {
+        self.count(event, None);
+    }
+
+    /// The same as adding one and then the other, but quicker for a request and its own result,
+    /// as the request need not be remembered.
+    pub fn add_pair(&mut self, first: &Event, second: &Event) {
+        match (&first.kind, &second.kind) {
+            (EventKind::ToolUse(request), EventKind::ToolResult(result))
+                if first.run_id == second.run_id
+                    && request.call_id == result.call_id
+                    && request.tool == result.tool =>
+            {
+                self.count(second, Some(first));
+            }
+            _ => [first, second].into_iter().for_each(|event| self.add(event)),
+        }
+    }
+
+    fn count(&mut self, event: &Event, with_request: Option<&Event>) {
         if matches!(event.kind, EventKind::Unknown) {
             return;
         }
@@ -156,7 +176,10 @@ impl Signals {
                 slot!(self.tools, &request.tool).calls += u64::from(is_new);
             }
             EventKind::ToolResult(result) => {
-                let is_new = run.add_half(&result.call_id, &result.tool, Half::Result);
+                let is_new = match with_request {
+                    Some(request) => run.add_whole(request.ts),
+                    None => run.add_half(&result.call_id, &result.tool, Half::Result),
+                };
                 if result.is_error {
                     run.tool_errors += 1;
                     run.outage_errors +=

@@ -123,17 +123,16 @@ impl RunSignals {
 
     /// Takes half of a call, and says whether it is a new call or the other half of a known one.
     pub(super) fn add_half(&mut self, call_id: &str, tool: &str, half: Half) -> bool {
-        // Nearly always, this is the result of the one call that is waiting.
-        let is_other_half = |((id, name), &halves): (&(String, String), &i64)| {
-            halves == -(half as i64) && id == call_id && name == tool
-        };
-        if self.unpaired.len() == 1 && self.unpaired.first_key_value().is_some_and(is_other_half) {
-            self.unpaired = BTreeMap::new();
-            return false;
-        }
         let is_new = self.pair((call_id.to_owned(), tool.to_owned()), half as i64) == 0;
         self.tool_calls += u64::from(is_new);
         is_new
+    }
+
+    /// Takes both halves of a call, which is always a new one.
+    pub(super) fn add_whole(&mut self, requested_at: Option<Timestamp>) -> bool {
+        self.see(requested_at);
+        self.tool_calls += 1;
+        true
     }
 
     /// Adds another part of the same run. A call with a half in each part was counted twice, and

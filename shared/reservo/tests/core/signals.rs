@@ -60,6 +60,27 @@ proptest! {
     }
 
     #[test]
+    fn adding_a_pair_is_adding_each(events in events()) {
+        // Each request is followed by its own result here, which chance would seldom arrange.
+        let answer = |event: &Event| match &event.kind {
+            EventKind::ToolUse(call) => {
+                let result = ToolResult::new(&call.call_id, &call.tool, false);
+                Some(Event::new(events[0].ts, &event.run_id, result))
+            }
+            _ => None,
+        };
+        let events: Vec<_> = events.iter().flat_map(|e| [Some(e.clone()), answer(e)]).flatten().collect();
+        let mut paired = Signals::new(PriceList::course());
+        for chunk in events.chunks(2) {
+            match chunk {
+                [first, second] => paired.add_pair(first, second),
+                odd => paired.add(&odd[0]),
+            }
+        }
+        prop_assert_eq!(paired, Signals::of(&events, PriceList::course()));
+    }
+
+    #[test]
     fn a_percentile_is_the_nearest_rank(mut all in prop::collection::vec(0..99_u64, 1..200), percent in 1..=100_u8) {
         let latencies: Latencies = all.iter().copied().collect();
         all.sort_unstable();

@@ -47,22 +47,67 @@ pub(super) struct Piece {
 
 impl Batch {
     /// Its records. Blank lines are left out.
-    pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
-        let mut rest = if self.first_line.is_some() { &self.text[..] } else { &[] };
-        let lines = std::iter::from_fn(move || {
-            let end = memchr(b'\n', rest).map_or(rest.len(), |at| at + 1);
-            rest.split_off(..end).filter(|line| !line.is_empty()).map(trim)
-        });
-        let lines = (self.first_line.unwrap_or(1)..)
-            .zip(lines)
-            .filter(|(_, text)| !text.is_empty())
-            .map(|(line, text)| Record { line, offset: 0, array: 0, text: Ok(text) });
-        lines.chain(self.pieces.iter().map(|piece| Record {
+    pub fn records(&self) -> Records<'_> {
+        Records {
+            text: &self.text,
+            lines: if self.first_line.is_some() { &self.text } else { &[] },
+            line: self.first_line.unwrap_or(1),
+            pieces: self.pieces.iter(),
+            utf_8: None,
+        }
+    }
+}
+
+/// The records of a [`Batch`].
+pub(in crate::input) struct Records<'a> {
+    text: &'a [u8],
+    /// The lines that are left, and the number of the first.
+    lines: &'a [u8],
+    line: u64,
+    pieces: std::slice::Iter<'a, Piece>,
+    /// As much of the end of `text` as is UTF-8, once that has been asked.
+    utf_8: Option<&'a str>,
+}
+
+impl<'a> Records<'a> {
+    /// Lends the lines that are left to a reader that finds their ends by itself, and goes on from
+    /// where it stopped. It returns how many it took, and the text after them.
+    pub fn lend_lines(&mut self, read: impl FnOnce(&'a str) -> (u64, &'a str)) {
+        let utf_8 = *self.utf_8.get_or_insert_with(|| utf_8_end(self.lines));
+        let start = utf_8.len().checked_sub(self.lines.len());
+        if let Some(lines) = start.and_then(|start| utf_8.get(start..)) {
+            let (taken, rest) = read(lines);
+            (self.line, self.lines) = (self.line + taken, rest.as_bytes());
+        }
+    }
+}
+
+/// What follows the last byte that is not UTF-8.
+fn utf_8_end(text: &[u8]) -> &str {
+    simdutf8::basic::from_utf8(text).unwrap_or_else(|_| {
+        let last = text.utf8_chunks().last().filter(|chunk| chunk.invalid().is_empty());
+        last.map_or("", |chunk| chunk.valid())
+    })
+}
+
+impl<'a> Iterator for Records<'a> {
+    type Item = Record<'a>;
+
+    fn next(&mut self) -> Option<Record<'a>> {
+        while !self.lines.is_empty() {
+            let end = memchr(b'\n', self.lines).map_or(self.lines.len(), |at| at + 1);
+            let (line, text) = (self.line, trim(self.lines.split_off(..end)?));
+            self.line += 1;
+            if !text.is_empty() {
+                return Some(Record { line, offset: 0, array: 0, text: Ok(text) });
+            }
+        }
+        self.pieces.next().map(|piece| Record {
             line: piece.line,
             offset: piece.offset,
             array: piece.array,
             text: piece.text.as_ref().map(|at| &self.text[at.clone()]).map_err(String::as_str),
-        }))
+        })
     }
 }
 

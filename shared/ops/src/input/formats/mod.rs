@@ -14,7 +14,7 @@ use reservo::log::{Event, EventKind};
 
 use self::claude_code::Sessions;
 use self::conversation::Conversation;
-use self::fast_line::FastLine;
+use self::fast_line::{FastLine, Parsed};
 use super::collect::Collect;
 use super::files::{Batch, Record, Source};
 use super::findings::{Caveat, Findings, Position, Refusal};
@@ -142,24 +142,32 @@ impl<'a, C: Collect> Importer<'a, C> {
         if self.output.at.file != file {
             self.output.numbered = 0;
         }
-        for record in batch.records() {
-            self.output.at = Position { file, line: record.line, rank: record.offset };
-            if format == Format::RunLog
-                && let Some(event) = record.text.ok().and_then(|line| self.fast_line.parse(line))
-            {
-                if !(self.output.wanted)(&event.run_id) {
-                    continue;
-                }
-                if !C::CONTENT {
-                    self.output.collector.add(event, self.output.at);
-                    continue;
-                }
+        let mut records = batch.records();
+        loop {
+            if format == Format::RunLog {
+                records.lend_lines(|lines| self.read_everyday_lines(lines));
             }
+            let Some(record) = records.next() else { return Ok(()) };
+            self.output.at = Position { file, line: record.line, rank: record.offset };
             let mut tape = std::mem::take(&mut self.tape);
             self.read_record(format, record, &mut tape)?;
             self.tape = tape;
         }
-        Ok(())
+    }
+
+    /// Reads a run log up to the first line that needs the full parser. It returns how many lines
+    /// that was, and the rest.
+    fn read_everyday_lines<'t>(&mut self, mut text: &'t str) -> (u64, &'t str) {
+        let Output { collector, wanted, .. } = &mut self.output;
+        let mut lines = 0;
+        while let Some(Parsed { event, result, rest }) = self.fast_line.parse(text) {
+            if wanted(&event.run_id) && !collector.add_without_content(event, result) {
+                break;
+            }
+            lines += 1 + u64::from(result.is_some());
+            text = rest;
+        }
+        (lines, text)
     }
 
     /// A line can hold several values, where a file with no last line end was joined to another.

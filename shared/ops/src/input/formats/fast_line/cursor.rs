@@ -1,32 +1,65 @@
 //! A strict reader of the commonest JSON. `None` means "not sure", never "not valid".
 
+use super::scan::{digits, ordinary_text};
+
 /// Deeper values are left to the full parser, which knows the limit.
 const MAX_DEPTH: usize = 32;
 
-/// A place in a line.
+/// Reads an object at a [`Cursor`], running the code that is given for each key.
+///
+/// It does not look a key up. It tries the keys in turn, each a comparison or two with a constant,
+/// and goes round again for as long as fields remain.
+macro_rules! read_object {
+    ($json:ident, $($key:literal => $read:expr,)*) => {{
+        $json.expect("{")?;
+        loop {
+            let start = $json.position();
+            $(if $json.key(concat!('"', $key, "\":")) {
+                $read;
+                if !$json.next_field()? {
+                    break;
+                }
+            })*
+            if $json.position() == start {
+                $json.skip_key()?;
+                $json.skip()?;
+                if !$json.next_field()? {
+                    break;
+                }
+            }
+        }
+    }};
+}
+
+/// A place in some lines. Only [`Cursor::next_line`] steps over a line end.
+#[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
-    line: &'a str,
+    text: &'a str,
     /// What is left of it.
     rest: &'a [u8],
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(line: &'a str) -> Self {
-        Self { line, rest: line.as_bytes() }
+    #[inline(always)]
+    pub fn new(text: &'a str) -> Self {
+        Self { text, rest: text.as_bytes() }
     }
 
-    pub fn is_done(&self) -> bool {
-        self.rest.is_empty()
+    /// The text after this line, if the cursor is at its end.
+    #[inline(always)]
+    pub fn next_line(mut self) -> Option<&'a str> {
+        let has_ended = self.eat("\n") || self.eat("\r\n") || self.rest.is_empty();
+        self.text.split_at_checked(self.position()).filter(|_| has_ended).map(|(_, rest)| rest)
+    }
+
+    #[inline(always)]
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
     }
 
     #[inline(always)]
     pub fn position(&self) -> usize {
-        self.line.len() - self.rest.len()
-    }
-
-    #[inline(always)]
-    pub fn open_object(&mut self) -> Option<()> {
-        self.expect("{")
+        self.text.len() - self.rest.len()
     }
 
     /// Steps over a key with its quotes and colon, if that is what comes next.
@@ -49,23 +82,18 @@ impl<'a> Cursor<'a> {
         self.expect("}").map(|()| false)
     }
 
-    /// Steps over a key and its value. A key with escapes might be one of ours in disguise.
-    pub fn skip_field(&mut self, depth: usize) -> Option<()> {
-        self.plain_string()?;
-        self.key(":").then_some(())?;
-        self.skip(depth)
-    }
-
-    /// `null`, or what `read` reads.
+    /// Steps over any key and its colon. A key with escapes might be one of ours in disguise.
     #[inline(always)]
-    pub fn nullable<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<Option<T>> {
-        if self.eat("null") { Some(None) } else { read(self).map(Some) }
+    pub fn skip_key(&mut self) -> Option<()> {
+        self.plain_string()?;
+        self.key(":").then_some(())
     }
 
     /// A string with no escapes.
     #[inline(always)]
     pub fn name(&mut self) -> Option<&'a str> {
-        self.line.get(self.plain_string()?)
+        let (_, from_start) = self.text.split_at_checked(self.position() + 1)?;
+        from_start.split_at_checked(self.plain_string()?).map(|(name, _)| name)
     }
 
     #[inline(always)]
@@ -76,16 +104,10 @@ impl<'a> Cursor<'a> {
     /// Digits. If a fraction follows, whoever expects a comma next will give up.
     #[inline(always)]
     pub fn whole(&mut self) -> Option<u64> {
-        let (start, mut number) = (self.position(), 0_u64);
-        while let Some(digit @ b'0'..=b'9') = self.peek() {
-            number = number.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
-            self.advance(1);
-        }
-        match self.position() - start {
-            1 => Some(number),
-            2..=19 if self.line.as_bytes()[start] != b'0' => Some(number),
-            _ => None,
-        }
+        let (number, length) = digits(self.rest)?;
+        let has_leading_zero = length > 1 && self.peek() == Some(b'0');
+        self.advance(length);
+        (!has_leading_zero).then_some(number)
     }
 
     /// A number, 0 or more, rounded to the nearest whole one.
@@ -97,54 +119,61 @@ impl<'a> Cursor<'a> {
             return Some(whole);
         }
         self.fraction()?;
-        serde_json::from_str::<f64>(self.line.get(start..self.position())?)
+        serde_json::from_str::<f64>(self.text.get(start..self.position())?)
             .ok()
             .map(|n| n.round() as u64)
     }
 
     /// Steps over any value, making sure that it is valid.
-    pub fn skip(&mut self, depth: usize) -> Option<()> {
+    #[inline(always)]
+    pub fn skip(&mut self) -> Option<()> {
+        self.skip_at(0)
+    }
+
+    #[inline(always)]
+    fn skip_at(&mut self, depth: usize) -> Option<()> {
         match self.peek()? {
             b'"' => self.skip_string(),
-            b'{' if depth < MAX_DEPTH => self.skip_object(depth),
-            b'[' if depth < MAX_DEPTH => self.skip_array(depth),
+            b'{' | b'[' if depth < MAX_DEPTH => {
+                self.rest = self.after_nested(depth)?;
+                Some(())
+            }
             b'-' | b'0'..=b'9' => {
                 self.eat("-");
                 self.whole()?;
                 if self.eat(".") { self.fraction() } else { Some(()) }
             }
-            _ => self.nullable(Self::flag).map(drop),
+            _ if self.eat("null") => Some(()),
+            _ => self.flag().map(drop),
         }
     }
 
-    fn skip_object(&mut self, depth: usize) -> Option<()> {
-        self.open_object()?;
-        let mut has_more = !self.eat("}");
-        while has_more {
-            self.skip_field(depth + 1)?;
-            has_more = self.next_field()?;
+    /// What follows an object or an array. It takes a copy of the cursor, so that the caller's can
+    /// stay in registers.
+    fn after_nested(mut self, depth: usize) -> Option<&'a [u8]> {
+        if self.eat("{}") || self.eat("[]") {
+            return Some(self.rest);
         }
-        Some(())
-    }
-
-    fn skip_array(&mut self, depth: usize) -> Option<()> {
-        self.expect("[")?;
-        if self.eat("]") {
-            return Some(());
-        }
+        let is_object = self.peek()? == b'{';
+        self.advance(1);
         loop {
-            self.skip(depth + 1)?;
+            if is_object {
+                self.skip_key()?;
+            }
+            self.skip_at(depth + 1)?;
             if !self.eat(",") {
-                return self.expect("]");
+                let is_closed = if is_object { self.eat("}") } else { self.eat("]") };
+                return is_closed.then_some(self.rest);
             }
             self.eat(" ");
         }
     }
 
+    #[inline(always)]
     fn skip_string(&mut self) -> Option<()> {
         self.expect("\"")?;
         loop {
-            self.skip_ordinary_text();
+            self.advance(ordinary_text(self.rest));
             let escape = match self.rest {
                 [b'"', ..] => return self.expect("\""),
                 [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
@@ -157,37 +186,16 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Where the text of a string with no escapes lies.
+    /// Steps over a string with no escapes, and gives the length of its text.
     #[inline(always)]
-    fn plain_string(&mut self) -> Option<std::ops::Range<usize>> {
+    fn plain_string(&mut self) -> Option<usize> {
         self.expect("\"")?;
-        let start = self.position();
-        self.skip_ordinary_text();
-        self.expect("\"")?;
-        Some(start..self.position() - 1)
+        let length = ordinary_text(self.rest);
+        self.rest = self.rest.get(length..)?.strip_prefix(b"\"")?;
+        Some(length)
     }
 
-    /// Moves to the next quote, backslash or control code, eight bytes at a time.
     #[inline(always)]
-    fn skip_ordinary_text(&mut self) {
-        const ONES: u64 = u64::MAX / 255;
-        // Subtracting sets the top bit of the first byte that is below `limit`.
-        let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
-        let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        while let Some(&bytes) = self.rest.first_chunk() {
-            let word = u64::from_le_bytes(bytes);
-            let found = (equal(word, b'"') | equal(word, b'\\') | below(word, b' ')) & (ONES << 7);
-            if found != 0 {
-                self.advance(found.trailing_zeros() as usize / 8);
-                return;
-            }
-            self.advance(8);
-        }
-        while self.peek().is_some_and(|byte| byte >= b' ' && byte != b'"' && byte != b'\\') {
-            self.advance(1);
-        }
-    }
-
     fn fraction(&mut self) -> Option<()> {
         let digits = self.rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
         self.advance(digits);
@@ -195,7 +203,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn advance(&mut self, bytes: usize) {
+    pub fn advance(&mut self, bytes: usize) {
         self.rest = &self.rest[bytes..];
     }
 
@@ -205,7 +213,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn eat(&mut self, text: &str) -> bool {
+    pub fn eat(&mut self, text: &str) -> bool {
         let found = self.rest.starts_with(text.as_bytes());
         if found {
             self.advance(text.len());
@@ -214,7 +222,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn expect(&mut self, text: &str) -> Option<()> {
+    pub fn expect(&mut self, text: &str) -> Option<()> {
         self.eat(text).then_some(())
     }
 }

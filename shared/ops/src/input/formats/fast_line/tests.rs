@@ -21,12 +21,17 @@ const VALUES: &[&str] = &[
     r#""2026-12-22t21:00:00+01:00""#, r#""9999-12-31T23:59:59Z""#, r#""20261222T210000.159Z""#,
 ];
 
-/// Whether the fast reader took the line. If it did, the plain one must give the same event.
-fn agrees(fast: &mut FastLine, line: &[u8]) -> bool {
-    let Some(event) = fast.parse(line) else { return false };
-    let plain =
-        log::parse_line(line).map(|e| e.map(|e| Content::omitted().filter(&e).into_owned()));
-    assert_eq!(plain, Ok(Some(event.clone())), "{}", line.escape_ascii());
+/// Whether the fast reader took the first line. If it did, the plain one must give the same events.
+fn agrees(fast: &mut FastLine, text: &[u8]) -> bool {
+    let Some(parsed) = str::from_utf8(text).ok().and_then(|text| fast.parse(text)) else {
+        return false;
+    };
+    let taken = &text[..text.len() - parsed.rest.len()];
+    let plain = taken.split_inclusive(|&byte| byte == b'\n').map(|line| {
+        log::parse_line(line).map(|e| e.map(|e| Content::omitted().filter(&e).into_owned()))
+    });
+    let fast = [parsed.event].into_iter().chain(parsed.result).map(|event| Ok(Some(event.clone())));
+    assert_eq!(plain.collect::<Vec<_>>(), fast.collect::<Vec<_>>(), "{}", text.escape_ascii());
     true
 }
 
@@ -54,6 +59,24 @@ fn it_takes_all_but_the_rare_events_in_any_order_and_with_pythons_spaces() {
 }
 
 #[test]
+fn it_takes_a_request_with_the_result_after_it_only_if_they_are_of_one_run() {
+    let line = |run: &str, rest: &str| {
+        let header = format!(r#""v":1,"ts":"2026-12-22T21:00:00Z","run_id":"{run}""#);
+        format!("{{{header},{rest}}}\r\n")
+    };
+    let request = line("a", r#""event":"tool_use","call_id":"1","tool":"t""#);
+    let result = r#""event":"tool_result","call_id":"1","tool":"t","is_error":false"#;
+    let mut fast = FastLine::default();
+    for (next, is_taken) in
+        [(line("a", result), true), (line("b", result), false), (request.clone(), false)]
+    {
+        let text = format!("{request}{next}");
+        assert!(agrees(&mut fast, text.as_bytes()));
+        assert_eq!(fast.parse(&text).unwrap().rest.is_empty(), is_taken, "{text}");
+    }
+}
+
+#[test]
 fn it_agrees_whatever_value_a_field_is_given() {
     let mut fast = FastLine::default();
     let all = LOG.lines().flat_map(fields);
@@ -63,7 +86,14 @@ fn it_agrees_whatever_value_a_field_is_given() {
         for key in keys.iter().map(String::as_str).chain([r#""new""#, r#""t\u006fol""#]) {
             for value in VALUES {
                 // Of a key that is repeated, the last value stands.
-                agrees(&mut fast, &object(&[&line[..], &[format!("{key}:{value}")]].concat()));
+                let field = format!("{key}:{value}");
+                agrees(&mut fast, &object(&[&line[..], std::slice::from_ref(&field)].concat()));
+                // In its own place, the line is still spelt as it is written.
+                let in_place = line.iter().map(|old| match old.starts_with(&format!("{key}:")) {
+                    true => field.clone(),
+                    false => old.clone(),
+                });
+                agrees(&mut fast, &object(&in_place.collect::<Vec<_>>()));
             }
         }
     }
@@ -74,7 +104,8 @@ proptest! {
 
     #[test]
     fn it_agrees_on_shuffled_and_mangled_lines(
-        mut fields in select(LOG.lines().map(fields).collect::<Vec<_>>()).prop_shuffle(),
+        mut fields in select(LOG.lines().map(fields).collect::<Vec<_>>())
+            .prop_flat_map(|fields| prop_oneof![Just(fields.clone()), Just(fields).prop_shuffle()]),
         dropped in 0..2_usize,
         edits in vec((any::<Index>(), 0..3_usize, vec(any::<u8>(), 0..2)), 0..3),
     ) {
