@@ -60,7 +60,7 @@ fn draw(events: &[Value], width: u32, scheme: &str) -> Value {
     let desk = Desk::with(events);
     let page = desk.stdout("report --format html").replace('&', "&amp;").replace('"', "&quot;");
     let viewer = VIEWER.replace("WIDTH", &width.to_string()).replace("SCHEME", scheme);
-    let viewer = desk.write("viewer.html", &viewer.replace("PAGE", &page));
+    let viewer = desk.write("viewer.html", viewer.replace("PAGE", &page));
 
     let mut chromium = Command::new(chromium());
     chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]);
