@@ -45,8 +45,15 @@ pub struct LogFile {
 
 #[derive(Debug, Default)]
 struct State {
-    file: Option<File>,
+    open: Option<OpenFile>,
     lost_events: u64,
+}
+
+#[derive(Debug)]
+struct OpenFile {
+    file: File,
+    /// How long it is if nobody else has written to it since we last looked.
+    length: u64,
 }
 
 impl LogFile {
@@ -90,22 +97,30 @@ impl State {
     fn write(&mut self, path: &Path, mut line: Vec<u8>, starts_run: bool) -> io::Result<()> {
         // Looking for a torn line costs more than the write. So it is done once a run, and on
         // opening the file, which happens again after any failure.
-        let may_be_torn = starts_run || self.file.is_none();
-        let mut file = match self.file.take() {
-            Some(file) => file,
-            None => OpenOptions::new().create(true).append(true).read(true).open(path)?,
+        let may_be_torn = starts_run || self.open.is_none();
+        let mut open = match self.open.take() {
+            Some(open) => open,
+            None => {
+                let file = OpenOptions::new().create(true).append(true).read(true).open(path)?;
+                OpenFile { file, length: 0 }
+            }
         };
-        if may_be_torn && ends_mid_line(&mut file) {
+        if may_be_torn && open.ends_mid_line() {
             line.insert(0, b'\n');
         }
-        file.write_all(&line)?;
-        self.file = Some(file);
+        open.file.write_all(&line)?;
+        open.length += line.len() as u64;
+        self.open = Some(open);
         Ok(())
     }
 }
 
-/// An empty file, a pipe and a terminal have no last byte to seek to, and so no torn line.
-fn ends_mid_line(file: &mut File) -> bool {
-    let mut last = [0];
-    file.seek(SeekFrom::End(-1)).is_ok() && file.read_exact(&mut last).is_ok() && last != *b"\n"
+impl OpenFile {
+    fn ends_mid_line(&mut self) -> bool {
+        // An empty file, a pipe and a terminal have no last byte to seek to, and so no torn line.
+        let Ok(last) = self.file.seek(SeekFrom::End(-1)) else { return false };
+        let ends_with_our_line = std::mem::replace(&mut self.length, last + 1) == last + 1;
+        let mut byte = [0];
+        !ends_with_our_line && self.file.read_exact(&mut byte).is_ok() && byte != *b"\n"
+    }
 }

@@ -58,6 +58,25 @@ fn a_writer_starts_a_new_line_after_a_torn_one() {
 }
 
 #[test]
+fn a_writer_that_is_already_open_notices_a_line_that_another_tore() {
+    use std::io::Write;
+
+    use reservo::log::{Event, RunStarted, Sink};
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let log = LogFile::append(file.path());
+    let start = |id| log.record(&Event::new(None, id, RunStarted::new()));
+    start("run-1");
+    start("run-2");
+    let mut other = std::fs::OpenOptions::new().append(true).open(file.path()).unwrap();
+    other.write_all(br#"{"v":1,"ts":"20"#).unwrap();
+    start("run-3");
+
+    let read = log::read(&std::fs::read(file.path()).unwrap()[..]).unwrap();
+    assert_eq!((read.skipped.len(), read.events.len()), (1, 3));
+}
+
+#[test]
 fn a_trail_answers_as_the_history_would() {
     let read = log::read(logged("", Content::default(), runs::a()).as_bytes()).unwrap();
     let trail = &Trail::split(read.events)[0];
