@@ -1,13 +1,15 @@
 //! Writing the log and reading it back.
 
 use std::fs;
+use std::io::Write;
 use std::sync::Arc;
 
 use proptest::prelude::*;
 use reservo::Monitor;
 use reservo::agent::ScriptedModel;
 use reservo::log::{
-    self, CONTENT_LIMIT, Content, EventKind, LineError, LogFile, Trail, parse_line, to_line,
+    self, CONTENT_LIMIT, Content, Event, EventKind, LineError, LogFile, RunStarted, Sink, Trail,
+    parse_line, to_line,
 };
 use reservo::rooms::runs::{self, ScriptedRun};
 use reservo::rooms::{self, MemoryBookings};
@@ -59,20 +61,16 @@ fn a_writer_starts_a_new_line_after_a_torn_one() {
 
 #[test]
 fn a_writer_that_is_already_open_notices_a_line_that_another_tore() {
-    use std::io::Write;
-
-    use reservo::log::{Event, RunStarted, Sink};
-
     let file = tempfile::NamedTempFile::new().unwrap();
     let log = LogFile::append(file.path());
     let start = |id| log.record(&Event::new(None, id, RunStarted::new()));
     start("run-1");
     start("run-2");
-    let mut other = std::fs::OpenOptions::new().append(true).open(file.path()).unwrap();
+    let mut other = fs::OpenOptions::new().append(true).open(file.path()).unwrap();
     other.write_all(br#"{"v":1,"ts":"20"#).unwrap();
     start("run-3");
 
-    let read = log::read(&std::fs::read(file.path()).unwrap()[..]).unwrap();
+    let read = log::read(&fs::read(file.path()).unwrap()[..]).unwrap();
     assert_eq!((read.skipped.len(), read.events.len()), (1, 3));
 }
 
