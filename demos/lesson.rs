@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::process::exit;
-use std::{fs, io};
+use std::{env, fs, io};
 
 /// Opens the lesson whose `main.rs` calls it: answers `--help`, or prints the title.
 ///
@@ -35,7 +35,7 @@ impl Lesson {
         let lesson = Self {
             number: &folder[..2],
             page: format!("demos/{folder}/README.md"),
-            flags: std::env::args_os().skip(1).map(|flag| flag.to_string_lossy().into()).collect(),
+            flags: env::args_os().skip(1).map(|flag| flag.to_string_lossy().into()).collect(),
         };
 
         if lesson.has("--help") || lesson.has("-h") {
@@ -73,11 +73,25 @@ impl Lesson {
 
     /// Names the next step.
     pub fn end(self) {
-        println!(
-            "\nNext: read {}, then do its exercises: cargo xtask grade {}",
-            self.page, self.number
-        );
+        let Self { number, page, .. } = self;
+        if learner_chose_spanish() {
+            let page = page.replace("README.md", "README.es.md");
+            println!("\nSiguiente: lee {page} y haz sus ejercicios: cargo xtask grade {number}");
+        } else {
+            println!("\nNext: read {page}, then do its exercises: cargo xtask grade {number}");
+        }
     }
+}
+
+/// By `RESERVO_LANG`, or else by `cargo xtask lang`. Never by the locale, so that a demo prints the
+/// same bytes on every machine unless it is asked not to.
+fn learner_chose_spanish() -> bool {
+    let saved = || {
+        let here = env::current_dir().ok()?;
+        here.ancestors().find_map(|folder| fs::read_to_string(folder.join(".reservo/lang")).ok())
+    };
+    let chosen = env::var("RESERVO_LANG").ok().filter(|tag| !tag.is_empty()).or_else(saved);
+    chosen.is_some_and(|tag| tag.trim().to_lowercase().starts_with("es"))
 }
 
 /// Lends `write` the path of an empty temporary file, removes the file, and returns what it held.
@@ -85,7 +99,7 @@ impl Lesson {
 /// Print afterwards, not inside `write`: a closed pipe ends the demo at once, and would leave the file.
 pub fn with_scratch_file(write: impl FnOnce(&Path)) -> io::Result<String> {
     let random = RandomState::new().hash_one(std::process::id());
-    let path = std::env::temp_dir().join(format!("reservo-demo-{random:016x}.jsonl"));
+    let path = env::temp_dir().join(format!("reservo-demo-{random:016x}.jsonl"));
     fs::File::create_new(&path).map_err(|error| {
         let cure = "point TMPDIR (TMP on Windows) at a folder that you can write in";
         io::Error::other(format!("cannot create {}: {error}; {cure}", path.display()))

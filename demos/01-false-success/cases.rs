@@ -48,7 +48,7 @@ impl Response {
 }
 
 /// The cases. They are compiled in, so the demo runs from any folder, and `cargo run` sees an edit.
-pub fn load() -> Result<Vec<Case>, String> {
+pub fn load() -> anyhow::Result<Vec<Case>> {
     let json = include_str!("cases.json").trim_start_matches('\u{feff}');
     let problem = match serde_json::from_str::<Vec<Case>>(json) {
         Ok(cases) if cases.is_empty() => "the list has no cases".to_owned(),
@@ -56,7 +56,7 @@ pub fn load() -> Result<Vec<Case>, String> {
         Err(error) => error.to_string(),
     };
     let path = "demos/01-false-success/cases.json";
-    Err(format!("{path}: {problem}\nMend it, or undo your edits with `git restore {path}`."))
+    anyhow::bail!("{path}: {problem}\nMend it, or undo your edits with `git restore {path}`.")
 }
 
 /// A model writes text. The file may give that text as plain JSON, to spare you the escapes.

@@ -2,8 +2,6 @@
 
 mod cases;
 
-use std::process::ExitCode;
-
 use cases::Case;
 use reservo::cost::{COURSE_MODEL, Cost, Price, PriceList, Usage};
 use reservo::nexo::judge;
@@ -21,15 +19,9 @@ fn verdict(case: &Case) -> Verdict {
     judge(&case.email, &response.stop_reason(), &response.text, case.review.as_ref())
 }
 
-fn main() -> ExitCode {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
-    let cases = match cases::load() {
-        Ok(cases) => cases,
-        Err(problem) => {
-            eprintln!("error: {problem}");
-            return ExitCode::from(2);
-        }
-    };
+    let cases = cases::load()?;
     let verdicts: Vec<Verdict> = cases.iter().map(verdict).collect();
     let judged = || cases.iter().zip(&verdicts);
 
@@ -72,7 +64,7 @@ fn main() -> ExitCode {
     println!("}}");
 
     lesson.end();
-    ExitCode::SUCCESS
+    Ok(())
 }
 
 /// Every case is paid for, so what all of them spent is spread over the successes.

@@ -1,12 +1,10 @@
 //! Lesson 02: the loop, the four tools, and what becomes of a call that goes wrong.
 
-use std::error::Error;
-
 use reservo::agent::{Answer, Block, Context, FnTool, ScriptedModel, ToolError};
 use reservo::rooms::{self, Bookings, MemoryBookings, run_reservo_agent};
 use serde_json::json;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
 
     lesson.part("Four tools");

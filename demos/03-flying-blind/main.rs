@@ -1,13 +1,11 @@
 //! Lesson 03: three views of a run, and how little each of them says.
 
-use std::error::Error;
-
 use reservo::agent::{Context, Message, ScriptedModel};
 use reservo::notation::boolean;
 use reservo::rooms::{self, Bookings, MemoryBookings, runs, spanish, trace};
 use serde_json::json;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let answer = runs::a().run_alone()?;
 

@@ -1,7 +1,6 @@
 //! Lesson 04: two warning lights, the run error rate and the failure rate by tool.
 
 use std::collections::BTreeMap;
-use std::error::Error;
 
 use reservo::agent::{Answer, Call, Context, FnTool, RunError, ToolError, Toolbox};
 use reservo::rooms::runs::{self, ScriptedRun};
@@ -20,7 +19,7 @@ fn failure_rate(tool: &str, calls: &[Call]) -> Rate {
     Rate::of(calls.iter().filter(|call| call.tool == tool).map(|call| call.result.is_error))
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let tools = rooms::tools(MemoryBookings::shared());
     let results = [

@@ -1,12 +1,11 @@
 //! Lesson 05: the last two gauges, cost and latency, on run A.
 
-use std::error::Error;
 use std::time::Duration;
 
 use reservo::cost::{Price, Usage, estimate};
 use reservo::rooms::runs;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let answer = runs::a().run_alone()?;
 

@@ -1,6 +1,5 @@
 //! Lesson 06: events, written as they happen, outlive the run that they describe.
 
-use std::error::Error;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
@@ -13,7 +12,7 @@ use serde_json::json;
 
 const QUESTION: &str = "Reserva Focus pro 3h para Ana";
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let agent = rooms::agent(rooms::modelled_tools(MemoryBookings::shared()));
 

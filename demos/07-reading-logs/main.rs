@@ -2,13 +2,11 @@
 
 mod evening;
 
-use std::error::Error;
-
 use reservo::cost::PriceList;
 use reservo::log::{self, EventKind, Trail};
 use reservo::signals::{Rate, Signals};
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let text = evening::log()?;
 

@@ -1,7 +1,6 @@
 //! Lesson 08: what a run is really billed, and how to stop one that costs too much.
 
-use std::error::Error;
-
+use anyhow::Context as _;
 use reservo::Monitor;
 use reservo::agent::ScriptedModel;
 use reservo::cost::{Bill, Budget, Cost, Price, PriceList, Usage, estimate};
@@ -11,7 +10,7 @@ use serde_json::json;
 /// The size that we suppose for a system prompt and the tools' schemas, in tokens.
 const PREFIX: u64 = 2000;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let agent = rooms::agent(rooms::modelled_tools(MemoryBookings::shared()));
     let (monitor, prices, price) = (Monitor::simulated(), PriceList::course(), Price::course());
@@ -31,7 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     lesson.part("What each result cost to keep");
     for result in &bill.results {
-        let (tokens, cost) = (result.tokens.ok_or("no size")?, result.cost.rounded(6));
+        let (tokens, cost) = (result.tokens.context("no size")?, result.cost.rounded(6));
         println!("{:<10} {tokens:>2} tokens, reads: {}  {cost}", result.tool, result.reads);
     }
 
@@ -52,7 +51,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for mut run in [runs::b(), runs::d(), runs::c()] {
         batch.merge(monitor.run(&agent, &run.question, &mut run.model).signals);
     }
-    let cost = batch.cost().exact().ok_or("every call so far has a price")?;
+    let cost = batch.cost().exact().context("every call so far has a price")?;
     let as_float: f64 = cost.decimal().parse()?;
     println!("{} runs: {cost}", batch.run_count());
     println!("100000 such batches, as Money: {}", cost.times(100_000));

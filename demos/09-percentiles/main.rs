@@ -1,8 +1,8 @@
 //! Lesson 09: how long customers wait, told by percentiles and not by the mean.
 
-use std::error::Error;
 use std::time::Duration;
 
+use anyhow::Context as _;
 use reservo::Monitor;
 use reservo::cost::PriceList;
 use reservo::fault::Fault;
@@ -10,7 +10,7 @@ use reservo::rooms::{self, MemoryBookings};
 use reservo::signals::Latencies;
 use reservo::simulation::{Profile, SimulatedModel, SimulatedRun, Simulation};
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!("--real-clock" => "Also time three runs that really wait");
 
     lesson.part("1000 simulated runs, by how long they took");
@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("the mean of the ten:   {:>5} ms", p95s.iter().sum::<u64>() / p95s.len() as u64);
     let mut merged = Latencies::default();
     groups.iter().for_each(|group| merged.merge(group));
-    println!("the p95 of them all:   {:>5} ms", merged.percentile(95).ok_or("no runs")?);
+    println!("the p95 of them all:   {:>5} ms", merged.percentile(95).context("no runs")?);
 
     if lesson.has("--real-clock") {
         lesson.part("Three runs on each clock");

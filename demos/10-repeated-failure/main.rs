@@ -1,6 +1,5 @@
 //! Lesson 10: three callers, one outage, and no memory between them.
 
-use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,7 +12,7 @@ use reservo::notation::{boolean, quoted};
 use reservo::rooms::{self, Bookings, MemoryBookings, runs, spanish};
 use serde_json::json;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
 
     let tools = rooms::tools(MemoryBookings::shared());
@@ -65,7 +64,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// The same three callers, one after another, with a model that asks `attempts` times.
-fn try_harder(attempts: usize) -> Result<(), Box<dyn Error>> {
+fn try_harder(attempts: usize) -> anyhow::Result<()> {
     let bookings = MemoryBookings::shared();
     let tools = rooms::tools(bookings.clone());
     let two_minutes = FakeClock::START..later(FakeClock::START, Duration::from_secs(120));

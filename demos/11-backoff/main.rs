@@ -1,9 +1,9 @@
 //! Lesson 11: when to try again, and when to stop.
 
-use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context as _;
 use reservo::Monitor;
 use reservo::agent::{Call, FnTool, Tool, ToolError};
 use reservo::clock::{FakeClock, later};
@@ -12,9 +12,7 @@ use reservo::log::EventKind;
 use reservo::resilience::{Backoff, Jitter, Retry, RetryPolicy, parse_retry_after};
 use reservo::rooms::{self, MemoryBookings, runs};
 
-type Fallible<T> = Result<T, Box<dyn Error>>;
-
-fn main() -> Fallible<()> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let ms = Duration::from_millis;
     let book_room = rooms::tools(MemoryBookings::shared()).get("book_room")?.clone();
@@ -50,7 +48,7 @@ fn main() -> Fallible<()> {
 
     lesson.part("429: the service says when");
     for header in ["5", "3600"] {
-        let wait = parse_retry_after(header, FakeClock::START).ok_or("unreadable Retry-After")?;
+        let wait = parse_retry_after(header, FakeClock::START).context("unreadable Retry-After")?;
         let limited = rate_limited(book_room.clone(), wait);
         show(&format!("Retry-After: {header}"), Retry::new(limited, policy))?;
     }
@@ -88,7 +86,7 @@ fn rate_limited(tool: impl Tool, wait: Duration) -> impl Tool {
 }
 
 /// Runs Ana's booking with this `book_room`. Gives its one call, and the waits that the log has.
-fn book(run_id: &str, book_room: impl Tool + 'static) -> Fallible<(Call, Vec<u64>)> {
+fn book(run_id: &str, book_room: impl Tool + 'static) -> anyhow::Result<(Call, Vec<u64>)> {
     let agent = rooms::agent(rooms::tools(MemoryBookings::shared()).with(book_room));
     let mut run = runs::outage(&runs::callers()[0]);
     let monitor = Monitor::simulated();
@@ -100,7 +98,7 @@ fn book(run_id: &str, book_room: impl Tool + 'static) -> Fallible<(Call, Vec<u64
     Ok((observed.result?.calls.remove(0), waits.collect()))
 }
 
-fn show(label: &str, book_room: impl Tool + 'static) -> Fallible<()> {
+fn show(label: &str, book_room: impl Tool + 'static) -> anyhow::Result<()> {
     let (call, waits) = book("run-1", book_room)?;
     let ending = if call.result.is_error { &call.result.content } else { "booked" };
     println!("{label:<17}  attempts {}, waits {waits:?} ms: {ending}", call.attempts);

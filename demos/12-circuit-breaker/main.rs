@@ -1,6 +1,5 @@
 //! Lesson 12: a note that callers share, what it saves, and what it costs.
 
-use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,9 +10,7 @@ use reservo::log::{EventKind, MemorySink};
 use reservo::resilience::{Breaker, BreakerPolicy, Guarded, Resilience};
 use reservo::rooms::{self, MemoryBookings, Order, runs};
 
-type Fallible<T> = Result<T, Box<dyn Error>>;
-
-fn main() -> Fallible<()> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let policy = BreakerPolicy::new(3, Duration::from_secs(30))?;
     let guard = |tools: Toolbox| {
@@ -64,14 +61,14 @@ fn main() -> Fallible<()> {
 }
 
 /// Reservo's tools, with `book_room` down for the first `seconds`.
-fn down_for(seconds: u64) -> Fallible<Toolbox> {
+fn down_for(seconds: u64) -> anyhow::Result<Toolbox> {
     let during = FakeClock::START..later(FakeClock::START, Duration::from_secs(seconds));
     let down = |tool| Outage::new(tool, during, Fault::Down { wait: Duration::ZERO });
     Ok(rooms::tools(MemoryBookings::shared()).replace("book_room", down)?)
 }
 
 /// A whole run that starts at `second`: its one call, and the changes of state in its log.
-fn call_at(second: u64, tools: &Toolbox, order: &Order) -> Fallible<(Call, Vec<String>)> {
+fn call_at(second: u64, tools: &Toolbox, order: &Order) -> anyhow::Result<(Call, Vec<String>)> {
     let (clock, log) = (Arc::new(FakeClock::new()), MemorySink::shared());
     clock.sleep(Duration::from_secs(second));
     let context = Context::new(&format!("run-{second}"), clock).with_sink(log.clone());
@@ -85,7 +82,7 @@ fn call_at(second: u64, tools: &Toolbox, order: &Order) -> Fallible<(Call, Vec<S
 }
 
 /// A mark for each run of three minutes.
-fn timeline(tools_for_a_run: impl Fn() -> Toolbox) -> Fallible<String> {
+fn timeline(tools_for_a_run: impl Fn() -> Toolbox) -> anyhow::Result<String> {
     let mark = |(second, order)| {
         let (call, _) = call_at(second, &tools_for_a_run(), order)?;
         Ok(match (call.ran(), call.result.is_error) {

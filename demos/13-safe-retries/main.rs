@@ -1,6 +1,5 @@
 //! Lesson 13: a reply is lost. One retry books twice, and another books once.
 
-use std::error::Error;
 use std::time::Duration;
 
 use reservo::Monitor;
@@ -11,7 +10,7 @@ use reservo::resilience::{Keyed, Retry, RetryPolicy};
 use reservo::rooms::{self, Bookings, MemoryBookings, runs};
 use serde_json::json;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let policy = RetryPolicy::default();
 
@@ -42,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Runs Ana's order once for each of `requests`: how often that run's model asks for `book_room`.
 /// The first reply of all is lost, after the booking is made.
-fn ana_books(requests: &[u32], wrap: impl Fn(Toolbox) -> Toolbox) -> Result<(), Box<dyn Error>> {
+fn ana_books(requests: &[u32], wrap: impl Fn(Toolbox) -> Toolbox) -> anyhow::Result<()> {
     let bookings = MemoryBookings::shared();
     let first_second = FakeClock::START..later(FakeClock::START, Duration::from_secs(1));
     let lost_reply = Fault::LostReply { percent: 100, wait: Duration::from_secs(2) };

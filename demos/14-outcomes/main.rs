@@ -1,7 +1,6 @@
 //! Lesson 14: what Reservo says that it did, held against what it did.
 
-use std::error::Error;
-
+use anyhow::Context as _;
 use reservo::Monitor;
 use reservo::agent::ScriptedModel;
 use reservo::cost::PriceList;
@@ -15,7 +14,7 @@ use reservo::signals::Signals;
 use reservo::simulation::Simulation;
 use serde_json::json;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let (bookings, log) = (MemoryBookings::shared(), MemorySink::shared());
     let agent = rooms::agent(rooms::modelled_tools(bookings.clone()));
@@ -30,7 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .verify(|answer, run_id| request.verify(answer, run_id, &*bookings))
             .run(&agent, &mut run.model);
 
-        let (answer, verdict) = (observed.result?.text(), observed.verdict.ok_or("unverified")?);
+        let (answer, verdict) = (observed.result?.text(), observed.verdict.context("unverified")?);
         println!("{}  {}\n  says:    {answer}", observed.run_id, run.question);
         println!("  errors:  {}", observed.signals.tool_failure_rate().count);
         println!("  verdict: {}", explain(&verdict));
@@ -80,8 +79,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     lesson.part("What a task costs, at the course's fixed list price");
     println!("all runs     {}", batch.signals.cost());
-    println!("per run      {}", batch.signals.cost_per_run().ok_or("no runs")?.rounded(6));
-    println!("per success  {}", batch.signals.cost_per_success().ok_or("no success")?.rounded(6));
+    println!("per run      {}", batch.signals.cost_per_run().context("no runs")?.rounded(6));
+    println!("per success  {}", batch.signals.cost_per_success().context("no success")?.rounded(6));
 
     lesson.end();
     Ok(())

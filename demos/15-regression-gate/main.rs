@@ -1,13 +1,11 @@
 //! Lesson 15: a shorter prompt that looks better on every gauge, and the gate that stops it.
 
-use std::error::Error;
-
 use reservo::cost::PriceList;
 use reservo::gate::Gate;
 use reservo::signals::Signals;
 use reservo::simulation::{Batch, Profile, Simulation};
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let simulate =
         |profile, runs, seed| Simulation::new(runs, seed).trials(8).profile(profile).run();

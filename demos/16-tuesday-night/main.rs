@@ -1,7 +1,6 @@
 //! Lesson 16: find an incident in the log, count its harm, mend it, and prove the mend.
 
 use std::collections::BTreeMap;
-use std::error::Error;
 use std::time::Duration;
 
 use reservo::gate::Gate;
@@ -13,7 +12,7 @@ use reservo::simulation::{Batch, Simulation};
 
 const SEED: u64 = 7;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> anyhow::Result<()> {
     let lesson = lesson::begin!();
     let quiet = Simulation::new(3000, SEED).every(Duration::from_secs(6)).run()?;
     let tuesday = Simulation::tuesday_night(SEED).run()?;

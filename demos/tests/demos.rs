@@ -23,10 +23,14 @@ fn numbered(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-fn run(lesson: &Path, flags: &[&str]) -> Output {
+fn demo(lesson: &Path) -> Command {
     let program = format!("demo-{}{}", &name(lesson)[..2], std::env::consts::EXE_SUFFIX);
-    let program = Path::new(env!("CARGO_BIN_EXE_demo-05")).with_file_name(program);
-    Command::new(program).args(flags).output().expect("cargo has built every demo")
+    Command::new(Path::new(env!("CARGO_BIN_EXE_demo-05")).with_file_name(program))
+}
+
+/// In English, whatever the owner of this clone has chosen.
+fn run(lesson: &Path, flags: &[&str]) -> Output {
+    demo(lesson).args(flags).env("RESERVO_LANG", "en").output().expect("cargo has built every demo")
 }
 
 fn read(path: &Path) -> String {
@@ -68,6 +72,19 @@ fn each_demo_answers_help_with_its_title_and_page() {
         assert!(help.contains(page.lines().next().unwrap().trim_start_matches("# ")), "{help}");
         assert!(help.contains(&format!("demos/{}/README.md", name(&lesson))), "{help}");
         assert_eq!(run(&lesson, &["--no-such-flag"]).status.code(), Some(2));
+    }
+}
+
+#[test]
+fn after_lang_es_the_last_line_names_the_spanish_page() {
+    let clone = Path::new(env!("CARGO_TARGET_TMPDIR")).join("a-clone-in-spanish");
+    fs::create_dir_all(clone.join(".reservo")).unwrap();
+    fs::write(clone.join(".reservo/lang"), "es").unwrap();
+    for (variable, page) in [("", "README.es.md y"), ("en", "README.md,")] {
+        let mut demo = demo(&demos().join("01-false-success"));
+        let output = demo.current_dir(&clone).env("RESERVO_LANG", variable).output().unwrap();
+        let printed = String::from_utf8(output.stdout).unwrap();
+        assert!(printed.lines().last().unwrap().contains(page), "{printed}");
     }
 }
 

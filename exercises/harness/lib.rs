@@ -121,10 +121,7 @@ fn tidy(text: &str) -> String {
     let lines: Vec<String> = text
         .trim_end()
         .lines()
-        .map(|line| match line.starts_with("## ") {
-            true => format!("\\{line}"),
-            false => line.to_owned(),
-        })
+        .map(|line| if line.starts_with("## ") { format!("\\{line}") } else { line.to_owned() })
         .collect();
     lines.join("\n")
 }

@@ -12,9 +12,13 @@ use crate::panics::Panic;
 pub(crate) struct Record(File);
 
 impl Record {
-    /// Refuses a file that exists: an argument given by hand must not overwrite anything.
+    /// Refuses a file that holds anything: an argument given by hand must not damage it.
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
-        File::create_new(path).map(Self)
+        let file = File::options().create(true).append(true).open(path)?;
+        if file.metadata()?.len() > 0 {
+            return Err(io::ErrorKind::AlreadyExists.into());
+        }
+        Ok(Self(file))
     }
 
     pub(crate) fn start(&mut self, rule: &str) {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::files;
 use crate::language::{Language, t};
+use crate::{files, git};
 
 /// A clone of the course. Every path that it hands out is relative to `root` and uses `/`.
 pub struct Course {
@@ -49,7 +49,7 @@ impl Course {
     pub fn open(root: &Path) -> Result<Self> {
         let mut lessons = Vec::new();
         for top in ["demos", "exercises"] {
-            let names = files::names_in(&root.join(top))?.into_iter();
+            let names = files::list_dir(&root.join(top))?.into_iter();
             let folders = names.filter(|name| root.join(top).join(name).is_dir());
             lessons.extend(folders.filter_map(Lesson::from_folder));
         }
@@ -58,7 +58,7 @@ impl Course {
 
         let mut exercises = Vec::new();
         for lesson in &lessons {
-            let names = files::names_in(&root.join(lesson.checks()))?;
+            let names = files::list_dir(&root.join(lesson.checks()))?;
             exercises
                 .extend(names.iter().filter_map(|name| Exercise::from_file_name(lesson, name)));
         }
@@ -74,12 +74,23 @@ impl Course {
     }
 
     /// A text file of the course, with LF line ends.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, or a merge has left conflict markers in it.
     pub fn read(&self, relative: &str) -> Result<String> {
-        files::read_text(&self.path(relative))
+        let text = files::read_text(&self.path(relative))?;
+        if let Some(line) = git::conflict_marker_line(&text) {
+            bail!(t!(
+                "{relative} has git conflict markers, from line {line}; `cargo xtask update` finishes the merge",
+                "{relative} tiene marcas de conflicto de git, desde la línea {line}; `cargo xtask update` termina la fusión"
+            ));
+        }
+        Ok(text)
     }
 
     /// A path that opens from the folder where the command was typed.
-    pub fn clickable(&self, relative: &str) -> String {
+    pub fn display_path(&self, relative: &str) -> String {
         let (path, here) = (self.path(relative), std::env::current_dir().unwrap_or_default());
         path.strip_prefix(here).unwrap_or(&path).display().to_string()
     }
@@ -87,7 +98,7 @@ impl Course {
     /// Whether `bytes` are the exercise's starter, whatever an editor did to the line ends.
     pub fn is_starter(&self, exercise: &Exercise, bytes: &[u8]) -> bool {
         let (starter, text) = (self.read(&exercise.pristine()), str::from_utf8(bytes));
-        matches!((starter, text), (Ok(starter), Ok(text)) if starter == files::portable(text))
+        matches!((starter, text), (Ok(starter), Ok(text)) if starter == files::normalize(text))
     }
 
     /// Fails in an edition for students.
@@ -114,17 +125,17 @@ impl Course {
 
     /// The exercises that `ids` name, in the course's order; all of them when there is no id.
     pub fn select(&self, ids: &[String]) -> Result<Vec<&Exercise>> {
-        if let Some(id) = ids.iter().find(|id| !self.exercises.iter().any(|e| e.answers_to(id))) {
+        if let Some(id) = ids.iter().find(|id| !self.exercises.iter().any(|e| e.is_named(id))) {
             bail!(self.unknown(id));
         }
-        let wanted = |e: &&Exercise| ids.is_empty() || ids.iter().any(|id| e.answers_to(id));
+        let wanted = |e: &&Exercise| ids.is_empty() || ids.iter().any(|id| e.is_named(id));
         Ok(self.exercises.iter().filter(wanted).collect())
     }
 
     /// The lessons that `ids` name, directly or through an exercise; all when there is no id.
     pub fn select_lessons(&self, ids: &[String]) -> Result<Vec<&Lesson>> {
         let names = |lesson: &Lesson, id: &str| {
-            lesson.answers_to(id) || self.exercises_of(lesson).any(|e| e.answers_to(id))
+            lesson.is_named(id) || self.exercises_of(lesson).any(|e| e.is_named(id))
         };
         if let Some(id) = ids.iter().find(|id| !self.lessons.iter().any(|lesson| names(lesson, id)))
         {
@@ -135,12 +146,12 @@ impl Course {
     }
 
     fn unknown(&self, id: &str) -> String {
-        let typed = normalise(id);
+        let typed = normalize_id(id);
         let spellings = self
             .exercises
             .iter()
             .flat_map(|e| [e.id(), e.name(), &e.stem, e.lesson.number(), e.lesson.name()]);
-        let id = crate::terminal::plain(id);
+        let id = crate::terminal::escape_controls(id);
         match nearest(&typed, spellings) {
             Some(nearest) => t!(
                 "no lesson or exercise is called `{id}`; the nearest is `{nearest}`, and `cargo xtask list` shows them all",
@@ -187,9 +198,11 @@ impl Lesson {
         &self.folder[3..]
     }
 
-    fn answers_to(&self, id: &str) -> bool {
-        let id = normalise(id);
-        [self.number(), self.name(), &self.folder].iter().any(|spelling| normalise(spelling) == id)
+    fn is_named(&self, id: &str) -> bool {
+        let id = normalize_id(id);
+        [self.number(), self.name(), &self.folder]
+            .iter()
+            .any(|spelling| normalize_id(spelling) == id)
     }
 
     pub fn demo(&self) -> String {
@@ -206,6 +219,10 @@ impl Lesson {
 
     pub fn hints(&self) -> String {
         format!("exercises/{}/hints.toml", self.folder)
+    }
+
+    pub fn wrong_answers(&self) -> String {
+        format!("solutions/{}/wrong.toml", self.folder)
     }
 
     pub fn checks(&self) -> String {
@@ -230,10 +247,10 @@ impl Exercise {
         &self.stem[4..]
     }
 
-    fn answers_to(&self, id: &str) -> bool {
-        let typed = normalise(id);
+    fn is_named(&self, id: &str) -> bool {
+        let typed = normalize_id(id);
         let own = [self.id(), self.name(), &self.stem];
-        own.iter().any(|spelling| normalise(spelling) == typed) || self.lesson.answers_to(id)
+        own.iter().any(|spelling| normalize_id(spelling) == typed) || self.lesson.is_named(id)
     }
 
     /// The learner's file.
@@ -270,7 +287,7 @@ fn is_name(name: &[u8], separator: u8) -> bool {
 }
 
 /// One spelling for all that a learner may type or tab-complete: `5A`, `run-b`, `exercises/05-x/`.
-fn normalise(id: &str) -> String {
+fn normalize_id(id: &str) -> String {
     let last = id.rsplit(['/', '\\']).find(|part| !part.is_empty());
     let id = last.unwrap_or(id).to_lowercase().replace('-', "_");
     let id = id.strip_suffix(".rs").unwrap_or(&id);

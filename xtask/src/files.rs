@@ -24,14 +24,14 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| cannot_read(path))
 }
 
-/// The file as [`portable`] text.
+/// The file as [`normalize`] text.
 pub fn read_text(path: &Path) -> Result<String> {
     let text = fs::read_to_string(path).with_context(|| cannot_read(path))?;
-    Ok(portable(&text))
+    Ok(normalize(&text))
 }
 
 /// The text without what an editor on Windows may add: a byte order mark, and CRs.
-pub fn portable(text: &str) -> String {
+pub fn normalize(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
@@ -49,7 +49,7 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// The sorted names in a folder, or none if there is no such folder.
-pub fn names_in(folder: &Path) -> Result<Vec<String>> {
+pub fn list_dir(folder: &Path) -> Result<Vec<String>> {
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries.with_context(|| cannot_read(folder))?,
@@ -66,7 +66,7 @@ pub fn names_in(folder: &Path) -> Result<Vec<String>> {
 /// Every file under `root/folder`, as a path from `root`. Links to folders are not followed.
 pub fn walk(root: &Path, folder: &str) -> Result<Vec<String>> {
     let mut found = Vec::new();
-    for name in names_in(&root.join(folder))? {
+    for name in list_dir(&root.join(folder))? {
         let relative = format!("{folder}/{name}");
         let path = root.join(&relative);
         if path.is_file() {
@@ -79,7 +79,7 @@ pub fn walk(root: &Path, folder: &str) -> Result<Vec<String>> {
 }
 
 /// Removes a folder that this program made, if it is there.
-pub fn clear(folder: &Path) -> Result<()> {
+pub fn remove_dir(folder: &Path) -> Result<()> {
     match fs::remove_dir_all(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         result => result.with_context(|| cannot_write(folder)),
@@ -100,7 +100,7 @@ pub fn lock(folder: &Path, stop: &Stop) -> Result<fs::File> {
 
 /// Copies `relative` to a new file under `.reservo/kept/`, and returns the copy's path.
 /// That folder is outside `target/`, so that `cargo clean` spares it.
-pub fn keep_a_copy(root: &Path, relative: &str) -> Result<String> {
+pub fn back_up(root: &Path, relative: &str) -> Result<String> {
     let content = read(&root.join(relative))?;
     let stem = Path::new(relative).file_stem().unwrap_or_default();
     let mut number = 1;
@@ -111,5 +111,27 @@ pub fn keep_a_copy(root: &Path, relative: &str) -> Result<String> {
             return Ok(copy);
         }
         number += 1;
+    }
+}
+
+/// The files that one update replaces, under their own paths in a new folder of `.reservo/kept/`.
+pub struct Backup<'a> {
+    root: &'a Path,
+    /// From the root. It is made when the first file is saved.
+    pub folder: String,
+}
+
+impl<'a> Backup<'a> {
+    pub fn new(root: &'a Path) -> Self {
+        let mut folders = (1_u64..).map(|number| format!(".reservo/kept/update-{number}"));
+        let folder = folders.find(|folder| !root.join(folder).exists());
+        Self { root, folder: folder.expect("the numbers do not run out") }
+    }
+
+    /// Copies `relative`, and returns the copy's path.
+    pub fn save(&self, relative: &str) -> Result<String> {
+        let copy = format!("{}/{relative}", self.folder);
+        write(&self.root.join(&copy), read(&self.root.join(relative))?)?;
+        Ok(copy)
     }
 }

@@ -35,11 +35,11 @@ impl Keys {
         self.single_keys.is_none()
     }
 
-    /// The key pressed within `patience`, if any. A closed stdin is one where none ever is.
-    pub fn poll(&mut self, patience: Duration) -> Result<Option<char>, Stopped> {
-        let key = self.receive(patience)?;
+    /// The key pressed within `timeout`, if any. A closed stdin is one where none ever is.
+    pub fn poll(&mut self, timeout: Duration) -> Result<Option<char>, Stopped> {
+        let key = self.receive(timeout)?;
         if key == Err(RecvTimeoutError::Disconnected) {
-            thread::sleep(patience);
+            thread::sleep(timeout);
         }
         Ok(key.ok())
     }
@@ -61,12 +61,12 @@ impl Keys {
         }
     }
 
-    fn receive(&mut self, patience: Duration) -> Result<Result<char, RecvTimeoutError>, Stopped> {
+    fn receive(&mut self, timeout: Duration) -> Result<Result<char, RecvTimeoutError>, Stopped> {
         check_signals()?;
         if let Some(mode) = &self.single_keys {
-            mode.renew();
+            mode.reapply();
         }
-        Ok(self.waiting.pop_front().map_or_else(|| self.pressed.recv_timeout(patience), Ok))
+        Ok(self.waiting.pop_front().map_or_else(|| self.pressed.recv_timeout(timeout), Ok))
     }
 }
 
@@ -95,7 +95,7 @@ mod single_keys {
         }
 
         /// After Ctrl-Z and `fg`, the shell hands the terminal back with line editing on.
-        pub fn renew(&self) {
+        pub fn reapply(&self) {
             if tcgetattr(stdin()).is_ok_and(|now| now.local_modes.contains(LocalModes::ICANON)) {
                 tcsetattr(stdin(), OptionalActions::Now, &self.changed).ok();
             }
@@ -118,6 +118,6 @@ mod single_keys {
             None
         }
 
-        pub fn renew(&self) {}
+        pub fn reapply(&self) {}
     }
 }

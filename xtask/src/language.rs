@@ -19,6 +19,7 @@ pub enum Language {
 }
 
 /// `format!` in the current language. Both texts stand together, so neither can be forgotten.
+#[macro_export]
 macro_rules! t {
     ($english:literal, $spanish:literal $(, $argument:expr)* $(,)?) => {
         match $crate::language::Language::current() {
@@ -27,20 +28,17 @@ macro_rules! t {
         }
     };
 }
-pub(crate) use t;
+pub use t;
 
 impl Language {
     pub const ALL: [Self; 2] = [Self::English, Self::Spanish];
 
     pub fn current() -> Self {
-        match IN_SPANISH.load(Ordering::Relaxed) {
-            true => Self::Spanish,
-            false => Self::English,
-        }
+        if IN_SPANISH.load(Ordering::Relaxed) { Self::Spanish } else { Self::English }
     }
 
     /// Makes this the language of the process.
-    pub fn adopt(self) {
+    pub fn set_current(self) {
         IN_SPANISH.store(self == Self::Spanish, Ordering::Relaxed);
     }
 

@@ -1,75 +1,50 @@
-//! The grader, and everything else behind `cargo xtask`.
-//!
-//! `course` knows where things are, `grader` turns a file into a verdict, and `report` shows
-//! verdicts. The commands are in `grade`, `learner`, `student` and `author`.
+//! `cargo xtask`. It runs a learner's commands, and hands the others to `xtask-staff`.
 
-mod author;
-mod cli;
-mod course;
-mod files;
-mod grade;
-mod grader;
-mod hints;
-mod keys;
-mod language;
-mod learner;
-mod markdown;
-mod process;
-mod progress;
-mod report;
-mod stop;
-mod student;
-mod terminal;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
 
-use std::process::ExitCode;
-
-use anyhow::Result;
-use console::style;
-
-use cli::Command;
-use course::Course;
-use language::Language;
-use terminal::say;
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use xtask::course::Course;
+use xtask::language::t;
+use xtask::process::{self, Capture};
 
 fn main() -> ExitCode {
-    match run() {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::from(1),
-        // What a shell reports for Ctrl-C.
-        Err(error) if error.is::<stop::Stopped>() => ExitCode::from(130),
-        Err(error) => {
-            eprintln!("{} {error:#}", style("error:").for_stderr().red().bold());
-            ExitCode::from(2)
-        }
-    }
+    xtask::run(|course, _| hand_over(Command::new(build_staff_tools(course)?)))
 }
 
-/// Whether everything that the command looked at passes.
-fn run() -> Result<bool> {
-    stop::catch_signals()?;
-    let root = course::find_root();
-    Language::configured(root.as_deref())?.adopt();
-    let Some(command) = cli::parse()? else {
-        say!("{}", cli::help().trim_end());
-        return Ok(true);
-    };
-    let course = &Course::at(root)?;
-    match command {
-        Command::Grade(options) => return grade::run(course, &options),
-        Command::Review(ids) => return learner::review::run(course, &ids),
-        Command::Solution { ids, anyway } => return learner::solution(course, &ids, anyway),
-        Command::Check(ids) => return author::check::run(course, &ids),
-        Command::Book => return author::book::run(course),
-        Command::Status => learner::status(course)?,
-        Command::Watch(ids) => learner::watch::run(course, &ids)?,
-        Command::List(ids) => learner::list(course, &ids)?,
-        Command::Hint(ids) => learner::hint::run(course, &ids)?,
-        Command::Reset(ids) => learner::reset::run(course, &ids)?,
-        Command::Lang(chosen) => learner::lang(course, chosen)?,
-        Command::Student(folder) => student::run(course, &folder)?,
-        Command::Sync { starters } => author::sync::run(course, &starters)?,
-        Command::Stamp(names) => author::translations::stamp(course, &names)?,
-        Command::Bench(names) => author::bench::run(course, &names)?,
-    }
-    Ok(true)
+/// The part of cargo's `compiler-artifact` message that matters here.
+#[derive(Deserialize)]
+struct Artifact {
+    executable: PathBuf,
+}
+
+/// Not `cargo run`, whose exit code would not tell a failed build from a failed command.
+fn build_staff_tools(course: &Course) -> Result<PathBuf> {
+    let mut cargo = process::cargo();
+    cargo.args(["build", "--package", "xtask-staff", "--message-format=json-render-diagnostics"]);
+    cargo.current_dir(&course.root);
+    let built = process::run_tool(cargo, Capture::Stdout)?;
+    ensure!(
+        built.succeeded(),
+        t!(
+            "the tools for instructors and authors do not build; mend the error above",
+            "las herramientas para docentes y autores no compilan; corrige el error de arriba"
+        )
+    );
+    let mut messages = built.output.lines().map(serde_json::from_str::<Artifact>);
+    Ok(messages.find_map(Result::ok).context("cargo built no xtask-staff")?.executable)
+}
+
+/// Becomes the other program, so that signals and the exit code are its own.
+#[cfg(unix)]
+fn hand_over(mut staff: Command) -> Result<bool> {
+    use std::os::unix::process::CommandExt;
+    Err(staff.args(std::env::args_os().skip(1)).exec()).context("cannot start xtask-staff")
+}
+
+#[cfg(not(unix))]
+fn hand_over(mut staff: Command) -> Result<bool> {
+    let status = staff.args(std::env::args_os().skip(1)).status();
+    std::process::exit(status.context("cannot start xtask-staff")?.code().unwrap_or(2))
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, PipeReader, Read};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -21,6 +21,8 @@ pub struct Limits {
     pub output_bytes: Option<usize>,
     /// Enforced on Linux only.
     pub memory_bytes: Option<u64>,
+    /// The size of any one file that it writes. Enforced on Linux only.
+    pub file_bytes: Option<u64>,
 }
 
 /// Which of the child's streams are collected. The others go to this program's own.
@@ -65,12 +67,20 @@ pub fn is_not_installed(error: &anyhow::Error) -> bool {
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::NotFound)
 }
 
-pub fn run(command: Command, capture: Capture, limits: Limits, stop: &Stop) -> Result<Finished> {
+/// Runs a trusted tool that may ask for a password, which only the terminal's own group can.
+pub fn run_attended(mut command: Command) -> Result<Output> {
+    command.output().with_context(|| cannot_start(&command))
+}
+
+pub fn run(
+    mut command: Command,
+    capture: Capture,
+    limits: Limits,
+    stop: &Stop,
+) -> Result<Finished> {
     let started = Instant::now();
+    limit_resources(&mut command, limits);
     let mut running = Running::start(command, capture, Stdio::null())?;
-    if let Some(bytes) = limits.memory_bytes {
-        running.limit_memory(bytes);
-    }
     let mut output = Vec::new();
     let flooded = |output: &[u8]| limits.output_bytes.is_some_and(|most| output.len() > most);
     let mut pause = Duration::from_micros(100);
@@ -127,23 +137,9 @@ impl Running {
         };
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let child = command.stdin(stdin).spawn().with_context(|| {
-            let program = command.get_program().display();
-            t!("cannot start {program}", "no se puede iniciar {program}")
-        })?;
+        let child = command.stdin(stdin).spawn().with_context(|| cannot_start(&command))?;
         Ok(Self { child, chunks: read_in_background(reader), killed: false })
     }
-
-    #[cfg(target_os = "linux")]
-    fn limit_memory(&self, bytes: u64) {
-        use rustix::process::{Pid, Resource, Rlimit, prlimit};
-        let limit = Rlimit { current: Some(bytes), maximum: Some(bytes) };
-        // This fails when the child has already ended, or lives under a lower limit.
-        prlimit(Some(Pid::from_child(&self.child)), Resource::Data, limit).ok();
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    fn limit_memory(&self, _bytes: u64) {}
 
     fn kill(&mut self) {
         if std::mem::replace(&mut self.killed, true) {
@@ -164,6 +160,34 @@ impl Drop for Running {
         self.kill();
     }
 }
+
+fn cannot_start(command: &Command) -> String {
+    let program = command.get_program().display();
+    t!("cannot start {program}", "no se puede iniciar {program}")
+}
+
+/// Set before the program starts, so that whatever it starts at once inherits them.
+#[cfg(target_os = "linux")]
+fn limit_resources(command: &mut Command, limits: Limits) {
+    use rustix::process::{Resource, Rlimit, setrlimit};
+    use std::os::unix::process::CommandExt;
+
+    let wanted = [(Resource::Data, limits.memory_bytes), (Resource::Fsize, limits.file_bytes)];
+    for (resource, bytes) in wanted.into_iter().filter(|(_, bytes)| bytes.is_some()) {
+        let set = move || {
+            // This fails when the grader already lives under a lower limit.
+            setrlimit(resource, Rlimit { current: bytes, maximum: bytes }).ok();
+            Ok(())
+        };
+        #[allow(unsafe_code, reason = "`set` is one system call: it neither allocates nor locks")]
+        unsafe {
+            command.pre_exec(set);
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn limit_resources(_command: &mut Command, _limits: Limits) {}
 
 fn read_in_background(mut reader: PipeReader) -> Receiver<Vec<u8>> {
     let (sender, chunks) = sync_channel(64);

@@ -36,7 +36,7 @@ impl<'a> Progress<'a> {
     }
 
     /// Grades only the files that have been touched, since no starter passes.
-    pub fn survey(course: &'a Course, exercises: &[&'a Exercise]) -> Result<Self> {
+    pub fn load(course: &'a Course, exercises: &[&'a Exercise]) -> Result<Self> {
         let touched = |exercise: &&Exercise| {
             let file = std::fs::read(course.path(exercise.path()));
             !file.is_ok_and(|bytes| course.is_starter(exercise, &bytes))

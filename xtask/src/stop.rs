@@ -26,18 +26,12 @@ impl Stop {
     }
 
     pub fn check(&self) -> Result<(), Stopped> {
-        match self.0.load(Ordering::Relaxed) {
-            true => Err(Stopped),
-            false => check_signals(),
-        }
+        if self.0.load(Ordering::Relaxed) { Err(Stopped) } else { check_signals() }
     }
 }
 
 pub fn check_signals() -> Result<(), Stopped> {
-    match SIGNALLED.load(Ordering::Relaxed) {
-        true => Err(Stopped),
-        false => Ok(()),
-    }
+    if SIGNALLED.load(Ordering::Relaxed) { Err(Stopped) } else { Ok(()) }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::language::t;
 
 /// `println!`, except that `cargo xtask list | head` is no reason to panic.
+#[macro_export]
 macro_rules! say {
     () => { $crate::terminal::say!("") };
     ($($text:tt)*) => {{
@@ -13,10 +14,10 @@ macro_rules! say {
         writeln!(std::io::stdout(), $($text)*).ok();
     }};
 }
-pub(crate) use say;
+pub use say;
 
 /// Spells out control characters, so that a learner's text cannot steer the terminal.
-pub fn plain(text: &str) -> String {
+pub fn escape_controls(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_control() && !matches!(c, '\n' | '\t') {
@@ -31,7 +32,8 @@ pub fn plain(text: &str) -> String {
 /// The text indented, and cut to `max_lines` of a readable width.
 pub fn excerpt(text: &str, max_lines: usize) -> String {
     let shown = text.lines().take(max_lines);
-    let mut lines: Vec<String> = shown.map(|l| format!("    {}", plain(&cut(l)))).collect();
+    let mut lines: Vec<String> =
+        shown.map(|l| format!("    {}", escape_controls(&truncate(l)))).collect();
     let rest = text.lines().count().saturating_sub(max_lines);
     if rest > 0 {
         lines.push(t!("    … and {rest} more lines", "    … y {rest} líneas más"));
@@ -40,7 +42,7 @@ pub fn excerpt(text: &str, max_lines: usize) -> String {
 }
 
 /// No more of a line than fits in a few rows of a terminal.
-pub fn cut(line: &str) -> String {
+pub fn truncate(line: &str) -> String {
     match line.char_indices().nth(400) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line.to_owned(),

@@ -2,15 +2,13 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::dependencies::{Dependencies, digest};
 use super::record::{Ending, Run};
-use super::toolkit::{Toolkit, digest};
-use super::{Reuse, Source};
-use crate::course::{Course, Exercise};
+use super::{Grader, Reuse, Source};
 use crate::files;
 
 /// The place of one source's run.
@@ -25,19 +23,14 @@ struct Entry<R> {
 }
 
 impl Cache {
-    pub fn entry(
-        course: &Course,
-        toolkit: &Toolkit,
-        exercise: &Exercise,
-        source: &Source,
-        time_limit: Duration,
-    ) -> Result<Self> {
+    pub fn entry(grader: &Grader, dependencies: &Dependencies, source: &Source) -> Result<Self> {
+        let Source { exercise, path, bytes } = source;
         // The check counts here, before the build, and again among the files read, after it.
         // If it is edited in between, no later version matches both.
-        let check = files::read(&course.path(exercise.check()))?;
-        let key = digest(&(&source.path, &source.bytes, check, time_limit));
+        let check = grader.course.read(&exercise.check())?;
+        let key = digest(&(path, bytes, check, grader.time_limit, grader.sandbox.is_some()));
         let name = format!("{}-{key:016x}.json", exercise.id());
-        Ok(Self { file: toolkit.runs_folder().join(name) })
+        Ok(Self { file: dependencies.runs_folder().join(name) })
     }
 
     /// An entry that cannot be read counts as none.

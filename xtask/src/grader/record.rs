@@ -1,5 +1,6 @@
 //! What an exercise's binary did, read from the file that `exercises/harness/record.rs` writes.
 
+use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -42,6 +43,19 @@ pub enum Ending {
     Crashed(String),
     TimedOut(Duration),
     Flooded,
+}
+
+/// In English, for machines.
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Finished => write!(f, "finished"),
+            Self::Exited(code) => write!(f, "exited with code {code} before the last case"),
+            Self::Crashed(how) => write!(f, "crashed: {how}"),
+            Self::TimedOut(limit) => write!(f, "still running after {} s", limit.as_secs_f32()),
+            Self::Flooded => write!(f, "more than 1 MiB of output"),
+        }
+    }
 }
 
 impl Run {

@@ -24,6 +24,8 @@ pub fn cases(course: &Course, exercise: &Exercise) -> Result<Vec<ExpectedCase>> 
             "no se puede usar el snapshot {path} ({reason}); restáuralo con git o, si el ejercicio es tuyo, genéralo con `{WRITE_SNAPSHOTS}`"
         ))
     };
+    // insta would take conflict markers for expected text.
+    course.read(&path).map_err(|error| unusable(format!("{error:#}")))?;
     let snapshot = insta::Snapshot::from_file(&course.path(&path));
     let snapshot = snapshot.map_err(|error| unusable(error.to_string()))?;
     let transcript = snapshot.as_text().map(ToString::to_string);

@@ -6,15 +6,51 @@ use crate::course::Exercise;
 
 pub enum Outcome {
     Missing,
-    /// Told apart because rustc would blame the grader's own `main.rs`, and name no cure.
-    NotUtf8,
+    Rejected(Rejection),
     CompileError {
         /// As rustc renders them, in colour.
         messages: Vec<String>,
-        /// The file compiles, but no longer offers what its check calls.
-        only_in_check: bool,
+        blame: Blame,
     },
     Ran(Run),
+}
+
+/// Why a file cannot be an answer, where rustc would accept it or name the wrong cause.
+pub enum Rejection {
+    NotUtf8,
+    ConflictMarker {
+        line: usize,
+    },
+    /// It pulls in another file, with `mod` or an `include` macro.
+    OtherFile,
+    Assembly,
+}
+
+/// Where the errors of a failed build point.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blame {
+    Exercise,
+    /// Usually, the file compiles but no longer offers what its check calls.
+    Check,
+    /// At no code, as when the linker fails.
+    Unknown,
+}
+
+impl Outcome {
+    /// What went wrong, if the machine or the course could have caused it as well as the answer.
+    pub(super) fn outside_cause(&self) -> Option<String> {
+        match self {
+            Self::CompileError { messages, blame: Blame::Check | Blame::Unknown } => {
+                Some(console::strip_ansi_codes(&messages.concat()).into_owned())
+            }
+            Self::Ran(run) => match run.ending {
+                Ending::Finished | Ending::Flooded => None,
+                Ending::TimedOut(_) if !run.cases.is_empty() => None,
+                _ => Some(format!("{}\n{}", run.ending, run.printed_before_cases)),
+            },
+            Self::Missing | Self::Rejected(_) | Self::CompileError { .. } => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -31,7 +67,7 @@ pub enum Status {
 pub struct Verdict<'a> {
     pub exercise: &'a Exercise,
     pub status: Status,
-    /// Whether the file differs from its starter.
+    /// Whether there is a file, and it differs from its starter.
     pub started: bool,
     /// One for each case of the snapshot, whether or not it ran.
     pub cases: Vec<Case>,
@@ -83,7 +119,7 @@ impl<'a> Verdict<'a> {
     ) -> Self {
         let recorded = match &outcome {
             Outcome::Ran(run) => run.cases.as_slice(),
-            Outcome::Missing | Outcome::NotUtf8 | Outcome::CompileError { .. } => &[],
+            Outcome::Missing | Outcome::Rejected(_) | Outcome::CompileError { .. } => &[],
         };
         let cases: Vec<Case> = expected
             .into_iter()
@@ -92,7 +128,7 @@ impl<'a> Verdict<'a> {
             .collect();
         let status = match &outcome {
             Outcome::Missing => Status::Missing,
-            Outcome::NotUtf8 | Outcome::CompileError { .. } => Status::CompileError,
+            Outcome::Rejected(_) | Outcome::CompileError { .. } => Status::CompileError,
             Outcome::Ran(run) => status_of(run, &cases),
         };
         Self { exercise, status, started, cases, outcome }
@@ -100,6 +136,11 @@ impl<'a> Verdict<'a> {
 
     pub fn passes(&self) -> bool {
         self.status == Status::Pass
+    }
+
+    /// Whether the file is the starter.
+    pub fn is_untouched(&self) -> bool {
+        !self.started && self.status != Status::Missing
     }
 
     pub fn cases_passed(&self) -> usize {
@@ -110,13 +151,13 @@ impl<'a> Verdict<'a> {
     /// which matters more.
     pub fn failed_case(&self) -> Option<&Case> {
         let cut_short = self.cases.iter().find(|case| matches!(case.result, CaseResult::CutShort));
-        cut_short.or_else(|| self.cases.iter().find(|case| case.went_wrong()))
+        cut_short.or_else(|| self.cases.iter().find(|case| case.failed()))
     }
 
     pub fn ending(&self) -> Option<&Ending> {
         match &self.outcome {
             Outcome::Ran(run) => Some(&run.ending),
-            Outcome::Missing | Outcome::NotUtf8 | Outcome::CompileError { .. } => None,
+            Outcome::Missing | Outcome::Rejected(_) | Outcome::CompileError { .. } => None,
         }
     }
 
@@ -154,7 +195,7 @@ impl Case {
     }
 
     /// Whether it ran and did not pass.
-    pub fn went_wrong(&self) -> bool {
+    pub fn failed(&self) -> bool {
         !matches!(self.result, CaseResult::Pass | CaseResult::NotRun)
     }
 

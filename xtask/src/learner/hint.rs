@@ -16,7 +16,7 @@ use crate::terminal::{say, wrap};
 pub fn run(course: &Course, ids: &[String]) -> Result<()> {
     let exercise = match course.select(ids)?.as_slice() {
         [only] => Some(*only),
-        several => Progress::survey(course, several)?.current(),
+        several => Progress::load(course, several)?.current(),
     };
     match exercise {
         Some(exercise) => show_next(course, exercise)?,
@@ -60,7 +60,7 @@ pub fn show_next(course: &Course, exercise: &Exercise) -> Result<()> {
 }
 
 /// Starts the hints again from the first.
-pub fn forget(course: &Course, exercise: &Exercise) -> Result<()> {
+pub fn reset(course: &Course, exercise: &Exercise) -> Result<()> {
     files::write(&counter(course, exercise), "0")
 }
 

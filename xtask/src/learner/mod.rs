@@ -4,6 +4,7 @@ pub mod hint;
 pub mod reset;
 pub mod review;
 mod saves;
+pub mod update;
 pub mod watch;
 
 use anyhow::Result;
@@ -19,34 +20,34 @@ use crate::terminal::say;
 
 /// `cargo xtask` alone.
 pub fn status(course: &Course) -> Result<()> {
-    let progress = Progress::survey(course, &course.select(&[])?)?;
+    let progress = Progress::load(course, &course.select(&[])?)?;
     if progress.is_untouched() {
-        text::welcome();
+        text::print_welcome();
     }
-    text::score(&progress);
+    text::print_score(&progress);
     say!();
     let Some(exercise) = progress.current() else {
         if progress.passed() > 0 {
-            text::congratulate();
+            text::print_finished();
         }
         return Ok(());
     };
     if progress.is_started(exercise) {
         let mut grader = Grader::new(course);
         grader.reuse = Reuse::Everything;
-        text::diagnose(course, &grader.grade_one(exercise)?);
-        text::offer_help(exercise);
+        text::print_failure(course, &grader.grade_one(exercise)?);
+        text::print_help_steps(exercise);
     } else {
-        text::introduce(course, exercise);
+        text::print_introduction(course, exercise);
     }
-    text::offer_grading(exercise);
+    text::print_grade_step(exercise);
     Ok(())
 }
 
 pub fn list(course: &Course, ids: &[String]) -> Result<()> {
-    let progress = Progress::survey(course, &course.select(ids)?)?;
-    text::by_exercise(course, &progress);
-    text::score(&progress);
+    let progress = Progress::load(course, &course.select(ids)?)?;
+    text::print_by_exercise(course, &progress);
+    text::print_score(&progress);
     Ok(())
 }
 
@@ -57,8 +58,8 @@ pub fn solution(course: &Course, ids: &[String], anyway: bool) -> Result<bool> {
     let mut all_shown = true;
     for exercise in exercises {
         let (id, path) = (exercise.id(), exercise.solution());
-        if anyway || Progress::survey(course, &[exercise])?.passed() == 1 {
-            say!("{}\n", style(format!("// {}", course.clickable(&path))).cyan());
+        if anyway || Progress::load(course, &[exercise])?.passed() == 1 {
+            say!("{}\n", style(format!("// {}", course.display_path(&path))).cyan());
             say!("{}", course.read(&path)?);
         } else {
             all_shown = false;
@@ -69,8 +70,11 @@ pub fn solution(course: &Course, ids: &[String], anyway: bool) -> Result<bool> {
                     "Aún no has superado {id}, y una solución enseña más después de la tuya."
                 )
             );
-            text::step(&t!("Hint", "Pista"), &format!("cargo xtask hint {id}"));
-            text::step(&t!("Show it", "Verla ya"), &format!("cargo xtask solution {id} --anyway"));
+            text::print_step(&t!("Hint", "Pista"), &format!("cargo xtask hint {id}"));
+            text::print_step(
+                &t!("Show it", "Verla ya"),
+                &format!("cargo xtask solution {id} --anyway"),
+            );
         }
     }
     Ok(all_shown)
@@ -80,7 +84,7 @@ pub fn solution(course: &Course, ids: &[String], anyway: bool) -> Result<bool> {
 pub fn lang(course: &Course, chosen: Option<Language>) -> Result<()> {
     if let Some(language) = chosen {
         files::write(&course.path(language::SETTING), language.code())?;
-        language.adopt();
+        language.set_current();
     }
     say!(
         "{}",

@@ -20,17 +20,17 @@ pub fn restore(course: &Course, exercise: &Exercise) -> Result<()> {
             "falta la copia original de {id}; restaura exercises/generated/ con git"
         )
     })?;
-    let shown = course.clickable(&path);
+    let shown = course.display_path(&path);
     let mut kept = None;
     if course.has(&path) {
         if course.is_starter(exercise, &files::read(&course.path(&path))?) {
             say!("{}", t!("{shown} is already the starter.", "{shown} ya es el original."));
             return Ok(());
         }
-        kept = Some(course.clickable(&files::keep_a_copy(&course.root, &path)?));
+        kept = Some(course.display_path(&files::back_up(&course.root, &path)?));
     }
     files::write(&course.path(&path), starter)?;
-    hint::forget(course, exercise)?;
+    hint::reset(course, exercise)?;
     say!("{}", t!("{shown} is the starter again.", "{shown} vuelve a ser el original."));
     if let Some(kept) = kept {
         say!("{}", t!("Your work is kept in {kept}", "Tu trabajo quedó guardado en {kept}"));

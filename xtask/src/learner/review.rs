@@ -26,7 +26,7 @@ struct Step<'a> {
 pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
     let mut exercises = course.select(ids)?;
     if ids.is_empty() {
-        let progress = Progress::survey(course, &exercises)?;
+        let progress = Progress::load(course, &exercises)?;
         exercises.retain(|&e| progress.is_started(e) || progress.current() == Some(e));
     }
     let verdicts = Grader::new(course).grade(&exercises, Origin::Learner)?;
@@ -64,8 +64,7 @@ fn nothing_to_review() {
 }
 
 fn steps<'a>(verdict: &'a Verdict<'a>) -> Vec<Step<'a>> {
-    let mut cases: Vec<_> =
-        verdict.cases.iter().filter(|case| case.went_wrong()).map(Some).collect();
+    let mut cases: Vec<_> = verdict.cases.iter().filter(|case| case.failed()).map(Some).collect();
     if verdict.snapshot_is_stale() || (cases.is_empty() && !verdict.passes()) {
         cases = vec![None];
     }
@@ -106,13 +105,13 @@ fn step_through(course: &Course, steps: &[Step]) -> Result<()> {
 
 impl Step<'_> {
     fn show(&self, course: &Course) {
-        text::headline(self.verdict);
+        text::print_headline(self.verdict);
         match self.case {
             Some(case) => failure::explain_case(course, self.verdict, case, Detail::Whole),
             None => failure::explain(course, self.verdict, Detail::Whole),
         }
         say!();
-        text::offer_file(course, self.verdict.exercise);
+        text::print_edit_step(course, self.verdict.exercise);
         say!();
     }
 }

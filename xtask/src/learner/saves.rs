@@ -24,7 +24,7 @@ struct File<'a> {
 }
 
 impl<'a> Saves<'a> {
-    pub fn from_now(course: &'a Course) -> Self {
+    pub fn new(course: &'a Course) -> Self {
         let files = course.exercises.iter().map(|exercise| {
             let path = course.path(exercise.path());
             File { exercise, content: std::fs::read(&path).ok(), path, blank_since: None }
@@ -43,7 +43,7 @@ impl<'a> Saves<'a> {
     }
 
     /// For a change that was no save: takes the file as it is now, and does not report it.
-    pub fn overlook(&mut self, exercise: &Exercise) {
+    pub fn ignore_change(&mut self, exercise: &Exercise) {
         if let Some(file) = self.files.iter_mut().find(|file| file.exercise == exercise) {
             file.content = std::fs::read(&file.path).ok();
         }

@@ -55,8 +55,8 @@ enum Next {
 pub fn run(course: &Course, ids: &[String]) -> Result<()> {
     course.require_exercises()?;
     let asked_for = course.select(ids)?;
-    let saves = Saves::from_now(course);
-    let progress = Progress::survey(course, &course.select(&[])?)?;
+    let saves = Saves::new(course);
+    let progress = Progress::load(course, &course.select(&[])?)?;
     let current = match ids {
         [] => progress.current(),
         _ => asked_for.iter().copied().find(|e| !progress.passes(e)),
@@ -133,7 +133,7 @@ impl<'a> Watch<'a> {
     fn handle(&mut self, event: Event<'a>) -> Result<Next> {
         match event {
             Event::Graded(verdict) => self.show(verdict),
-            Event::CouldNotGrade(error) => self.complain(&error),
+            Event::CouldNotGrade(error) => self.print_error(&error),
             Event::Saved(saved) => {
                 self.asks_to_reset = false;
                 let previous = self.current;
@@ -148,7 +148,7 @@ impl<'a> Watch<'a> {
                 return Ok(Next::Grade(Reuse::Completed));
             }
             Event::Key(key) => match self.press(key) {
-                Err(error) if !error.is::<Stopped>() => self.complain(&error),
+                Err(error) if !error.is::<Stopped>() => self.print_error(&error),
                 next => return next,
             },
         }
@@ -156,14 +156,14 @@ impl<'a> Watch<'a> {
     }
 
     fn update_standings(&mut self, exercises: &[&'a Exercise]) -> Result<()> {
-        match Progress::survey(self.course, exercises) {
-            Ok(surveyed) => {
-                for (exercise, standing) in surveyed.entries {
+        match Progress::load(self.course, exercises) {
+            Ok(loaded) => {
+                for (exercise, standing) in loaded.entries {
                     self.progress.set(exercise, standing);
                 }
             }
             Err(error) if error.is::<Stopped>() => return Err(error),
-            Err(error) => self.complain(&error),
+            Err(error) => self.print_error(&error),
         }
         Ok(())
     }
@@ -199,8 +199,8 @@ impl<'a> Watch<'a> {
             }
             'l' => {
                 new_screen();
-                text::by_lesson(self.course, &self.progress);
-                text::offer_file(self.course, self.current);
+                text::print_by_lesson(self.course, &self.progress);
+                text::print_edit_step(self.course, self.current);
             }
             'r' => {
                 let verdict = match self.verdict.take() {
@@ -222,11 +222,11 @@ impl<'a> Watch<'a> {
     fn reset(&mut self) -> Result<()> {
         new_screen();
         reset::restore(self.course, self.current)?;
-        self.saves.overlook(self.current);
+        self.saves.ignore_change(self.current);
         self.progress.set(self.current, Standing::NotStarted);
         (self.verdict, self.reviewed) = (None, 0);
         say!();
-        text::introduce(self.course, self.current);
+        text::print_introduction(self.course, self.current);
         Ok(())
     }
 
@@ -236,22 +236,22 @@ impl<'a> Watch<'a> {
         self.progress.set(exercise, Standing::of(&verdict));
         new_screen();
         if self.progress.is_untouched() {
-            text::welcome();
+            text::print_welcome();
         }
         if verdict.passes() {
-            text::headline(&verdict);
-            failure::all_printed(&verdict);
-            text::offer_solution(course, exercise);
+            text::print_headline(&verdict);
+            failure::print_all_output(&verdict);
+            text::print_solution_step(course, exercise);
             say!();
-        } else if verdict.started {
-            text::diagnose(course, &verdict);
+        } else if verdict.is_untouched() {
+            text::print_introduction(course, exercise);
         } else {
-            text::introduce(course, exercise);
+            text::print_failure(course, &verdict);
         }
         match self.progress.next_after(exercise) {
-            None => text::congratulate(),
+            None => text::print_finished(),
             Some(next) if newly_passed => {
-                text::introduce(course, next);
+                text::print_introduction(course, next);
                 self.current = next;
             }
             Some(next) if verdict.passes() => {
@@ -264,14 +264,14 @@ impl<'a> Watch<'a> {
         self.footer();
     }
 
-    fn complain(&self, error: &anyhow::Error) {
+    fn print_error(&self, error: &anyhow::Error) {
         say!("\n{} {error:#}", style("error:").red().bold());
         self.footer();
     }
 
     fn footer(&self) {
         say!();
-        text::score(&self.progress);
+        text::print_score(&self.progress);
         let mut keys = t!(
             "h hint · r review · l list · n next · g grade again · x reset · q quit",
             "h pista · r revisar · l lista · n siguiente · g repetir · x reiniciar · q salir"

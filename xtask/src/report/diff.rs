@@ -7,7 +7,7 @@ use similar::{ChangeTag, InlineChange, TextDiff};
 
 use super::failure::Detail;
 use crate::language::t;
-use crate::terminal::{cut, plain};
+use crate::terminal::{escape_controls, truncate};
 
 const SHORT_LINES: usize = 14;
 const SHORT_CONTEXT: usize = 2;
@@ -67,7 +67,7 @@ fn line(change: &InlineChange<str>, detail: Detail) -> String {
     let mut pieces: Vec<(bool, String)> = change
         .values()
         .iter()
-        .map(|(differs, text)| (*differs, plain(text.trim_end_matches('\n'))))
+        .map(|(differs, text)| (*differs, escape_controls(text.trim_end_matches('\n'))))
         .filter(|(_, text)| !text.is_empty())
         .collect();
     // Spaces at the end of a line would be a difference that nobody can see.
@@ -77,7 +77,7 @@ fn line(change: &InlineChange<str>, detail: Detail) -> String {
     }
     let most_pieces = if detail == Detail::Short { 60 } else { usize::MAX };
     for (differs, text) in pieces.into_iter().take(most_pieces) {
-        let text = if detail == Detail::Short { cut(&text) } else { text };
+        let text = if detail == Detail::Short { truncate(&text) } else { text };
         let look = if differs { colour.clone().bold().underlined() } else { colour.clone() };
         line += &look.apply_to(text).to_string();
     }

@@ -5,10 +5,10 @@ use console::style;
 use super::diff;
 use crate::course::Course;
 use crate::grader::snapshot::WRITE_SNAPSHOTS;
-use crate::grader::{Case, CaseResult, Ending, Outcome, Panic, Verdict};
+use crate::grader::{Blame, Case, CaseResult, Ending, Outcome, Panic, Rejection, Verdict};
 use crate::hints::rule_for_learner;
 use crate::language::t;
-use crate::terminal::{excerpt, plain, say, wrap};
+use crate::terminal::{escape_controls, excerpt, say, wrap};
 
 /// The rows of a screen that a headline, the next steps and the keys of `watch` take.
 const ROWS_AROUND_ERRORS: usize = 12;
@@ -26,20 +26,15 @@ pub enum Detail {
 pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
     let id = verdict.exercise.id();
     match &verdict.outcome {
-        Outcome::Missing => advise(t!(
+        Outcome::Missing => print_advice(t!(
             "The file is missing or cannot be read. `cargo xtask reset {id}` brings back the starter.",
             "El archivo no existe o no se puede leer. `cargo xtask reset {id}` recupera el original."
         )),
-        Outcome::NotUtf8 => advise(t!(
-            "The file is not UTF-8, the only encoding that Rust reads. Save it again as UTF-8.",
-            "El archivo no está en UTF-8, la única codificación que lee Rust. Vuelve a guardarlo como UTF-8."
-        )),
-        Outcome::CompileError { messages, only_in_check } => {
-            compile_errors(messages, *only_in_check, detail)
-        }
+        Outcome::Rejected(rejection) => print_advice(rejected(rejection, id)),
+        Outcome::CompileError { messages, blame } => print_compile_errors(messages, *blame, detail),
         Outcome::Ran(_) if verdict.snapshot_is_stale() => {
             let (check, snapshot) = (verdict.exercise.check(), verdict.exercise.snapshot());
-            advise(t!(
+            print_advice(t!(
                 "The cases of {check} are not those of {snapshot}. Restore both with git or, as their author, run `{WRITE_SNAPSHOTS}`.",
                 "Los casos de {check} no son los de {snapshot}. Restaura ambos con git o, si son tuyos, ejecuta `{WRITE_SNAPSHOTS}`."
             ));
@@ -48,13 +43,13 @@ pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
             Some(case) => {
                 explain_case(course, verdict, case, detail);
                 if case.printed.trim().is_empty() {
-                    all_printed(verdict);
+                    print_all_output(verdict);
                 }
             }
             None => {
-                advise(early_end(&run.ending));
-                printed(&run.printed_before_cases, detail);
-                all_printed(verdict);
+                print_advice(early_end(&run.ending));
+                print_output(&run.printed_before_cases, detail);
+                print_all_output(verdict);
             }
         },
     }
@@ -62,7 +57,7 @@ pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
 
 pub fn explain_case(course: &Course, verdict: &Verdict, case: &Case, detail: Detail) {
     let rule = rule_for_learner(course, verdict.exercise, &case.rule);
-    say!("  {} {}", t!("Case:", "Caso:"), style(plain(&rule)).bold());
+    say!("  {} {}", t!("Case:", "Caso:"), style(escape_controls(&rule)).bold());
     match &case.result {
         CaseResult::Pass | CaseResult::NotRun => {}
         CaseResult::Wrong { actual, caught } => {
@@ -80,26 +75,26 @@ pub fn explain_case(course: &Course, verdict: &Verdict, case: &Case, detail: Det
         CaseResult::Panicked(panic) => {
             show_panic(course, &t!("It panicked at", "Hubo un panic en"), panic);
         }
-        CaseResult::CutShort => advise(verdict.ending().map(early_end).unwrap_or_default()),
+        CaseResult::CutShort => print_advice(verdict.ending().map(early_end).unwrap_or_default()),
     }
     if detail == Detail::Whole && !matches!(case.result, CaseResult::Wrong { .. }) {
         say!("  {}", t!("Expected:", "Se esperaba:"));
         say!("{}", style(excerpt(&case.expected, usize::MAX)).green());
     }
-    printed(&case.printed, detail);
+    print_output(&case.printed, detail);
 }
 
 /// What the learner's own code printed, in any case.
-pub fn all_printed(verdict: &Verdict) {
+pub fn print_all_output(verdict: &Verdict) {
     let all: String = verdict.cases.iter().map(|c| c.printed.as_str()).collect();
-    printed(&all, Detail::Short);
+    print_output(&all, Detail::Short);
 }
 
-fn advise(sentence: String) {
+fn print_advice(sentence: String) {
     say!("{}", wrap(&format!("  {sentence}")));
 }
 
-fn printed(text: &str, detail: Detail) {
+fn print_output(text: &str, detail: Detail) {
     if !text.trim().is_empty() {
         let most = match detail {
             Detail::Short => SHORT_PRINTED_LINES,
@@ -111,13 +106,34 @@ fn printed(text: &str, detail: Detail) {
 }
 
 fn show_panic(course: &Course, lead: &str, panic: &Panic) {
-    say!("  {lead} {}", plain(&course.clickable(&panic.location)));
+    say!("  {lead} {}", escape_controls(&course.display_path(&panic.location)));
     let message = match panic.message.strip_prefix("not yet implemented") {
         Some(note) => note.trim_start_matches(": "),
         None => &panic.message,
     };
     if !message.is_empty() {
         say!("{}", excerpt(message, SHORT_PRINTED_LINES));
+    }
+}
+
+fn rejected(rejection: &Rejection, id: &str) -> String {
+    match rejection {
+        Rejection::NotUtf8 => t!(
+            "The file is not UTF-8, the only encoding that Rust reads. Save it again as UTF-8.",
+            "El archivo no está en UTF-8, la única codificación que lee Rust. Vuelve a guardarlo como UTF-8."
+        ),
+        Rejection::ConflictMarker { line } => t!(
+            "The file has git conflict markers, from line {line}: a merge left two versions in it. Keep the lines that you want, and delete those that start with <<<<<<<, ======= and >>>>>>>. After a `git pull`, `cargo xtask update` does that for you; `cargo xtask reset {id}` starts again.",
+            "El archivo tiene marcas de conflicto de git, desde la línea {line}: una fusión dejó dos versiones. Conserva las líneas que quieras y borra las que empiezan por <<<<<<<, ======= y >>>>>>>. Tras un `git pull`, `cargo xtask update` lo hace por ti; `cargo xtask reset {id}` empieza de nuevo."
+        ),
+        Rejection::OtherFile => t!(
+            "The file pulls in another file, with `mod` or an `include` macro. An answer is graded by itself, so put all its code in this file.",
+            "El archivo incorpora otro archivo, con `mod` o una macro `include`. Cada respuesta se corrige por sí sola, así que pon todo su código en este archivo."
+        ),
+        Rejection::Assembly => t!(
+            "The file uses inline assembly, which can pull in another file. Write the answer in Rust.",
+            "El archivo usa ensamblador, que puede incorporar otro archivo. Escribe la respuesta en Rust."
+        ),
     }
 }
 
@@ -144,24 +160,25 @@ fn early_end(ending: &Ending) -> String {
     }
 }
 
-fn compile_errors(messages: &[String], only_in_check: bool, detail: Detail) {
+fn print_compile_errors(messages: &[String], blame: Blame, detail: Detail) {
     let most = match detail {
         Detail::Short => errors_that_fit(messages),
         Detail::Whole => usize::MAX,
     };
     for message in messages.iter().take(most) {
-        match console::colors_enabled() {
-            true => say!("\n{}", message.trim_end()),
-            false => say!("\n{}", console::strip_ansi_codes(message).trim_end()),
+        if console::colors_enabled() {
+            say!("\n{}", message.trim_end())
+        } else {
+            say!("\n{}", console::strip_ansi_codes(message).trim_end())
         }
     }
     let rest = messages.len().saturating_sub(most);
     if rest > 0 {
         say!("\n  {}", t!("Errors not shown: {rest}.", "Errores sin mostrar: {rest}."));
     }
-    if only_in_check {
+    if blame == Blame::Check {
         say!();
-        advise(t!(
+        print_advice(t!(
             "The check cannot call your code. Keep the starter's public names and signatures as they were.",
             "La comprobación no puede llamar a tu código. Conserva los nombres y las firmas públicas del archivo original."
         ));

@@ -16,6 +16,9 @@ pub fn render(course: &Course, sheet: &Sheet) -> String {
         "cases_passed": sheet.cases_passed(),
         "cases_total": sheet.cases_total(),
         "exercises": exercises,
+        "unreadable": sheet.unreadable,
+        "notes": sheet.notes,
+        "identical_to": sheet.identical_to,
     })
     .to_string()
 }

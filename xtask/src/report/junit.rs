@@ -57,7 +57,7 @@ fn test_case(suite: &str, verdict: &Verdict) -> String {
 
 /// XML has no way to write most control characters, so those are spelled out.
 fn escape(text: &str) -> String {
-    crate::terminal::plain(text)
+    crate::terminal::escape_controls(text)
         .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
         .replace('&', "&amp;")
         .replace('<', "&lt;")

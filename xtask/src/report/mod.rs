@@ -1,22 +1,37 @@
-//! Verdicts for people (`text`, `failure`, `diff`) and for machines (`json`, `junit`, `csv`).
+//! Verdicts for people (`text`, `failure`, `diff`) and for machines (`json`, `junit`).
 
-pub mod csv;
 mod diff;
 pub mod failure;
 pub mod json;
 pub mod junit;
 pub mod text;
 
-use crate::grader::{CaseResult, Ending, Outcome, Verdict};
+use crate::grader::{CaseResult, Ending, Outcome, Rejection, Verdict};
 
 /// The verdicts on one person's files.
 pub struct Sheet<'a> {
     /// `None` for this clone's own files.
     pub submission: Option<String>,
     pub verdicts: Vec<Verdict<'a>>,
+    /// What an instructor should know of how the submission was read.
+    pub notes: Vec<String>,
+    /// The submission could not be read at all, so its score is not known.
+    pub unreadable: bool,
+    /// The other submissions that hold the same work.
+    pub identical_to: Vec<String>,
 }
 
-impl Sheet<'_> {
+impl<'a> Sheet<'a> {
+    /// A sheet for this clone's own files.
+    pub fn new(verdicts: Vec<Verdict<'a>>) -> Self {
+        let (notes, identical_to) = (Vec::new(), Vec::new());
+        Self { submission: None, verdicts, notes, unreadable: false, identical_to }
+    }
+
+    pub fn all_pass(&self) -> bool {
+        self.verdicts.iter().all(Verdict::passes)
+    }
+
     pub fn passed(&self) -> usize {
         self.verdicts.iter().filter(|v| v.passes()).count()
     }
@@ -31,23 +46,25 @@ impl Sheet<'_> {
 }
 
 /// Why an exercise does not pass, for machines: without colour, and never translated.
-fn reason(verdict: &Verdict) -> Option<String> {
+pub fn reason(verdict: &Verdict) -> Option<String> {
     let run = match &verdict.outcome {
         _ if verdict.passes() => return None,
         Outcome::Missing => return Some("the file is missing or cannot be read".into()),
-        Outcome::NotUtf8 => return Some("the file is not UTF-8".into()),
+        Outcome::Rejected(rejection) => {
+            return Some(match rejection {
+                Rejection::NotUtf8 => "the file is not UTF-8".into(),
+                Rejection::ConflictMarker { line } => format!("git conflict marker at line {line}"),
+                Rejection::OtherFile => "the file pulls in another file".into(),
+                Rejection::Assembly => "the file uses assembly, which can pull in a file".into(),
+            });
+        }
         Outcome::CompileError { messages, .. } => {
             return Some(console::strip_ansi_codes(&messages.concat()).into_owned());
         }
         Outcome::Ran(run) => run,
     };
     Some(match (&run.ending, verdict.failed_case().map(|c| &c.result)) {
-        (Ending::TimedOut(limit), _) => {
-            format!("still running after {} s", limit.as_secs_f32())
-        }
-        (Ending::Flooded, _) => "more than 1 MiB of output".into(),
-        (Ending::Exited(code), _) => format!("exited with code {code} before the last case"),
-        (Ending::Crashed(how), _) => format!("crashed: {how}"),
+        (ending, _) if *ending != Ending::Finished => ending.to_string(),
         (_, Some(CaseResult::Todo(panic) | CaseResult::Panicked(panic))) => {
             format!("panicked at {}: {}", panic.location, panic.message)
         }

@@ -2,12 +2,13 @@
 
 use console::{StyledObject, measure_text_width, style};
 
+use super::Sheet;
 use super::failure::{self, Detail};
 use crate::course::{Course, Exercise};
 use crate::grader::{Status, Verdict};
 use crate::language::{Language, t};
 use crate::progress::{Progress, Standing};
-use crate::terminal::say;
+use crate::terminal::{escape_controls, say};
 
 fn label(standing: Standing) -> StyledObject<String> {
     let Standing::Graded(status) = standing else {
@@ -24,7 +25,7 @@ fn label(standing: Standing) -> StyledObject<String> {
     }
 }
 
-pub fn welcome() {
+pub fn print_welcome() {
     say!("{}", style(t!("Welcome to Reservo.", "Te damos la bienvenida a Reservo.")).bold());
     say!(
         "{}\n",
@@ -36,7 +37,7 @@ pub fn welcome() {
 }
 
 /// A line a lesson. An exercise that is neither passed nor untouched says what is wrong with it.
-pub fn by_lesson(course: &Course, progress: &Progress) {
+pub fn print_by_lesson(course: &Course, progress: &Progress) {
     let lessons = progress.entries.chunk_by(|(a, _), (b, _)| a.lesson == b.lesson);
     let lessons: Vec<_> = lessons.map(|l| (course.title(&l[0].0.lesson), l)).collect();
     let widths = lessons.iter().map(|(title, _)| measure_text_width(title));
@@ -56,7 +57,7 @@ pub fn by_lesson(course: &Course, progress: &Progress) {
 }
 
 /// A line an exercise.
-pub fn by_exercise(course: &Course, progress: &Progress) {
+pub fn print_by_exercise(course: &Course, progress: &Progress) {
     let stems = progress.entries.iter().map(|(exercise, _)| exercise.stem.len());
     let width = stems.max().unwrap_or(0);
     for entries in progress.entries.chunk_by(|(a, _), (b, _)| a.lesson == b.lesson) {
@@ -68,7 +69,7 @@ pub fn by_exercise(course: &Course, progress: &Progress) {
     say!();
 }
 
-pub fn score(progress: &Progress) {
+pub fn print_score(progress: &Progress) {
     const WIDTH: usize = 24;
     let (passed, total) = (progress.passed(), progress.entries.len());
     let filled = (WIDTH * passed).checked_div(total).unwrap_or(0);
@@ -81,61 +82,77 @@ pub fn score(progress: &Progress) {
 }
 
 /// The exercise, its standing and its cases passed, on one line.
-pub fn headline(verdict: &Verdict) {
+pub fn print_headline(verdict: &Verdict) {
     let (passed, total) = (verdict.cases_passed(), verdict.cases.len());
     say!(
         "{}  {}  {}",
         style(&verdict.exercise.stem).bold(),
         label(Standing::Graded(verdict.status)),
-        style(t!("({passed} of {total} cases)", "({passed} de {total} casos)")).dim(),
+        style(t!("({passed} of {total} cases pass)", "({passed} de {total} casos superados)"))
+            .dim(),
     );
 }
 
+/// For someone else's work: the verdicts, and the first failure in an exercise that was begun.
+pub fn print_summary(course: &Course, sheet: &Sheet, file: impl Fn(&Exercise) -> String) {
+    let progress = Progress::from_verdicts(&sheet.verdicts);
+    print_by_lesson(course, &progress);
+    print_score(&progress);
+    say!();
+    if let Some(verdict) = sheet.verdicts.iter().find(|v| v.started && !v.passes()) {
+        print_headline(verdict);
+        failure::explain(course, verdict, Detail::Short);
+        say!();
+        print_step(&t!("File", "Archivo"), &escape_controls(&file(verdict.exercise)));
+        say!();
+    }
+}
+
 /// A row of the small table of things to do.
-pub fn step(what: &str, how: &str) {
+pub fn print_step(what: &str, how: &str) {
     say!("  {what:10} {}", style(how).cyan());
 }
 
 /// How to begin an exercise that has not been touched.
-pub fn introduce(course: &Course, exercise: &Exercise) {
+pub fn print_introduction(course: &Course, exercise: &Exercise) {
     let lesson = &exercise.lesson;
     let (next, stem) = (t!("Next:", "Siguiente:"), style(&exercise.stem).bold());
     say!("{next} {stem}  ({})", course.title(lesson));
-    step(&t!("Read", "Lee"), &course.clickable(&course.page_for_learner(lesson)));
+    print_step(&t!("Read", "Lee"), &course.display_path(&course.page_for_learner(lesson)));
     if course.exercises_of(lesson).next() == Some(exercise) && course.has(&lesson.demo()) {
         let command = format!("cargo run --bin demo-{}", lesson.number());
-        step(&t!("Run", "Ejecuta"), &command);
+        print_step(&t!("Run", "Ejecuta"), &command);
     }
-    offer_file(course, exercise);
+    print_edit_step(course, exercise);
 }
 
 /// What is wrong with an exercise, and where its file is.
-pub fn diagnose(course: &Course, verdict: &Verdict) {
-    headline(verdict);
+pub fn print_failure(course: &Course, verdict: &Verdict) {
+    print_headline(verdict);
     failure::explain(course, verdict, Detail::Short);
     say!();
     // The starters are in English, so the task in any other language is on the lesson's page.
     if Language::current() != Language::English {
         let page = course.page_for_learner(&verdict.exercise.lesson);
-        step(&t!("Task", "Enunciado"), &course.clickable(&page));
+        print_step(&t!("Task", "Enunciado"), &course.display_path(&page));
     }
-    offer_file(course, verdict.exercise);
+    print_edit_step(course, verdict.exercise);
 }
 
-pub fn offer_file(course: &Course, exercise: &Exercise) {
-    step(&t!("Edit", "Edita"), &course.clickable(&exercise.path()));
+pub fn print_edit_step(course: &Course, exercise: &Exercise) {
+    print_step(&t!("Edit", "Edita"), &course.display_path(&exercise.path()));
 }
 
 /// The commands that help with an exercise which does not pass.
-pub fn offer_help(exercise: &Exercise) {
+pub fn print_help_steps(exercise: &Exercise) {
     let id = exercise.id();
-    step(&t!("Hint", "Pista"), &format!("cargo xtask hint {id}"));
-    step(&t!("All cases", "Los casos"), &format!("cargo xtask review {id}"));
+    print_step(&t!("Hint", "Pista"), &format!("cargo xtask hint {id}"));
+    print_step(&t!("All cases", "Los casos"), &format!("cargo xtask review {id}"));
 }
 
-pub fn offer_grading(exercise: &Exercise) {
+pub fn print_grade_step(exercise: &Exercise) {
     let id = exercise.id();
-    step(&t!("Grade", "Comprueba"), &format!("cargo xtask grade {id}"));
+    print_step(&t!("Grade", "Comprueba"), &format!("cargo xtask grade {id}"));
     say!(
         "\n{}",
         t!(
@@ -145,14 +162,14 @@ pub fn offer_grading(exercise: &Exercise) {
     );
 }
 
-pub fn offer_solution(course: &Course, exercise: &Exercise) {
+pub fn print_solution_step(course: &Course, exercise: &Exercise) {
     if course.has(&exercise.solution()) {
         let command = format!("cargo xtask solution {}", exercise.id());
-        step(&t!("Compare", "Compara"), &command);
+        print_step(&t!("Compare", "Compara"), &command);
     }
 }
 
-pub fn congratulate() {
+pub fn print_finished() {
     let text = t!(
         "Every exercise passes. You have finished the course.",
         "Has superado todos los ejercicios. Terminaste el curso."

@@ -1,0 +1,170 @@
+//! Which files of the repository go into the book, and where.
+//!
+//! Both editions have the same chapters at the same addresses, which is all that the language
+//! switch needs. A file that a page links to comes along, so the site needs no repository.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::markdown;
+use crate::problems::Problems;
+use xtask::course::{Course, heading};
+use xtask::files;
+use xtask::language::Language::{self, English, Spanish};
+
+pub struct Contents<'a> {
+    course: &'a Course,
+    /// The English pages, in reading order.
+    lessons: Vec<String>,
+    manual: Vec<String>,
+    /// Text files that pages link to. Each becomes a chapter of the appendix.
+    listings: BTreeSet<String>,
+    /// Pictures, and anything else that is not text.
+    assets: BTreeSet<String>,
+}
+
+const FRONT_PAGE: &str = "README.md";
+
+impl<'a> Contents<'a> {
+    /// A link to a file that does not exist is reported at its line in the repository.
+    pub fn gather(course: &'a Course, problems: &mut Problems) -> Result<Self> {
+        let mut lessons: Vec<String> = course.lessons.iter().map(|l| l.page(English)).collect();
+        lessons.retain(|page| course.has(page));
+        let mut manual = files::walk(&course.root, "docs")?;
+        manual.retain(|path| path.ends_with(".md") && !path.ends_with(Spanish.page_suffix()));
+        manual.sort_by_key(|path| path != "docs/glossary.md");
+        let mut contents =
+            Self { course, lessons, manual, listings: BTreeSet::new(), assets: BTreeSet::new() };
+
+        let mut linked = BTreeSet::new();
+        let in_both = |page| Language::ALL.map(|language| contents.shown_for(page, language));
+        for page in contents.pages().flat_map(in_both) {
+            for link in markdown::links(&course.read(&page)?) {
+                let Some((path, _)) = link.destination(&page) else { continue };
+                if path.starts_with("..") || !course.has(&path) {
+                    let what =
+                        format!("the link to {} leads to no file of the course", link.target);
+                    problems.add(&format!("{page}:{}", link.line), what);
+                } else if course.path(&path).is_file() && contents.page_behind(&path).is_none() {
+                    linked.insert(path);
+                }
+            }
+        }
+        let is_listing = |path: &String| !path.ends_with(".svg") && course.read(path).is_ok();
+        (contents.listings, contents.assets) = linked.into_iter().partition(is_listing);
+        Ok(contents)
+    }
+
+    pub fn write_edition(&self, language: Language, folder: &Path) -> Result<()> {
+        files::write(&folder.join("SUMMARY.md"), self.summary(language)?)?;
+        for page in self.pages() {
+            files::write(&folder.join(chapter(page)), self.page(page, language)?)?;
+        }
+        for path in &self.listings {
+            files::write(&folder.join(listing_chapter(path)), self.listing(path)?)?;
+        }
+        for path in &self.assets {
+            files::write(&folder.join(path), files::read(&self.course.path(path))?)?;
+        }
+        Ok(())
+    }
+
+    fn pages(&self) -> impl Iterator<Item = &str> {
+        let rest = self.lessons.iter().chain(&self.manual).map(String::as_str);
+        [FRONT_PAGE].into_iter().chain(rest)
+    }
+
+    /// The file that stands for an English page in an edition.
+    fn shown_for(&self, page: &str, language: Language) -> String {
+        let translation = format!("{}{}", page.trim_end_matches(".md"), language.page_suffix());
+        if self.course.has(&translation) { translation } else { page.to_owned() }
+    }
+
+    /// The English page that `path` is, or translates, or is the folder of.
+    fn page_behind(&self, path: &str) -> Option<&str> {
+        self.pages().find(|&page| {
+            let folder = page.strip_suffix(FRONT_PAGE).map(|f| f.trim_end_matches('/'));
+            path == page || Some(path) == folder || path == self.shown_for(page, Spanish)
+        })
+    }
+
+    fn summary(&self, language: Language) -> Result<String> {
+        let [start, lessons, manual, listings] = match language {
+            English => ["Start here", "Lessons", "Manual", "Source files"],
+            Spanish => ["Empieza aquí", "Lecciones", "Manual", "Archivos fuente"],
+        };
+        let mut summary = format!("# Reservo\n\n[{start}]({})\n", chapter(FRONT_PAGE));
+        for (part, pages) in [(lessons, &self.lessons), (manual, &self.manual)] {
+            summary += &format!("\n# {part}\n\n");
+            for page in pages {
+                let text = self.course.read(&self.shown_for(page, language))?;
+                summary += &format!("- [{}]({})\n", heading(&text).unwrap_or(page), chapter(page));
+            }
+        }
+        if !self.listings.is_empty() {
+            summary += &format!("- [{listings}]()\n");
+        }
+        for path in &self.listings {
+            summary += &format!("  - [`{path}`]({})\n", listing_chapter(path));
+        }
+        Ok(summary)
+    }
+
+    fn page(&self, page: &str, language: Language) -> Result<String> {
+        let shown = self.shown_for(page, language);
+        let to_root = "../".repeat(page.matches('/').count());
+        let text = markdown::rewrite_links(&self.course.read(&shown)?, |link| {
+            let (path, fragment) = link.destination(&shown)?;
+            Some(match self.address(&path, fragment, language) {
+                Some(address) => link.leading_to(&format!("{to_root}{address}")),
+                None => link.text.to_owned(),
+            })
+        });
+        Ok(if language == Spanish && shown == page {
+            format!("> Esta página solo existe en inglés.\n\n{text}")
+        } else {
+            text
+        })
+    }
+
+    /// From an edition's root, the address of a file of the repository. A folder has none.
+    fn address(&self, path: &str, fragment: &str, language: Language) -> Option<String> {
+        if let Some(page) = self.page_behind(path) {
+            let html = format!("{}.html{fragment}", chapter(page).trim_end_matches(".md"));
+            let other = if language == English { Spanish } else { English };
+            let is_here = !path.ends_with(".md") || self.shown_for(page, language) == path;
+            Some(if is_here { html } else { format!("../{}/{html}", other.code()) })
+        } else if self.listings.contains(path) {
+            Some(listing_chapter(path))
+        } else {
+            self.assets.get(path).cloned()
+        }
+    }
+
+    fn listing(&self, path: &str) -> Result<String> {
+        // The book shows an exercise as it is handed out, whatever this clone has made of it.
+        let exercise = self.course.exercises.iter().find(|e| e.path() == path);
+        let text = self.course.read(&exercise.map_or(path.to_owned(), |e| e.pristine()))?;
+        let language = match path.rsplit('.').next() {
+            Some("rs") => "rust",
+            Some("json" | "jsonl") => "json",
+            Some("yml") => "yaml",
+            Some("toml") => "toml",
+            _ => "text",
+        };
+        let longest_ticks = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        let fence = "`".repeat(longest_ticks + 3);
+        Ok(format!("## `{path}`\n\n{fence}{language}\n{}\n{fence}\n", text.trim_end()))
+    }
+}
+
+fn chapter(page: &str) -> String {
+    page.replace(FRONT_PAGE, "index.md")
+}
+
+/// Without dots, since hosts do not serve dot-files and mdBook rewrites `.md` wherever it stands.
+fn listing_chapter(path: &str) -> String {
+    format!("source/{}.md", path.replace('.', "-"))
+}

@@ -1,0 +1,162 @@
+//! Finds a student's answers among the files that they handed in.
+//!
+//! The notes are in English only, since they go into the gradebook and the JSON.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use xtask::course::{Course, Exercise};
+use xtask::files;
+use xtask::grader::Source;
+
+use super::package::Package;
+
+/// The course's own files in these folders are named like answers.
+const COURSE_FOLDERS: [&str; 6] = ["checks", "generated", "solutions", "demos", "shared", "xtask"];
+
+pub struct Submission<'a> {
+    pub name: String,
+    /// One for each exercise that is graded.
+    pub sources: Vec<Source<'a>>,
+    pub notes: Vec<String>,
+    pub unreadable: bool,
+    /// Where each answer was found, by the exercise's id.
+    locations: BTreeMap<&'a str, String>,
+    /// The answers that were begun, without what an editor may do to line ends.
+    work: BTreeMap<&'a str, String>,
+}
+
+impl<'a> Submission<'a> {
+    /// Whatever cannot be read is named in the notes, and counts as missing.
+    pub fn read(course: &Course, exercises: &[&'a Exercise], path: &Path, name: String) -> Self {
+        let missing =
+            |&exercise: &&'a Exercise| Source { exercise, path: exercise.path(), bytes: None };
+        let mut submission = Self {
+            name,
+            sources: exercises.iter().map(missing).collect(),
+            notes: Vec::new(),
+            unreadable: false,
+            locations: BTreeMap::new(),
+            work: BTreeMap::new(),
+        };
+        if let Err(error) = submission.fill(course, path) {
+            submission.notes.push(format!("not graded: {error:#}"));
+            submission.unreadable = true;
+        }
+        submission
+    }
+
+    /// Untouched starters are the same for everyone, and do not count.
+    pub fn has_same_work(&self, other: &Self) -> bool {
+        !self.work.is_empty() && self.work == other.work
+    }
+
+    pub fn location(&self, exercise: &Exercise) -> String {
+        self.locations.get(exercise.id()).cloned().unwrap_or_default()
+    }
+
+    fn fill(&mut self, course: &Course, path: &Path) -> Result<()> {
+        let mut package = Package::open(path)?;
+        if !package.files.iter().any(|file| is_rust(file))
+            && let Some(zip) = package.only_zip()
+        {
+            package = zip?;
+        }
+        let answers = match clone_root(course, &package.files)? {
+            Some(root) => in_clone(course, &package.files, &root),
+            None => loose(course, &package.files, &mut self.notes)?,
+        };
+        for source in &mut self.sources {
+            let id = source.exercise.id();
+            let Some(file) = answers.get(id) else { continue };
+            self.locations.insert(id, package.path.join(file).display().to_string());
+            match package.read(file) {
+                Ok(bytes) => source.bytes = Some(bytes),
+                Err(error) => self.notes.push(format!("{id}: cannot read {file}: {error:#}")),
+            }
+            if let Some(bytes) = source.bytes.as_ref().filter(|_| source.is_started(course)) {
+                self.work.insert(id, files::normalize(&String::from_utf8_lossy(bytes)));
+            }
+        }
+        // Every file failed, as in a zip file with a password.
+        if !self.locations.is_empty() && self.sources.iter().all(|source| source.bytes.is_none()) {
+            let first = self.notes.drain(..).next();
+            bail!(first.context("no answer can be read")?);
+        }
+        Ok(())
+    }
+}
+
+/// Each answer's file, by the exercise's id.
+type Answers<'c> = BTreeMap<&'c str, String>;
+
+/// The folder that holds `exercises/`, as a prefix of the files' paths: the outermost, if several do.
+fn clone_root(course: &Course, files: &[String]) -> Result<Option<String>> {
+    let paths: Vec<String> = course.exercises.iter().map(Exercise::path).collect();
+    let roots = files.iter().filter_map(|file| paths.iter().find_map(|p| file.strip_suffix(p)));
+    let roots: BTreeSet<&str> = roots.filter(|r| r.is_empty() || r.ends_with('/')).collect();
+    let Some(outermost) = roots.first() else {
+        return Ok(None);
+    };
+    if let Some(other) = roots.iter().find(|root| !root.starts_with(outermost)) {
+        bail!("it holds two clones, {outermost} and {other}; give the one to grade by itself");
+    }
+    Ok(Some((*outermost).to_owned()))
+}
+
+fn in_clone<'c>(course: &'c Course, files: &[String], root: &str) -> Answers<'c> {
+    let expected = course.exercises.iter().map(|e| (e.id(), format!("{root}{}", e.path())));
+    expected.filter(|(_, file)| files.contains(file)).collect()
+}
+
+/// Files that are named after their exercises, in any folders.
+fn loose<'c>(course: &'c Course, files: &[String], notes: &mut Vec<String>) -> Result<Answers<'c>> {
+    let is_own = |file: &&str| !file.split('/').any(|part| COURSE_FOLDERS.contains(&part));
+    let mut unused: Vec<&str> = files.iter().map(String::as_str).filter(is_own).collect();
+    unused.retain(|file| is_rust(file));
+    if unused.is_empty() {
+        // An empty folder is a student who handed in nothing. Other files may hide their work.
+        match files.first() {
+            None => notes.push("it is empty".to_owned()),
+            Some(file) => bail!("it has no exercise file, only others such as {file}"),
+        }
+    }
+    let mut answers = Answers::new();
+    for exercise in &course.exercises {
+        let exact = format!("{}.rs", exercise.stem);
+        let mut named: Vec<&str> = unused.iter().copied().filter(|f| names(f, exercise)).collect();
+        if named.iter().any(|file| file_name(file) == exact) {
+            named.retain(|file| file_name(file) == exact);
+        }
+        unused.retain(|file| !named.contains(file));
+        match named[..] {
+            [] => {}
+            [file] => drop(answers.insert(exercise.id(), file.to_owned())),
+            _ => notes.push(format!(
+                "{}: not graded, as it could be {}",
+                exercise.id(),
+                named.join(" or ")
+            )),
+        }
+    }
+    if !unused.is_empty() {
+        notes.push(format!("files not graded: {}", unused.join(", ")));
+    }
+    Ok(answers)
+}
+
+/// Browsers and learning platforms add to a file's name, as in `ana_1234_05a_run_b (1).rs`.
+fn names(file: &str, exercise: &Exercise) -> bool {
+    let name = file_name(file).to_lowercase();
+    name.contains(&exercise.stem) || name.split('.').next() == Some(exercise.id())
+}
+
+/// Notepad adds `.txt`.
+fn is_rust(file: &str) -> bool {
+    file.to_lowercase().trim_end_matches(".txt").ends_with(".rs")
+}
+
+fn file_name(file: &str) -> &str {
+    file.rsplit('/').next().unwrap_or(file)
+}
