@@ -22,6 +22,13 @@ pub fn cases(check: &mut harness::Check) {
             done(Reply { valid: false, ..VERIFIED })
         )
     });
+    check.case("no status but 200 will do", || {
+        [100, 199, 200, 201, 202, 204, 206, 299, 301, 304, 400, 404, 429, 500, 503]
+            .map(|http_status| {
+                format!("HTTP {http_status}: {}", done(Reply { http_status, ..VERIFIED }))
+            })
+            .join("\n")
+    });
     check.case("Nexo's nine replies", || {
         scored(&[&[VERIFIED][..], &[WAITING; 3], &[INVALID; 2], &[UNFINISHED; 3]].concat())
     });
@@ -31,7 +38,25 @@ pub fn cases(check: &mut harness::Check) {
     check.case("a request that failed stays in the total", || {
         scored(&[Reply { http_status: 500, ..UNFINISHED }, VERIFIED])
     });
+    check.case("of every kind of reply, one is done, and all are in the total", || {
+        let replies = every_kind();
+        let done = replies.iter().filter(|reply| is_done(reply)).count();
+        format!("is_done: {done} done\nscore: {}", scored(&replies))
+    });
     check.case("no replies, no tasks", || scored(&[]));
+}
+
+/// Each way in which the four conditions can hold or fail, once.
+fn every_kind() -> Vec<Reply> {
+    let mut replies = Vec::new();
+    for http_status in [0, 200, 201, 304, 429, 500] {
+        for (finished, valid) in [(true, true), (true, false), (false, true), (false, false)] {
+            for review in [Review::Confirmed, Review::Contradicted, Review::Missing] {
+                replies.push(Reply { http_status, finished, valid, review });
+            }
+        }
+    }
+    replies
 }
 
 fn done(reply: Reply) -> String {

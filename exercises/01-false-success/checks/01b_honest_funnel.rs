@@ -21,6 +21,23 @@ pub fn cases(check: &mut harness::Check) {
     check.case("a contradicted candidate is valid, but neither verified nor waiting", || {
         counted(&[Mismatch(review())])
     });
+    check.case("a verdict counts the same, whatever its evidence", || {
+        let record = || Evidence::record("contracts", "C-103 has renewed");
+        counted(&[Verified(record()), Mismatch(record()), Verified(record())])
+    });
+    check.case("every reply counts, in any order and however often its verdict comes", || {
+        let kinds = [
+            ModelNotCompleted,
+            Mismatch(review()),
+            CandidateInvalid,
+            Verified(review()),
+            IdentityMismatch,
+            EvidenceMissing,
+        ];
+        // The first kind comes once, the second twice, and so on.
+        let mixed: Vec<_> = (0..kinds.len()).flat_map(|from| kinds[from..].to_vec()).collect();
+        counted(&mixed)
+    });
     check.case("no replies, no counts", || counted(&[]));
 }
 

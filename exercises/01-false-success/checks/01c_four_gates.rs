@@ -7,7 +7,8 @@ use serde_json::json;
 use super::exercise::judge;
 
 const CUSTOMER: &str = "C-103";
-const BODY: &str = "No queremos no renovar. No falta información.";
+/// There are two spaces after the first stop, so a blank quotation can be found in it.
+const BODY: &str = "No queremos no renovar.  No falta información.";
 
 pub fn cases(check: &mut harness::Check) {
     check.case("nine replies like Nexo's", || {
@@ -27,41 +28,127 @@ pub fn cases(check: &mut harness::Check) {
         .join("\n")
     });
     check.case("good JSON does not make up for an unfinished turn", || {
-        code(StopReason::MaxTokens, &json!(right()).to_string(), None)
+        let confirmed = review(&right(), Finding::Confirmed);
+        [
+            StopReason::ToolUse,
+            StopReason::MaxTokens,
+            StopReason::ModelContextWindowExceeded,
+            StopReason::Refusal,
+        ]
+        .map(|reason| {
+            let text = json!(right()).to_string();
+            let alone = code(reason.clone(), &text, None);
+            format!(
+                "{reason}: {alone}, and if confirmed {}",
+                code(reason.clone(), &text, Some(&confirmed))
+            )
+        })
+        .join("\n")
     });
     check.case("a stop reason that we do not know is not a finished turn", || {
         code(StopReason::Other("paused".to_owned()), &json!(right()).to_string(), None)
     });
+    check.case("a stop sequence finishes a turn too", || {
+        code(StopReason::StopSequence, &json!(right()).to_string(), None)
+    });
+    check.case("a text that `parse` cannot read is no candidate", || {
+        let good = json!(right()).to_string();
+        [
+            ("empty", String::new()),
+            ("a field is missing", good.replace("intent", "wish")),
+            ("an unknown intent", good.replace("renew", "upgrade")),
+            ("words around the JSON", format!("Aquí está: {good} ¿Algo más?")),
+        ]
+        .map(|(name, text)| format!("{name}: {}", code(EndTurn, &text, None)))
+        .join("\n")
+    });
     check.case("a candidate needs evidence", || unreviewed(&reading(Intent::Renew, &[])));
     check.case("every quotation must be in the email", || {
-        unreviewed(&reading(Intent::Renew, &["renovar", "por tres años"]))
+        quoting(&[
+            &["por tres años", "renovar", "falta"],
+            &["renovar", "por tres años", "falta"],
+            &["renovar", "falta", "por tres años"],
+        ])
     });
     check.case("a quotation must match letter for letter, capitals too", || {
-        unreviewed(&reading(Intent::Renew, &["NO QUEREMOS no renovar"]))
+        quoting(&[
+            &["NO QUEREMOS no renovar"],
+            &["falta informacion"],
+            &["no renovar "],
+            &["no renovar!"],
+            &["queremos renovar"],
+            &["renovar. No falta"],
+        ])
     });
     check.case("a blank quotation is no evidence", || {
-        ["", " "].map(|blank| unreviewed(&reading(Intent::Renew, &[blank]))).join("\n")
+        quoting(&[&[""], &[" "], &["  "], &["", "renovar"], &["renovar", " "]])
+    });
+    check.case("any real quotations will do, in any number and order", || {
+        quoting(&[&["información", "renovar", "renovar"], &[" no renovar"], &["ó"], &[BODY]])
     });
     check.case("valid JSON about another customer is no success", || {
         unreviewed(&of_a_stranger(right()))
     });
+    check.case("the customer's id must be the very same", || {
+        ["c-103", "C-10", "C-1030", "D-103", "C-103 ", ""]
+            .map(|id| {
+                let candidate = Candidate { customer_id: id.to_owned(), ..right() };
+                format!("{id:?}: {}", unreviewed(&candidate))
+            })
+            .join("\n")
+    });
+    check.case("a candidate is held against the email that was given", || {
+        let email = Email { customer_id: "C-160".to_owned(), body: "Nos vamos.".to_owned() };
+        let leaving = reading(Intent::Cancel, &["Nos vamos"]);
+        [of_a_stranger(leaving.clone()), leaving, of_a_stranger(right())]
+            .map(|candidate| {
+                let code = judge(&email, &EndTurn, &json!(candidate).to_string(), None);
+                format!("{} {:?}: {code:?}", candidate.customer_id, candidate.evidence)
+            })
+            .join("\n")
+    });
     check.case("the first gate that fails decides", || {
-        unreviewed(&of_a_stranger(reading(Intent::Renew, &["por tres años"])))
+        let bad = of_a_stranger(reading(Intent::Renew, &["por tres años"]));
+        let cut_off = code(StopReason::MaxTokens, &json!(bad).to_string(), None);
+        format!("gates 1 to 4 fail: {cut_off}\ngates 2 to 4 fail: {}", unreviewed(&bad))
+    });
+    check.case("a review does not make up for bad evidence", || {
+        [reading(Intent::Renew, &["por tres años"]), reading(Intent::Renew, &[])]
+            .map(|candidate| either_way(&candidate, &candidate))
+            .join("\n")
     });
     check.case("a review does not make up for the wrong customer", || {
         let stranger = of_a_stranger(right());
-        reviewed(&stranger, &stranger, Finding::Confirmed)
+        either_way(&stranger, &stranger)
     });
     check.case("valid JSON with no review is not verified", || unreviewed(&right()));
     check.case("a review can contradict the model", || {
         reviewed(&wrong(), &wrong(), Finding::Contradicted)
     });
+    check.case("the finding decides, whatever the intent", || {
+        [Intent::Renew, Intent::Cancel, Intent::NeedsInformation]
+            .map(|intent| {
+                let candidate = reading(intent, &["renovar", "falta"]);
+                format!("{intent:?}: {}", either_way(&candidate, &candidate))
+            })
+            .join("\n")
+    });
     check.case("a review of another candidate is no evidence, either way", || {
         let confirmed = reviewed(&wrong(), &right(), Finding::Confirmed);
         format!("{confirmed}\n{}", reviewed(&right(), &wrong(), Finding::Contradicted))
     });
-    check.case("the same intent with other quotations is another candidate", || {
-        reviewed(&reading(Intent::Renew, &["renovar"]), &right(), Finding::Confirmed)
+    check.case("a candidate that differs in any one field is another candidate", || {
+        let ours = reading(Intent::Renew, &["renovar", "falta"]);
+        [
+            ("customer", of_a_stranger(ours.clone())),
+            ("intent", Candidate { intent: Intent::Cancel, ..ours.clone() }),
+            ("another quotation", reading(Intent::Renew, &["renovar", "queremos"])),
+            ("a quotation fewer", reading(Intent::Renew, &["renovar"])),
+            ("a quotation more", reading(Intent::Renew, &["renovar", "falta", "queremos"])),
+            ("their order", reading(Intent::Renew, &["falta", "renovar"])),
+        ]
+        .map(|(change, seen)| format!("{change}: {}", either_way(&ours, &seen)))
+        .join("\n")
     });
 }
 
@@ -86,16 +173,33 @@ fn unreviewed(candidate: &Candidate) -> String {
     code(EndTurn, &json!(candidate).to_string(), None)
 }
 
+/// The code that each list of quotations gets, with no review.
+fn quoting(lists: &[&[&str]]) -> String {
+    let line =
+        |quotes: &&[&str]| format!("{quotes:?}: {}", unreviewed(&reading(Intent::Renew, quotes)));
+    lists.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
 /// The code of `candidate`, when a reviewer has looked at `seen`.
 fn reviewed(candidate: &Candidate, seen: &Candidate, finding: Finding) -> String {
-    let review = Review {
+    code(EndTurn, &json!(candidate).to_string(), Some(&review(seen, finding)))
+}
+
+/// The same, for each of the two findings.
+fn either_way(candidate: &Candidate, seen: &Candidate) -> String {
+    [Finding::Confirmed, Finding::Contradicted]
+        .map(|finding| format!("{finding:?} -> {}", reviewed(candidate, seen, finding)))
+        .join(", ")
+}
+
+fn review(seen: &Candidate, finding: Finding) -> Review<Candidate> {
+    Review {
         method: ReviewMethod::HumanReview,
         reviewer: "Irene".to_owned(),
         reviewed_at: FakeClock::START,
         candidate: seen.clone(),
         finding,
-    };
-    code(EndTurn, &json!(candidate).to_string(), Some(&review))
+    }
 }
 
 fn code(stop_reason: StopReason, text: &str, review: Option<&Review<Candidate>>) -> String {
