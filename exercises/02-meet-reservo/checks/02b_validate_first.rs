@@ -1,4 +1,8 @@
-use reservo::agent::{Context, ToolUse};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
+
+use reservo::agent::{Context, FnTool, ToolError, ToolSpec, ToolUse, Toolbox, Violation};
 use reservo::rooms::{self, Bookings, MemoryBookings, runs};
 use serde_json::{Value, json};
 
@@ -23,6 +27,48 @@ pub fn cases(check: &mut harness::Check) {
     check.case("an unknown tool gets a result, not a panic", || {
         dispatched("toolu_05", "order_coffee", json!({}))
     });
+    check.case("every tool's input is validated, whatever is wrong with it", || {
+        let slot = |tier, hours| json!({"room": "Focus", "tier": tier, "hours": hours});
+        [
+            ("list_rooms", json!({"floor": 2})),
+            ("list_rooms", json!(null)),
+            ("get_quote", json!({})),
+            ("get_quote", slot("gold", 1)),
+            ("get_quote", slot("pro", 0)),
+            ("get_quote", slot("pro", 25)),
+            ("book_room", json!("Focus")),
+            ("cancel_booking", json!([1])),
+        ]
+        .map(|(tool, input)| answered(&rooms::tools(MemoryBookings::shared()), tool, input))
+        .join("\n")
+    });
+    check.case("a tool is found by its exact name only", || {
+        let tools = rooms::tools(MemoryBookings::shared());
+        ["List_Rooms", "list_rooms ", "list", "cotización", ""]
+            .map(|tool| answered(&tools, tool, json!({})))
+            .join("\n")
+    });
+    check.case("any output is a result, written with to_string", || {
+        [json!("Sofía"), json!(null), json!(false), json!([]), json!({"error": "none"})]
+            .map(|output| probed(Ok(output)))
+            .join("\n")
+    });
+    check.case("any error is an error, and the tool is not called again", || {
+        let wait = Duration::from_secs(2);
+        [
+            ToolError::Business("no".to_owned()),
+            ToolError::transient("down"),
+            ToolError::Transient { message: "busy".to_owned(), retry_after: Some(wait) },
+            ToolError::OutcomeUnknown("no reply".to_owned()),
+            Violation::Missing { field: "id".to_owned() }.into(),
+            ToolError::Panic("a bug".to_owned()),
+            ToolError::OutOfTime,
+            ToolError::CircuitOpen { tool: "probe".to_owned(), wait },
+            ToolError::Tripped { cause: Box::new(ToolError::transient("down")), wait },
+        ]
+        .map(|error| probed(Err(error)))
+        .join("\n")
+    });
 }
 
 /// Dispatches one request, with Ana's booking already in the store.
@@ -40,4 +86,24 @@ fn dispatched(id: &str, tool: &str, input: Value) -> String {
         "tool_use_id: {}\nis_error: {}\ncontent: {}\nbookings in the store: {left:?}",
         result.tool_use_id, result.is_error, result.content
     )
+}
+
+/// The result of one request, on one line.
+fn answered(tools: &Toolbox, tool: &str, input: Value) -> String {
+    let request = ToolUse { id: "toolu_06".to_owned(), name: tool.to_owned(), input };
+    let result = dispatch(tools, &request, &Context::simulated());
+    format!("{}, is_error {}: {}", result.tool_use_id, result.is_error, result.content)
+}
+
+/// The same for a tool that ends with `outcome`, and how often it ran.
+fn probed(outcome: Result<Value, ToolError>) -> String {
+    let runs = Arc::new(AtomicU32::new(0));
+    let counter = runs.clone();
+    let spec = ToolSpec::new("probe", "Counts its runs.", json!({"type": "object"}));
+    let probe = FnTool::new(spec.expect("the schema is a plain one"), move |_, _| {
+        counter.fetch_add(1, Relaxed);
+        outcome.clone()
+    });
+    let result = answered(&Toolbox::new().with(probe), "probe", json!({}));
+    format!("runs {}, {result}", runs.load(Relaxed))
 }

@@ -12,9 +12,30 @@ pub fn cases(check: &mut harness::Check) {
         let model = ScriptedModel::new().calls([quote("Focus"), quote("Studio")]).say("Listo.");
         driven(ScriptedRun::new("Compara", model), 10)
     });
+    check.case("a request that repeats is dispatched each time", || {
+        let twice = vec![request("same"), request("same")];
+        let model = ScriptedModel::new()
+            .turn(twice, StopReason::ToolUse)
+            .turn(vec![request("same")], StopReason::ToolUse);
+        driven(ScriptedRun::new("Salas", model.say("Listo.")), 10)
+    });
+    check.case("the question and each turn are kept as they came", || {
+        let thinking = || Block::Other(json!({"type": "thinking"}));
+        let asks =
+            vec![thinking(), Block::text("Miro."), request("b"), Block::text(""), request("a")];
+        let model = ScriptedModel::new()
+            .turn(asks, StopReason::ToolUse)
+            .turn(vec![thinking(), Block::text("Hay "), Block::text("tres.")], StopReason::EndTurn);
+        driven(ScriptedRun::new(" ¿Qué salas hay?\n", model), 10)
+    });
     check.case("an error goes to the model, and the run goes on", || {
         let calls = [("cancel_booking", json!({"id": 9})), ("list_rooms", json!({}))];
         driven(ScriptedRun::new("Cancela", ScriptedModel::new().calls(calls).say("No existe.")), 10)
+    });
+    check.case("the run goes on even if every call fails", || {
+        let cancel = |model: ScriptedModel, id| model.call("cancel_booking", json!({"id": id}));
+        let model = (7..10).fold(ScriptedModel::new(), cancel);
+        driven(ScriptedRun::new("Cancela", model.say("No existen.")), 10)
     });
     check.case("nothing runs from a turn that was cut off", || {
         let input = json!({"id": 1});
@@ -26,29 +47,82 @@ pub fn cases(check: &mut harness::Check) {
         let model = ScriptedModel::new().turn(vec![Block::text("No.")], StopReason::Refusal);
         driven(ScriptedRun::new("Regálame una sala", model.say("Listo.")), 10)
     });
-    check.case("the model is asked at most max_iterations times", || driven(runs::stuck(), 2));
+    check.case("any other stop reason is Incomplete, even on the last turn", || {
+        let mut endings = Vec::new();
+        for reason in [
+            StopReason::StopSequence,
+            StopReason::MaxTokens,
+            StopReason::ModelContextWindowExceeded,
+            StopReason::Refusal,
+            StopReason::Other("pause_turn".to_owned()),
+        ] {
+            for block in [Block::text("Hay tres."), request("half")] {
+                let name =
+                    format!("{reason}, {}", outline(&Message::assistant(vec![block.clone()])));
+                let model = listing(1).turn(vec![block], reason.clone());
+                endings.push(format!("{name}\n{}", driven(ScriptedRun::new("Salas", model), 2)));
+            }
+        }
+        endings.join("\n\n")
+    });
+    check.case("EndTurn ends the run, whatever the turn holds", || {
+        [Vec::new(), vec![request("late")]]
+            .map(|content| {
+                let model = ScriptedModel::new().turn(content, StopReason::EndTurn);
+                driven(ScriptedRun::new("Salas", model), 10)
+            })
+            .join("\n\n")
+    });
+    check.case("ToolUse goes on, even if the turn asks for nothing", || {
+        let model = ScriptedModel::new().turn(vec![Block::text("Miro.")], StopReason::ToolUse);
+        driven(ScriptedRun::new("Salas", model.say("Listo.")), 10)
+    });
+    check.case("the model is asked at most max_iterations times", || {
+        [0, 1, 2, 12]
+            .map(|limit| {
+                format!("limit {limit}\n{}", driven(ScriptedRun::new("Salas", listing(13)), limit))
+            })
+            .join("\n\n")
+    });
     check.case("an answer on the last turn that is allowed counts", || {
         driven(ScriptedRun::new("Hola", ScriptedModel::new().say("Hola.")), 1)
     });
 }
 
+fn request(id: &str) -> Block {
+    Block::ToolUse(ToolUse { id: id.to_owned(), name: "list_rooms".to_owned(), input: json!({}) })
+}
+
+fn listing(turns: usize) -> ScriptedModel {
+    (0..turns).fold(ScriptedModel::new(), |model, _| model.call("list_rooms", json!({})))
+}
+
 fn driven(mut script: ScriptedRun, max_iterations: u32) -> String {
     let agent = rooms::agent(rooms::tools(MemoryBookings::shared()));
     let context = Context::simulated();
-    let (mut read, mut dispatched) = (Vec::new(), Vec::new());
+    let (mut read, mut dispatched, mut results) = (Vec::new(), Vec::new(), Vec::new());
     let ask = |messages: &[Message]| {
-        read.push(messages.len());
+        read.push(messages.to_vec());
         let reply = script.model.reply(&Request { system: "", messages, tools: &[] }, &context);
         reply.expect("the model was asked again when it had no more to say")
     };
     let dispatch = |request: &ToolUse| {
         dispatched.push(request.name.clone());
-        agent.dispatch(request, &context).result
+        let result = agent.dispatch(request, &context).result;
+        results.push(result.clone());
+        result
     };
     let ending = match run(&script.question, max_iterations, ask, dispatch) {
+        Ok(history) if !read.iter().all(|messages| history.starts_with(messages)) => {
+            "what the model read is not the history up to its turn".to_owned()
+        }
+        Ok(history) if !history.iter().flat_map(Message::tool_results).eq(&results) => {
+            "the history's results are not the ones that dispatch gave, in its order".to_owned()
+        }
         Ok(history) => history.iter().map(outline).collect::<Vec<_>>().join("\n"),
         Err(failure) => format!("{failure:?}"),
     };
+    let read: Vec<_> = read.iter().map(Vec::len).collect();
     format!("messages that the model read, by turn: {read:?}\ndispatched: {dispatched:?}\n{ending}")
 }
 
@@ -61,5 +135,5 @@ fn outline(message: &Message) -> String {
         Block::Other(other) => other.to_string(),
     };
     let blocks: Vec<_> = message.content.iter().map(block).collect();
-    format!("{:?}: {}", message.role, blocks.join(", "))
+    format!("{:?}: {}", message.role, blocks.join(", ")).trim_end().to_owned()
 }
