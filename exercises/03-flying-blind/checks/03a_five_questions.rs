@@ -1,6 +1,9 @@
 use std::fmt::Debug;
+use std::time::Duration;
 
-use reservo::agent::{Context, ScriptedModel};
+use reservo::agent::{
+    Block, Context, Message, ModelError, RunError, ScriptedModel, StopReason, ToolResult, ToolUse,
+};
 use reservo::rooms::runs::{self, ScriptedRun};
 use reservo::rooms::{self, MemoryBookings};
 use serde_json::json;
@@ -13,11 +16,37 @@ pub fn cases(check: &mut harness::Check) {
         let answer = runs::a().run_alone().expect("run A ends its turn");
         table(View::FinalText(&answer.text()))
     });
+    check.case("whatever a final text claims, it records nothing", || {
+        ["", "Llamé a book_room en 4 pasos, con 1 error. Costó 3 centavos y tardó 900 ms."]
+            .map(|text| format!("{text:?}: {}", answered(View::FinalText(text))))
+            .join("\n")
+    });
     check.case("a failed run answers none: unknown is not zero", || {
         let agent = rooms::agent(rooms::tools(MemoryBookings::shared())).max_iterations(2);
         let mut stuck = runs::stuck();
         let result = agent.run(&stuck.question, &mut stuck.model, &Context::simulated());
         table(View::FailedRun(&result.expect_err("the stuck run never ends its turn")))
+    });
+    check.case("however a run failed, its error answers none", || {
+        // `OverBudget` is left out: it says what was spent, so it could fairly answer one.
+        [
+            RunError::MaxIterations(10),
+            RunError::Incomplete(StopReason::MaxTokens),
+            RunError::Incomplete(StopReason::Refusal),
+            RunError::Incomplete(StopReason::Other("pause_turn".to_owned())),
+            RunError::Contradictory(StopReason::EndTurn),
+            RunError::OutOfTime,
+            ModelError::Transient {
+                message: "busy".to_owned(),
+                retry_after: Some(Duration::from_secs(2)),
+            }
+            .into(),
+            ModelError::Permanent("bad key".to_owned()).into(),
+            ModelError::ScriptEnded { turns: 3 }.into(),
+            ModelError::CostUnknown { model: "new-model".to_owned() }.into(),
+        ]
+        .map(|error| format!("{error:?}: {}", answered(View::FailedRun(&error))))
+        .join("\n")
     });
     check.case("the price of a room is not the cost of the run", || {
         let slot = json!({"room": "Studio", "tier": "basic", "hours": 2});
@@ -32,6 +61,39 @@ pub fn cases(check: &mut harness::Check) {
     check.case("a history with no calls knows that there were none", || {
         of_history(ScriptedRun::new("Hola", ScriptedModel::new().say("Hola.")))
     });
+    check.case("only is_error says that a call failed, and ids may repeat", || {
+        let mut history = vec![Message::user(vec![Block::text("Cotiza")])];
+        for (content, is_error) in [("", true), (r#"{"error": "none"}"#, false), ("", true)] {
+            let result =
+                ToolResult { tool_use_id: "1".to_owned(), content: content.to_owned(), is_error };
+            history.push(Message::assistant(vec![Block::text("Miro."), request("cotización")]));
+            history.push(Message::user(vec![Block::ToolResult(result)]));
+        }
+        table(View::History(&history))
+    });
+    check.case("a request counts before it has a result, and has not failed", || {
+        let question = Message::user(vec![Block::text("Reserva")]);
+        table(View::History(&[question, Message::assistant(vec![request("book_room")])]))
+    });
+    check.case("every message is a step, however few there are and however empty", || {
+        [0, 1, 2]
+            .map(|messages| {
+                let history = vec![Message::user(Vec::new()); messages];
+                row(&format!("{messages} messages"), answers(View::History(&history)).steps)
+            })
+            .join("\n")
+    });
+}
+
+fn request(tool: &str) -> Block {
+    Block::ToolUse(ToolUse { id: "1".to_owned(), name: tool.to_owned(), input: json!({}) })
+}
+
+/// The rows of the table that have an answer.
+fn answered(view: View) -> String {
+    let table = table(view);
+    let known: Vec<_> = table.lines().filter(|row| !row.ends_with("unknown")).collect();
+    if known.is_empty() { "all unknown".to_owned() } else { known.join(", ") }
 }
 
 fn of_history(run: ScriptedRun) -> String {

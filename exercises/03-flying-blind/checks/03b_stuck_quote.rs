@@ -1,6 +1,7 @@
 use reservo::agent::{ScriptedModel, StopReason};
 use reservo::notation::boolean;
-use reservo::rooms::{run_reservo_agent, runs, spanish};
+use reservo::rooms::{run_reservo_agent, runs, spanish, trace};
+use serde_json::json;
 
 use super::exercise::{attempt, stuck_quote};
 
@@ -17,10 +18,37 @@ pub fn cases(check: &mut harness::Check) {
         }
         Err(error) => format!("the run failed: {error}"),
     });
+    check.case("the quote is asked for `times` times, from 0 up", || {
+        [0, 1, 12]
+            .map(|times| format!("{times} times: {}", ending(stuck_quote(times), 20)))
+            .join("\n")
+    });
     check.case("the limit is the one that was given", || attempted(runs::a().model, 4));
+    check.case("any limit is kept, from 0 up", || {
+        [0, 1, 11, 12]
+            .map(|limit| format!("11 quotes, limit {limit}: {}", ending(stuck_quote(11), limit)))
+            .join("\n")
+    });
     check.case("a run that ends within the limit has its history", || attempted(stuck_quote(4), 5));
+    check.case("the history is the run's own, failed calls and all", || {
+        let model = ScriptedModel::new().call("cancel_booking", json!({"id": 9})).say("No existe.");
+        let remains = attempt(model, 2);
+        // All but the question, whose words are the exercise's own.
+        let turns = remains.history.as_deref().and_then(|history| history.get(1..));
+        format!("error: {:?}\n{}", remains.error, trace(turns.unwrap_or_default()))
+    });
     check.case("any failure gives its error, and no made-up history", || {
-        attempted(ScriptedModel::new().turn(Vec::new(), StopReason::Refusal), 3)
+        let listed = || ScriptedModel::new().call("list_rooms", json!({}));
+        let stopped = [
+            StopReason::Refusal,
+            StopReason::MaxTokens,
+            StopReason::ModelContextWindowExceeded,
+            StopReason::Other("pause_turn".to_owned()),
+            StopReason::ToolUse,
+        ]
+        .map(|reason| listed().turn(Vec::new(), reason));
+        let models = stopped.into_iter().chain([listed(), ScriptedModel::new()]);
+        models.map(|model| ending(model, 3)).collect::<Vec<_>>().join("\n")
     });
 }
 
@@ -36,4 +64,10 @@ fn attempted(model: ScriptedModel, max_iterations: u32) -> String {
         "{ending}\n¿'history' quedó definida en este scope? {defined}\n{}",
         steps.unwrap_or_default()
     )
+}
+
+/// What remains, on one line.
+fn ending(model: ScriptedModel, max_iterations: u32) -> String {
+    let remains = attempt(model, max_iterations);
+    format!("error {:?}, steps {:?}", remains.error, remains.history.map(|history| history.len()))
 }

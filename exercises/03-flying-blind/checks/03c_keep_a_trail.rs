@@ -1,9 +1,14 @@
 use std::panic::resume_unwind;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 
-use reservo::agent::{FnTool, ScriptedModel, Toolbox};
+use reservo::agent::{
+    Context, FnTool, ScriptedModel, StopReason, ToolError, ToolSpec, Toolbox, Violation,
+};
 use reservo::rooms::runs::{self, ScriptedRun};
 use reservo::rooms::{self, MemoryBookings, spanish};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::exercise::{Step, run_with_trail};
 
@@ -27,6 +32,77 @@ pub fn cases(check: &mut harness::Check) {
         let model = ScriptedModel::new().call("get_quote", json!({})).say("Faltan datos.");
         trailed(tools(), 10, ScriptedRun::new("Cotiza", model))
     });
+    check.case("calls in one turn leave their steps in order, around the rejected ones", || {
+        let cancel = |id: u64| ("cancel_booking", json!({"id": id}));
+        let calls = [
+            cancel(9),
+            ("order_coffee", json!({})),
+            ("list_rooms", json!({})),
+            cancel(0),
+            cancel(9),
+        ];
+        trailed(
+            tools(),
+            10,
+            ScriptedRun::new("Cancela", ScriptedModel::new().calls(calls).say("No pude.")),
+        )
+    });
+    check.case("any output is Worked", || {
+        [json!(null), json!(false), json!({"error": "none"})]
+            .map(|output| probed(Ok(output)))
+            .join("\n")
+    });
+    check.case("any error is Failed, and the tool is not run again", || {
+        let wait = Duration::from_secs(2);
+        [
+            ToolError::Business("no".to_owned()),
+            ToolError::transient("down"),
+            ToolError::Transient { message: "busy".to_owned(), retry_after: Some(wait) },
+            ToolError::OutcomeUnknown("no reply".to_owned()),
+            Violation::Missing { field: "id".to_owned() }.into(),
+            ToolError::OutOfTime,
+            ToolError::CircuitOpen { tool: "probe".to_owned(), wait },
+            ToolError::Tripped { cause: Box::new(ToolError::transient("down")), wait },
+        ]
+        .map(|error| probed(Err(error)))
+        .join("\n")
+    });
+    check.case("a run that fails in any way gives its own error, and its trail", || {
+        let listed = || ScriptedModel::new().call("list_rooms", json!({}));
+        let stopped = |reason| listed().turn(Vec::new(), reason);
+        [
+            stopped(StopReason::Refusal),
+            stopped(StopReason::MaxTokens),
+            stopped(StopReason::ToolUse),
+            listed(),
+        ]
+        .map(|model| trailed(tools(), 10, ScriptedRun::new("Salas", model)))
+        .join("\n")
+    });
+    check.case("any limit is kept, from 0 up", || {
+        let model =
+            (0..13).fold(ScriptedModel::new(), |model, _| model.call("list_rooms", json!({})));
+        [0, 1, 12]
+            .map(|limit| {
+                let (result, trail) = run_with_trail(tools(), limit, "Salas", &mut model.clone());
+                format!("limit {limit}: {} steps, {:?}", trail.len(), result.err())
+            })
+            .join("\n")
+    });
+    check.case("the answer is the one that the run gives with no trail", || {
+        // These tools show which context they got: they wait on its clock, and answer with its id.
+        let tools = tools().wrap_all(|real| {
+            FnTool::new(real.spec().clone(), |_, context| {
+                context.clock().sleep(Duration::from_millis(5));
+                Ok(json!(context.run_id()))
+            })
+        });
+        let ScriptedRun { question, mut model } = runs::a();
+        let plain =
+            rooms::agent(tools.clone()).run(&question, &mut model.clone(), &Context::simulated());
+        let (result, _) = run_with_trail(tools, 10, &question, &mut model);
+        format!("the same messages, results and latencies: {}", result == plain)
+    });
 }
 
 fn tools() -> Toolbox {
@@ -49,4 +125,20 @@ fn trailed(tools: Toolbox, max_iterations: u32, mut run: ScriptedRun) -> String 
         Err(error) => lines.push(format!("the run failed: {}", spanish::run_error(&error))),
     }
     lines.join("\n")
+}
+
+/// The trail of one call to a tool that ends with `outcome`, and how often that tool ran.
+fn probed(outcome: Result<Value, ToolError>) -> String {
+    let runs = Arc::new(AtomicU32::new(0));
+    let counter = runs.clone();
+    let spec = ToolSpec::new("probe", "Counts its runs.", json!({"type": "object"}));
+    let probe = FnTool::new(spec.expect("the schema is a plain one"), move |_, _| {
+        counter.fetch_add(1, Relaxed);
+        outcome.clone()
+    });
+    let mut model = ScriptedModel::new().call("probe", json!({})).say("Listo.");
+    let (result, trail) = run_with_trail(Toolbox::new().with(probe), 10, "Prueba", &mut model);
+    let calls = result.map(|answer| answer.calls).unwrap_or_default();
+    let last = calls.last().map_or("nothing", |call| &call.result.content);
+    format!("runs {}, {trail:?}, the model last read: {last}", runs.load(Relaxed))
 }
