@@ -1,4 +1,10 @@
-use reservo::agent::{Context, ScriptedModel, StopReason};
+use std::time::Duration;
+
+use reservo::agent::{
+    Answer, Context, FnTool, ModelError, RunError, ScriptedModel, StopReason, ToolError,
+};
+use reservo::cost::Money;
+use reservo::log::ErrorKind;
 use reservo::rooms::runs::{self, ScriptedRun};
 use reservo::rooms::{self, MemoryBookings};
 use serde_json::json;
@@ -17,11 +23,58 @@ pub fn cases(check: &mut harness::Check) {
         let refusal = ScriptedModel::new().turn(Vec::new(), StopReason::Refusal);
         lit(vec![(runs::stuck_quote(), 3), (ScriptedRun::new("Regálame una sala", refusal), 10)])
     });
+    check.case("every error is a run with no answer, wherever it stands in the batch", || {
+        let errors = [
+            RunError::MaxIterations(10),
+            RunError::Incomplete(StopReason::MaxTokens),
+            RunError::Incomplete(StopReason::Refusal),
+            RunError::Incomplete(StopReason::Other("pause_turn".to_owned())),
+            RunError::Contradictory(StopReason::EndTurn),
+            RunError::OutOfTime,
+            ModelError::Transient {
+                message: "busy".to_owned(),
+                retry_after: Some(Duration::from_secs(2)),
+            }
+            .into(),
+            ModelError::Permanent("bad key".to_owned()).into(),
+            ModelError::ScriptEnded { turns: 3 }.into(),
+            ModelError::CostUnknown { model: "new-model".to_owned() }.into(),
+            ModelError::OverBudget { spent: Money::from_cents(2), limit: Money::from_cents(1) }
+                .into(),
+        ];
+        let batch = errors.into_iter().flat_map(|error| [Err(error), runs::b().run_alone()]);
+        shown(&batch.collect::<Vec<_>>())
+    });
+    check.case("an answer is an answer, even with no calls and no words", || {
+        lit(vec![(ScriptedRun::new("Hola", ScriptedModel::new().say("")), 10)])
+    });
     check.case("every call counts under the name that was asked for, rejected or not", || {
         let cancel = |id: u64| ("cancel_booking", json!({"id": id}));
         let model = ScriptedModel::new().calls([cancel(0), cancel(9), ("order_coffee", json!({}))]);
         lit(vec![(ScriptedRun::new("Cancela, y un café", model.say("No pude.")), 10)])
     });
+    check.case("names that differ at all have their own entries", || {
+        let calls =
+            ["list_rooms", "List_Rooms", "cotización", "list_rooms"].map(|tool| (tool, json!({})));
+        lit(vec![(ScriptedRun::new("Salas", ScriptedModel::new().calls(calls).say("Listo.")), 10)])
+    });
+    check.case(
+        "a call that fails in any way is one failed call, however often it was tried",
+        || {
+            let wait = Duration::from_secs(2);
+            let errors = [
+                ToolError::Business("no".to_owned()),
+                ToolError::transient("down"),
+                ToolError::Transient { message: "busy".to_owned(), retry_after: Some(wait) },
+                ToolError::OutcomeUnknown("no reply".to_owned()),
+                ToolError::Panic("a bug".to_owned()),
+                ToolError::OutOfTime,
+                ToolError::CircuitOpen { tool: "list_rooms".to_owned(), wait },
+                ToolError::Tripped { cause: Box::new(ToolError::transient("down")), wait },
+            ];
+            shown(&errors.map(failing_twice))
+        },
+    );
     check.case("no runs is no data", || lit(Vec::new()));
 }
 
@@ -35,7 +88,27 @@ fn lit(batch: Vec<(ScriptedRun, u32)>) -> String {
             &Context::simulated(),
         )
     };
-    let lights = lights(&batch.into_iter().map(run).collect::<Vec<_>>());
+    shown(&batch.into_iter().map(run).collect::<Vec<_>>())
+}
+
+/// A run that answers, after a call that was tried twice and ended with `error`.
+fn failing_twice(error: ToolError) -> Result<Answer, RunError> {
+    let tools = rooms::tools(MemoryBookings::shared()).replace("list_rooms", |real| {
+        FnTool::new(real.spec().clone(), move |_, context| {
+            context.record_retry(None, 1, ErrorKind::Transient, Duration::ZERO);
+            Err(error.clone())
+        })
+    });
+    let mut model = ScriptedModel::new().call("list_rooms", json!({})).say("No pude.");
+    rooms::agent(tools.expect("Reservo has that tool")).run(
+        "Salas",
+        &mut model,
+        &Context::simulated(),
+    )
+}
+
+fn shown(results: &[Result<Answer, RunError>]) -> String {
+    let lights = lights(results);
     let tools = lights.tools.iter().map(|(tool, rate)| format!("\n{tool:<15} {rate}"));
     format!("{:<15} {}{}", "runs", lights.runs, tools.collect::<String>())
 }

@@ -1,4 +1,4 @@
-use super::exercise::{Panel, Rule};
+use super::exercise::{Light, Panel, Rule};
 
 pub fn cases(check: &mut harness::Check) {
     check.case("the light comes on in an outage, and goes off after it", || {
@@ -16,9 +16,26 @@ pub fn cases(check: &mut harness::Check) {
     });
     // As floats, 7.0 / 25.0 * 100.0 is a little over 28.
     check.case("7 in 25 is exactly 28%, which a float can get wrong", || {
-        let mut panel = Panel::new(rule(25, 25, 28));
-        (0..25).for_each(|call| panel.record("book_room", call < 7));
-        format!("{:?}", panel.light("book_room"))
+        format!("{:?}", lit(25, 7, 28))
+    });
+    check.case("every limit from 0% to 100% is kept exactly", || {
+        let is_exact = |&limit: &usize| {
+            matches!(lit(100, limit, limit), Light::Green)
+                && (limit == 100 || matches!(lit(100, limit + 1, limit), Light::Red))
+        };
+        let missed: Vec<_> = (0..=100).filter(|limit| !is_exact(limit)).collect();
+        format!("limits that are not Green at the limit and Red just over it: {missed:?}")
+    });
+    check.case("in a large window, one call still decides", || {
+        [(0, 0), (1, 0), (990, 33), (991, 33)]
+            .map(|(failed, limit)| {
+                format!("{failed} in 3000, limit {limit}%: {:?}", lit(3000, failed, limit))
+            })
+            .join("\n")
+    });
+    check.case("a window of one follows the last call", || watched(rule(1, 1, 0), "x..x"));
+    check.case("the window slides a call at a time, through one outage after another", || {
+        watched(rule(3, 2, 50), "xx.x..xx.xx...")
     });
     check.case("a long good past does not hide an outage", || {
         let mut panel = Panel::new(rule(5, 5, 50));
@@ -34,10 +51,29 @@ pub fn cases(check: &mut harness::Check) {
             .map(|tool| format!("{tool}: {:?}", panel.light(tool)))
             .join("\n")
     });
+    check.case("another tool's calls count for nothing, even if they come in between", || {
+        let mut panel = Panel::new(rule(3, 2, 50));
+        let tools = ["book_room", "Book_Room", "book"];
+        let mut lines = vec![format!("window 3, min_calls 2, limit 50%, for {tools:?}")];
+        let failures = [true, false, true, true, false, false, false, false, true];
+        for (tool, failed) in tools.into_iter().cycle().zip(failures) {
+            panel.record(tool, failed);
+            let call = if failed { "failed" } else { "worked" };
+            lines.push(format!("{tool} {call} -> {:?}", tools.map(|tool| panel.light(tool))));
+        }
+        lines.join("\n")
+    });
 }
 
 fn rule(window: usize, min_calls: usize, limit_percent: usize) -> Rule {
     Rule { window, min_calls, limit_percent }
+}
+
+/// The light over a full window of `calls`, of which the first `failed` failed.
+fn lit(calls: usize, failed: usize, limit_percent: usize) -> Light {
+    let mut panel = Panel::new(rule(calls, calls, limit_percent));
+    (0..calls).for_each(|call| panel.record("book_room", call < failed));
+    panel.light("book_room")
 }
 
 /// The light after each of `calls`, in which `x` is a failure.
