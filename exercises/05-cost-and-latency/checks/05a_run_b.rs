@@ -1,4 +1,6 @@
-use reservo::agent::{Answer, Block, Message, ScriptedModel, ToolResult};
+use std::time::Duration;
+
+use reservo::agent::{Answer, Block, Message, ScriptedModel, ToolError, ToolResult, ToolUse};
 use reservo::cost::Price;
 use reservo::rooms::runs::{self, ScriptedRun};
 use serde_json::json;
@@ -41,6 +43,56 @@ pub fn cases(check: &mut harness::Check) {
     check.case("a call that ran and failed adds its latency", || {
         let model = ScriptedModel::new().call("cancel_booking", json!({"id": 9})).say("No existe.");
         latency(&run(ScriptedRun::new("Cancela la reserva 9", model)))
+    });
+    check.case("spaces and emoji are characters like any other", || {
+        tokens(&[Message::user(vec![Block::text("  Hola  🙂🙂🙂🙂\n\n\n\n")])])
+    });
+    check.case("every block of a message counts", || {
+        let input = json!({"id": 12});
+        let request =
+            ToolUse { id: "toolu_01".to_owned(), name: "cancel_booking".to_owned(), input };
+        let blocks =
+            vec![Block::text("Un momento."), Block::ToolUse(request), Block::text("Ya casi")];
+        tokens(&[Message::assistant(blocks)])
+    });
+    check.case("any other block counts 0", || {
+        let other = Block::Other(json!({"type": "thinking", "thinking": "Me saluda."}));
+        let blocks = vec![other.clone(), Block::text("Hola, Ana, hola"), other];
+        tokens(&[Message::user(blocks.clone()), Message::assistant(blocks)])
+    });
+    check.case("a message's role decides its side, not its place", || {
+        let model = Message::assistant(vec![Block::text("Bienvenida, Ana.")]);
+        let user = Message::user(vec![Block::text("Hola")]);
+        tokens(&[model.clone(), model, user.clone(), user.clone(), user])
+    });
+    check.case("each side rounds down, even to 0", || {
+        let line = |length| {
+            let text = vec![Block::text("a".repeat(length))];
+            let history = [Message::user(text.clone()), Message::assistant(text)];
+            format!("{length} characters, {}", tokens(&history))
+        };
+        [0, 1, 3, 4, 7, 8].map(line).join("\n")
+    });
+    check.case("a call adds its own latency once, however it went", || {
+        let errors = [
+            None,
+            Some(ToolError::transient("no connection")),
+            Some(ToolError::OutcomeUnknown("no answer".to_owned())),
+            Some(ToolError::Panic("a bug".to_owned())),
+        ];
+        let line = |error: Option<ToolError>| {
+            let mut answer = run(runs::b());
+            let booking = &mut answer.calls[2];
+            booking.attempts = 3;
+            booking.latency = Some(Duration::from_millis(61_500));
+            booking.result.is_error = error.is_some();
+            booking.error = error.clone();
+            format!("{:?}, {}", error.map(|error| error.kind()), latency(&answer))
+        };
+        errors.map(line).join("\n")
+    });
+    check.case("no messages have no tokens, and no calls no latency", || {
+        format!("{}\nlatencia: {} ms", tokens(&[]), latency_ms(&[]))
     });
 }
 

@@ -21,6 +21,27 @@ pub fn cases(check: &mut harness::Check) {
     check.case("0 cents takes 0 runs, even with no tokens", || {
         format!("{}\n{}", reach(run_b(), 0), reach(Tokens { input: 0, output: 0 }, 0))
     });
+    check
+        .case("no runs cost nothing", || forecast(Tokens { input: 90_000, output: 4000 }, &[0, 1]));
+    check.case("one run is enough if it costs that much alone", || {
+        [14, 15, 16].map(|cents| reach(Tokens { input: 0, output: 10_000 }, cents)).join("\n")
+    });
+    check.case("a single token of either kind gets there in the end", || {
+        let runs = [Tokens { input: 1, output: 0 }, Tokens { input: 0, output: 1 }];
+        runs.map(|tokens| reach(tokens, 500)).join("\n")
+    });
+    check.case("whole numbers are exact where a float is not", || {
+        let small = Tokens { input: 400, output: 300 };
+        // 1,001 of these fall short of a whole cent by less than a float can tell.
+        let huge = Tokens { input: 8_000_000_020_333, output: 0 };
+        [
+            forecast(small, &[100]),
+            reach(small, 57),
+            forecast(huge, &[1001]),
+            reach(huge, 2_402_400_006_106),
+        ]
+        .join("\n")
+    });
 }
 
 fn run_b() -> Tokens {

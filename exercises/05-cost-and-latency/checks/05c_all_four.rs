@@ -1,13 +1,18 @@
 use std::sync::Arc;
+use std::time::Duration;
 
-use reservo::agent::{Answer, Context, Message, ScriptedModel};
+use reservo::agent::{
+    Agent, Answer, Call, Context, FnTool, Message, ScriptedModel, ToolError, ToolSpec, ToolUse,
+    Toolbox,
+};
 use reservo::rooms::runs::{self, ScriptedRun};
-use reservo::rooms::{self, Bookings, MemoryBookings, Order};
-use serde_json::json;
+use reservo::rooms::{self, Bookings, MemoryBookings, Order, Slot};
+use serde_json::{Value, json};
 
 use super::exercise::{Wish, book_and_cancel, modelled_latency_ms};
 
 const NICO: Wish = Wish { room: "Studio", tier: "basic", hours: 1, member: "Nico" };
+const TOOLS: [&str; 4] = ["list_rooms", "get_quote", "book_room", "cancel_booking"];
 
 pub fn cases(check: &mut harness::Check) {
     check.case("run D, after runs A and B", || {
@@ -15,7 +20,7 @@ pub fn cases(check: &mut harness::Check) {
     });
     check.case("each tool is called once, and no call fails", || {
         let answer = grant(&NICO, &after([runs::a(), runs::b()]));
-        let line = |call: &reservo::agent::Call| match call.result.is_error {
+        let line = |call: &Call| match call.result.is_error {
             true => format!("{} failed: {}", call.tool, call.result.content),
             false => format!("{} worked", call.tool),
         };
@@ -25,26 +30,32 @@ pub fn cases(check: &mut harness::Check) {
         lines.join("\n")
     });
     check.case("it cancels its own booking, and nobody else's", || {
-        let bookings = after([runs::a(), runs::b(), runs::c(), runs::a()]);
-        grant(&NICO, &bookings);
-        let left = bookings.list().expect("memory is always available");
-        let left: Vec<_> =
-            left.iter().map(|booking| format!("#{} {}", booking.id, booking.order)).collect();
-        format!("still booked:\n{}", left.join("\n"))
+        let line = |earlier| {
+            let bookings = after(vec![runs::a(); earlier]);
+            grant(&NICO, &bookings);
+            let left = bookings.list().expect("memory is always available");
+            let left: Vec<_> = left.iter().map(|booking| booking.id.0).collect();
+            format!("ids_used {earlier}, still booked: {left:?}")
+        };
+        [0, 1, 4, 10].map(line).join("\n")
     });
     check.case("it quotes and books what was wished", || {
-        let wish = Wish { room: "Boardroom", tier: "pro", hours: 2, member: "Julia" };
-        let answer = grant(&wish, &after([]));
-        let quote = answer.calls.iter().find(|call| call.tool == "get_quote");
-        let mut requests = answer.history.iter().flat_map(Message::tool_uses);
-        let booked = requests.find(|request| request.name == "book_room");
-        let booked =
-            booked.and_then(|request| serde_json::from_value::<Order>(request.input.clone()).ok());
-        format!(
-            "quoted: {}\nbooked: {}",
-            quote.map_or("nothing", |call| &call.result.content),
-            booked.map_or("nothing".to_owned(), |order| order.to_string())
-        )
+        let wishes = [
+            Wish { room: "Boardroom", tier: "pro", hours: 2, member: "Julia" },
+            Wish { room: "Focus", tier: "basic", hours: 24, member: "Íñigo \"Iñi\" Núñez" },
+            NICO,
+        ];
+        let lines = |wish| {
+            let answer = grant(&wish, &after([]));
+            let quoted = serde_json::from_value::<Slot>(input_of(&answer, "get_quote"));
+            let booked = serde_json::from_value::<Order>(input_of(&answer, "book_room"));
+            format!(
+                "quoted: {}\nbooked: {}",
+                quoted.map_or("nothing".to_owned(), |slot| slot.to_string()),
+                booked.map_or("nothing".to_owned(), |order| order.to_string())
+            )
+        };
+        wishes.map(lines).join("\n")
     });
     check.case("a rejected call adds no latency", || latency(&run(runs::c(), &after([]))));
     check.case("a call that ran and failed adds its latency", || {
@@ -53,6 +64,29 @@ pub fn cases(check: &mut harness::Check) {
     check.case("a tool that does not exist adds no latency", || {
         let model = ScriptedModel::new().call("order_coffee", json!({})).say("No puedo.");
         latency(&run(ScriptedRun::new("Un café", model), &after([])))
+    });
+    check.case("the script ends by saying something", || {
+        format!("it says something: {}", !grant(&NICO, &after([])).text().is_empty())
+    });
+    check.case("each tool has its own time, and every call of it counts", || {
+        let line = |tool| {
+            let times = [0, 1, 3].map(|count| modelled_latency_ms(&vec![call(tool, None); count]));
+            format!("{tool}, called 0, 1 and 3 times: {times:?} ms")
+        };
+        TOOLS.map(line).join("\n")
+    });
+    check.case("a call that reached its tool counts, whatever its error", || {
+        let errors = [
+            ToolError::Business("no".to_owned()),
+            ToolError::transient("no connection"),
+            ToolError::OutcomeUnknown("no answer".to_owned()),
+            ToolError::Panic("a bug".to_owned()),
+        ];
+        errors.map(of_each_tool).join("\n")
+    });
+    check.case("a call that a deadline or a breaker stopped adds no latency", || {
+        let open = ToolError::CircuitOpen { tool: "any".to_owned(), wait: Duration::from_secs(1) };
+        [ToolError::OutOfTime, open].map(of_each_tool).join("\n")
     });
 }
 
@@ -80,4 +114,24 @@ fn run(mut run: ScriptedRun, bookings: &Arc<MemoryBookings>) -> Answer {
 
 fn latency(answer: &Answer) -> String {
     format!("latencia: {} ms", modelled_latency_ms(&answer.calls))
+}
+
+fn input_of(answer: &Answer, tool: &str) -> Value {
+    let mut requests = answer.history.iter().flat_map(Message::tool_uses);
+    requests
+        .find(|request| request.name == tool)
+        .map_or(Value::Null, |request| request.input.clone())
+}
+
+/// A call to a stand-in for `tool`, which ends with `error` if there is one.
+fn call(tool: &str, error: Option<ToolError>) -> Call {
+    let spec = ToolSpec::new(tool, "", json!({"type": "object"})).expect("the schema is valid");
+    let stand_in = FnTool::new(spec, move |_, _| error.clone().map_or(Ok(json!({})), Err));
+    let request = ToolUse { id: "toolu_01".to_owned(), name: tool.to_owned(), input: json!({}) };
+    Agent::new(Toolbox::new().with(stand_in)).dispatch(&request, &Context::simulated())
+}
+
+fn of_each_tool(error: ToolError) -> String {
+    let times = TOOLS.map(|tool| modelled_latency_ms(&[call(tool, Some(error.clone()))]));
+    format!("{}, in each tool: {times:?} ms", error.kind())
 }
