@@ -23,9 +23,10 @@ pub fn cases(check: &mut harness::Check) {
         .concat()
     });
     check.case("the customer's words stay out of the log", || {
-        let step = || Step::RunStarted { question: "Reserva Focus pro 3h para Ana" };
-        let named = line(TS, "run-2", step()).contains("Ana");
-        format!("{}her name is in the line: {named}", read_back(TS, "run-2", step()))
+        let step = || Step::RunStarted { question: "Julia quiere Boardroom" };
+        let line = line(TS, "run-2", step()).to_lowercase();
+        let leaked = ["julia", "quiere", "boardroom"].iter().any(|word| line.contains(word));
+        format!("{}a word of hers is in the line: {leaked}", read_back(TS, "run-2", step()))
     });
     check.case("a rejected call has no latency, which is not 0 ms", || {
         let (call_id, tool) = ("toolu_02", "get_quote");
@@ -36,7 +37,31 @@ pub fn cases(check: &mut harness::Check) {
         read_back(TS, "run-5", Step::ToolResult { call_id, tool, is_error: true, latency_ms })
     });
     check.case("a quote or a line break in a value does not break the line", || {
-        read_back(TS, "run-4", Step::ToolUse { call_id: "toolu_01", tool: "say \"hi\"\nnow" })
+        every_step_with("say \"hi\"\nnow")
+    });
+    check.case("any other character comes back as it was, in every field", || {
+        every_step_with(" C:\\Íñigo\t\r\u{1b}🙂 ")
+    });
+    check.case("an id that looks like a number stays as it is", || every_step_with("007"));
+    check.case("a call that ran keeps its latency, be it 0 ms or days", || {
+        let mut lines = String::new();
+        for is_error in [false, true] {
+            for latency_ms in [0, 1, 5_000_000_000].map(Some) {
+                let step = Step::ToolResult {
+                    call_id: "toolu_01",
+                    tool: "get_quote",
+                    is_error,
+                    latency_ms,
+                };
+                lines += &read_back(TS, "run-6", step);
+            }
+        }
+        lines
+    });
+    check.case("a run's status goes in as it is, whichever it is", || {
+        let statuses =
+            ["truncated", "refused", "model_error", "over_budget", "deadline", "evicted"];
+        statuses.map(|status| read_back(TS, "run-9", Step::RunFinished { status })).concat()
     });
 }
 
@@ -51,4 +76,16 @@ fn read_back(ts: &str, run_id: &str, step: Step) -> String {
         Ok(None) => format!("no event that the reader knows: {line}"),
         Err(error) => format!("unreadable ({error}): {line}"),
     }
+}
+
+/// A line for each kind of step, with `text` in every field that takes any text.
+fn every_step_with(text: &str) -> String {
+    let (call_id, tool) = (text, text);
+    let steps = [
+        Step::RunStarted { question: text },
+        Step::ToolUse { call_id, tool },
+        Step::ToolResult { call_id, tool, is_error: false, latency_ms: Some(40) },
+        Step::RunFinished { status: text },
+    ];
+    steps.map(|step| read_back("2027-01-05T08:30:15.123456Z", text, step)).concat()
 }

@@ -1,6 +1,9 @@
 use reservo::Monitor;
 use reservo::agent::ScriptedModel;
-use reservo::log::{Content, Event, EventKind};
+use reservo::clock::FakeClock;
+use reservo::cost::Usage;
+use reservo::log::{self, Circuit, Content, ErrorKind, Event, EventKind, Status};
+use reservo::outcome::Outcome;
 use reservo::rooms::runs::{self, ScriptedRun};
 use reservo::rooms::{self, MemoryBookings};
 use serde_json::{Value, json};
@@ -36,6 +39,48 @@ pub fn cases(check: &mut harness::Check) {
     check.case("content that was never logged is not made up", || {
         let events = one_call("list_rooms", json!({}));
         scrubbed(events.iter().map(without_content).collect())
+    });
+    check.case("every harmless word stays, and nothing that is only like one", || {
+        let harmless = json!(["Focus", "Studio", "Boardroom", "basic", "pro"]);
+        let alike = json!(["focus", "PRO", " pro", "pro\n", "Board", "basic pro", "5550123", ""]);
+        both_ways([harmless, alike])
+    });
+    check.case("numbers, booleans, nulls and the names of fields stay", || {
+        both_ways([json!({"member": 5_550_123, "año": [0, -1, 2.5], "Ana": false, "note": null})])
+    });
+    check.case("JSON need not be an object", || {
+        both_ways([json!("Ana"), json!("pro"), json!(42), json!(true), json!(null), json!([])])
+    });
+    check.case("there is no depth at which the rules stop", || {
+        both_ways([(0..10).fold(json!(["Ana", "pro"]), |inner, _| json!({"a": [inner]}))])
+    });
+    check.case("JSON inside a string is only a string", || {
+        both_ways([json!({"order": r#"{"room":"Focus"}"#})])
+    });
+    check.case("every tool is scrubbed, whether it worked or failed", || {
+        let json = json!({"room": "Focus", "tier": "Ana"});
+        let text = format!(" {json:#}\n");
+        let call =
+            |tool| [request(tool, &json), result(tool, false, &text), result(tool, true, &text)];
+        scrubbed(["list_rooms", "get_quote", "book_room", "cancel_booking"].map(call).concat())
+    });
+    check.case("free text goes whole, even a harmless word or half of some JSON", || {
+        let texts = ["Listo, Ana", "Focus", "", r#"{"member": "Ana"#, "{} para Ana"];
+        scrubbed(texts.map(|text| result("book_room", false, text)).to_vec())
+    });
+    check.case("no other field changes, and no other kind of event", || {
+        let word = || "Focus".to_owned();
+        let (usage, outcome) = (Usage::new(9, 1), Outcome::TaskSucceeded);
+        scrubbed(vec![
+            event(log::RunStarted::new().question(word()).task_id(word()).end_unrecorded(true)),
+            event(log::ModelCall::new("atlas").stop_reason(word()).usage(usage)),
+            event(log::ExtraUsage::new("atlas", usage)),
+            event(log::Retry::new(1, ErrorKind::Transient, 100).tool(word()).call_id(word())),
+            event(log::BreakerChanged::new("get_quote", Circuit::Closed, Circuit::Open)),
+            event(log::RunFinished::new(Status::Other("evicted".to_owned())).outcome_code(word())),
+            event(log::RunJudged::new(outcome).outcome_code(word())),
+            event(EventKind::Unknown),
+        ])
     });
 }
 
@@ -74,4 +119,22 @@ fn content(kind: &EventKind) -> Option<String> {
         _ => return None,
     };
     Some(format!("{label:<8} {}", text.as_deref().unwrap_or("none")))
+}
+
+fn event(kind: impl Into<EventKind>) -> Event {
+    Event::new(FakeClock::START, "run-1", kind)
+}
+
+fn request(tool: &str, input: &Value) -> Event {
+    event(log::ToolUse::new("toolu_01", tool).input(input.clone()))
+}
+
+fn result(tool: &str, is_error: bool, content: &str) -> Event {
+    event(log::ToolResult::new("toolu_01", tool, is_error).content(content.to_owned()))
+}
+
+/// Scrubs each value as an input, and as a result.
+fn both_ways(values: impl IntoIterator<Item = Value>) -> String {
+    let call = |json| [request("invite", &json), result("invite", false, &json.to_string())];
+    scrubbed(values.into_iter().flat_map(call).collect())
 }
