@@ -1,11 +1,14 @@
 use reservo::Monitor;
 use reservo::agent::ScriptedModel;
-use reservo::log::{Event, EventKind, to_line};
+use reservo::clock::FakeClock;
+use reservo::cost::Usage;
+use reservo::log::{self, Circuit, ErrorKind, Event, EventKind, Status, to_line};
+use reservo::outcome::Outcome;
 use reservo::rooms::runs::{self, ScriptedRun};
 use reservo::rooms::{self, MemoryBookings};
 use serde_json::json;
 
-use super::exercise::investigate;
+use super::exercise::{Answers, investigate};
 
 pub fn cases(check: &mut harness::Check) {
     check.case("run A, alone in its file", || {
@@ -40,14 +43,102 @@ pub fn cases(check: &mut harness::Check) {
         answered(&bytes(&logged("run-1", ScriptedRun::new("Cancela la 8 y la 9", model))), "run-1")
     });
     check.case("one model call with no usage makes the cost unknown", || {
-        let mut events = logged("run-1", runs::b());
-        if let EventKind::ModelCall(first) = &mut events[1].kind {
-            first.usage = None;
-        }
-        answered(&bytes(&events), "run-1")
+        let line = |missing| {
+            let calls =
+                [1, 2, 3].map(|call| model_call((call != missing).then(|| Usage::new(9, 1))));
+            format!("call {missing} of 3: {}", in_brief(&log_of(calls), "run-1"))
+        };
+        [1, 2, 3].map(line).join("\n")
     });
     check.case("a run that is not in the log has no answers, not zeros", || {
-        answered(&bytes(&logged("run-1", runs::a())), "run-2")
+        let log = [bytes(&logged("run-1", runs::a())), b"not JSON\n".to_vec()].concat();
+        let line = |run_id| format!("{run_id:?}: {}\n", in_brief(&log, run_id));
+        ["run-2", "run-10", "run-", "RUN-1", ""].map(line).concat()
+            + "an empty log: "
+            + &in_brief(b"", "run-1")
+    });
+    check.case(
+        "what `parse_line` refuses is damaged wherever it stands, and what it skips is not",
+        || {
+            let odd_lines: [(&str, &[u8]); 6] = [
+                ("blank", b" \r"),
+                ("a later event", br#"{"v":1,"run_id":"run-1","event":"paused"}"#),
+                ("a later format", br#"{"v":2,"run_id":"run-1","event":"run_started"}"#),
+                ("JSON, but no event", b"{}"),
+                ("another run's, torn", br#"{"v":1,"run_id":"run-2","ev"#),
+                ("not UTF-8", b"{\"v\":1,\"run_id\":\"run-\xff\",\"event\":\"run_started\"}"),
+            ];
+            let start = log_of([log::RunStarted::new().into()]);
+            let end = log_of([log::RunFinished::new(Status::Completed).latency_ms(40).into()]);
+            let line = |(name, odd): (&str, &[u8])| {
+                let log = [odd, b"\n", &start, odd, b"\n", &end, odd].concat();
+                format!("{name}, 3 times: {}", in_brief(&log, "run-1"))
+            };
+            odd_lines.map(line).join("\n")
+        },
+    );
+    check.case("a whole last line needs no line end", || {
+        in_brief(bytes(&logged("run-1", runs::b())).trim_ascii_end(), "run-1")
+    });
+    check.case("any one event makes a run, and adds only what the rules say", || {
+        let kinds = [
+            ("run_started", log::RunStarted::new().into()),
+            ("model_call", model_call(Some(Usage::new(0, 0)))),
+            ("extra_usage", log::ExtraUsage::new("atlas", Usage::new(9, 1)).into()),
+            ("tool_use", log::ToolUse::new("toolu_01", "get_quote").into()),
+            ("retry", retry()),
+            ("breaker_changed", breaker_changed()),
+            ("run_finished", log::RunFinished::new(Status::Completed).into()),
+            ("run_judged", log::RunJudged::new(Outcome::TaskNotSucceeded).into()),
+        ];
+        kinds
+            .map(|(name, kind)| format!("{name}: {}", in_brief(&log_of([kind]), "run-1")))
+            .join("\n")
+    });
+    check.case("only a model call ends a turn", || {
+        let extra = log::ExtraUsage::new("atlas", Usage::new(9, 1)).into();
+        let turn =
+            [model_call(None), result(false), retry(), breaker_changed(), extra, result(false)];
+        in_brief(&log_of([turn.clone(), turn].concat()), "run-1")
+    });
+    check.case("every error is a failed call, of any kind or of none", || {
+        let errors = [
+            ErrorKind::InvalidInput,
+            ErrorKind::UnknownTool,
+            ErrorKind::Business,
+            ErrorKind::Transient,
+            ErrorKind::Timeout,
+            ErrorKind::CircuitOpen,
+            ErrorKind::Panic,
+            ErrorKind::Other,
+        ];
+        let failed =
+            |error| log::ToolResult::new("toolu_01", "get_quote", true).error_kind(error).into();
+        let turn = [model_call(None), result(false), result(true)];
+        in_brief(&log_of(turn.into_iter().chain(errors.map(failed))), "run-1")
+    });
+    check.case("only `input` and `output` are priced", || {
+        let usage =
+            Usage { cache_read: 700, cache_write_5m: 50, cache_write_1h: 20, ..Usage::new(9, 1) };
+        in_brief(&log_of([model_call(Some(usage))]), "run-1")
+    });
+    check.case("the latency is the end's own, however the run ended", || {
+        let ends = [
+            (Status::Completed, 0),
+            (Status::MaxIterations, 1),
+            (Status::Truncated, 20),
+            (Status::Refused, 300),
+            (Status::ModelError, 4000),
+            (Status::OverBudget, 50_000),
+            (Status::Deadline, 600_000),
+            (Status::Other("evicted".to_owned()), 7_000_000),
+        ];
+        let line = |(status, ms): (Status, u64)| {
+            let end = log::RunFinished::new(status.clone()).latency_ms(ms).into();
+            let verdict = log::RunJudged::new(Outcome::TaskSucceeded).into();
+            format!("{status}: {}", in_brief(&log_of([end, verdict]), "run-1"))
+        };
+        ends.map(line).join("\n")
     });
 }
 
@@ -75,4 +166,38 @@ fn answered(log: &[u8], run_id: &str) -> String {
         format!("damaged_lines {}", answers.damaged_lines),
     ]
     .join("\n")
+}
+
+/// The answers on one line, for the cases that ask many times.
+fn in_brief(log: &[u8], run_id: &str) -> String {
+    let Some(answers) = investigate(log, run_id) else {
+        return "no such run".to_owned();
+    };
+    let Answers { steps, tools, failed_calls, microcents, latency_ms, damaged_lines, .. } = answers;
+    format!(
+        "steps {steps}, tools {tools:?}, failed {failed_calls}, microcents {microcents:?}, \
+         latency {latency_ms:?}, damaged {damaged_lines}"
+    )
+}
+
+/// A log in which run-1 has these events.
+fn log_of(kinds: impl IntoIterator<Item = EventKind>) -> Vec<u8> {
+    let event = |kind| Event::new(FakeClock::START, "run-1", kind);
+    bytes(&kinds.into_iter().map(event).collect::<Vec<_>>())
+}
+
+fn model_call(usage: Option<Usage>) -> EventKind {
+    log::ModelCall::new("atlas").usage(usage).latency_ms(800).into()
+}
+
+fn result(is_error: bool) -> EventKind {
+    log::ToolResult::new("toolu_01", "get_quote", is_error).into()
+}
+
+fn retry() -> EventKind {
+    log::Retry::new(1, ErrorKind::Transient, 100).tool("get_quote".to_owned()).into()
+}
+
+fn breaker_changed() -> EventKind {
+    log::BreakerChanged::new("get_quote", Circuit::Closed, Circuit::Open).into()
 }
