@@ -1,4 +1,4 @@
-use reservo::agent::{Block, Message, ScriptedModel};
+use reservo::agent::{Block, Message, ScriptedModel, ToolResult};
 use reservo::cost::{Price, Usage};
 use reservo::rooms::runs::{self, ScriptedRun};
 use serde_json::json;
@@ -24,6 +24,36 @@ pub fn cases(check: &mut harness::Check) {
         reads(&history(ScriptedRun::new("Cotiza Focus pro 1h", model)))
     });
     check.case("a result that no call followed was never read", || reads(&history(runs::b())[..5]));
+    check.case("a message's role makes it a call, not its place or its size", || {
+        let model = |text| Message::assistant(vec![Block::text(text)]);
+        let user = |text| Message::user(vec![Block::text(text)]);
+        bill(&[
+            model("Bienvenida, Ana."),
+            user("Hola"),
+            user("¿Hay sala?"),
+            model("Sí, una."),
+            Message::assistant(Vec::new()),
+            user("Gracias"),
+        ])
+    });
+    check.case("all the blocks of a message are added up before they are divided", || {
+        let blocks = vec![Block::text("Sí."); 5];
+        bill(&[Message::user(blocks.clone()), Message::assistant(blocks)])
+    });
+    check.case("every result has its number, even an error or one with a repeated id", || {
+        let blocks = vec![result(true), Block::text("Sigue."), result(false), result(false)];
+        let reply = Message::assistant(vec![Block::text("Sigo.")]);
+        reads(&[Message::user(blocks), reply.clone(), Message::user(vec![result(true)]), reply])
+    });
+    check.case("only the model's messages read a result, and all of them do", || {
+        let mut history = vec![Message::user(vec![result(false)])];
+        history.extend(conversation(&["¿Y?", "Ya.", "¿Seguro?", "Sí."]));
+        history.extend(vec![Message::assistant(Vec::new()); 3]);
+        reads(&history)
+    });
+    check.case("an empty history has no calls and no results", || {
+        format!("{}\n{}", bill(&[]), reads(&[]))
+    });
 }
 
 fn history(run: ScriptedRun) -> Vec<Message> {
@@ -45,4 +75,12 @@ fn bill(history: &[Message]) -> String {
 
 fn reads(history: &[Message]) -> String {
     format!("reads of each result: {:?}", reads_of_results(history))
+}
+
+fn result(is_error: bool) -> Block {
+    Block::ToolResult(ToolResult {
+        tool_use_id: "call_0".to_owned(),
+        content: String::new(),
+        is_error,
+    })
 }

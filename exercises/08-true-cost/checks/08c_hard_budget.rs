@@ -1,7 +1,14 @@
-use reservo::agent::{Context, Model, ModelError, Reply, Request, RunError, ScriptedModel};
-use reservo::cost::{COURSE_MODEL, Price, PriceList, Usage};
+use std::cell::RefCell;
+use std::time::Duration;
+
+use reservo::agent::{
+    Block, Context, Message, Model, ModelError, Reply, Request, RunError, ScriptedModel,
+    StopReason, ToolSpec,
+};
+use reservo::cost::{COURSE_MODEL, Money, Price, PriceList, TokenRate, Usage};
 use reservo::rooms::run_reservo_agent;
 use reservo::rooms::runs::{self, ScriptedRun};
+use serde_json::json;
 
 use super::exercise::{HardBudget, Terms};
 
@@ -38,6 +45,81 @@ pub fn cases(check: &mut harness::Check) {
     });
     check.case("a call that fails is passed on, and not charged", || {
         run(ScriptedRun::new("Hola", ScriptedModel::new()), terms("0.01"), Some)
+    });
+    check.case(
+        "a reply is charged what it cost, be that nothing or more than the worst case",
+        || {
+            let usages =
+                [Usage::new(0, 0), Usage::new(30, 0), Usage::new(0, 300), Usage::new(0, 0)];
+            in_turn(cent_a_token("2"), usages.map(|usage| (10, Ok(reply(Some(usage))))))
+        },
+    );
+    check.case("tokens written to the cache are charged too", || {
+        let short = Usage { cache_write_5m: 1000, ..Usage::default() };
+        let long = Usage { cache_write_1h: 1000, ..Usage::default() };
+        let turn = |usage| (10, Ok(Reply { model: COURSE_MODEL.to_owned(), ..reply(Some(usage)) }));
+        in_turn(terms("1"), [short, long].map(turn))
+    });
+    check.case("a refusal costs nothing, and a later call that just fits is made", || {
+        let turn = |history| (history, Ok(reply(Some(Usage::new(50, 0)))));
+        in_turn(cent_a_token("1.60"), [10, 11, 10, 1].map(turn))
+    });
+    check.case("the worst case writes `max_output`, and is weighed to the picodollar", || {
+        let line = |(max_output, limit)| {
+            in_turn(Terms { max_output, ..cent_a_token(limit) }, [(10, Ok(reply(None)))])
+        };
+        [(0, "0.10"), (0, "0.099999999999"), (4000, "40.10"), (4000, "40.099999999999")]
+            .map(line)
+            .concat()
+    });
+    check.case("a free model has a price, and fits a limit of 0", || {
+        let free = TokenRate::per_million(Money::ZERO);
+        let prices = PriceList::new("free").with(COURSE_MODEL, Price::new(free, free));
+        in_turn(Terms { prices, ..terms("0") }, [(10, Ok(reply(None)))])
+    });
+    check.case("a model with no price is refused as such, whatever the limit", || {
+        run(runs::b(), Terms { model_id: "next-model", ..terms("0") }, Some)
+    });
+    check.case("a usage is priced as `terms.model_id`, whichever model the reply names", || {
+        let reply = Reply { model: "atlas-20261222".to_owned(), ..reply(Some(Usage::new(10, 5))) };
+        in_turn(cent_a_token("2"), [(10, Ok(reply))])
+    });
+    check.case("a reply is passed on and charged, whatever stopped it", || {
+        let reasons = [
+            StopReason::EndTurn,
+            StopReason::StopSequence,
+            StopReason::ToolUse,
+            StopReason::MaxTokens,
+            StopReason::ModelContextWindowExceeded,
+            StopReason::Refusal,
+            StopReason::Other("pause_turn".to_owned()),
+        ];
+        let turn = |stop_reason| (10, Ok(Reply { stop_reason, ..reply(Some(Usage::new(10, 5))) }));
+        in_turn(cent_a_token("5"), reasons.map(turn))
+    });
+    check.case("every error is passed on as it is, and leaves the total as it was", || {
+        let retry_after = Some(Duration::from_secs(2));
+        let outcomes = [
+            Ok(reply(None)),
+            Err(ModelError::Transient { message: "busy".to_owned(), retry_after }),
+            Err(ModelError::Permanent("bad key".to_owned())),
+            Err(ModelError::ScriptEnded { turns: 1 }),
+            Err(ModelError::OverBudget { spent: Money::ZERO, limit: Money::ZERO }),
+            Err(ModelError::CostUnknown { model: "boreas".to_owned() }),
+            Ok(reply(None)),
+        ];
+        in_turn(cent_a_token("2.20"), outcomes.map(|outcome| (10, outcome)))
+    });
+    check.case("the model gets the request and the context as they came", || {
+        let spec =
+            ToolSpec::new("stock", "", json!({"type": "object"})).expect("the schema is valid");
+        let messages = vec![Message::user(vec![Block::text("Hola")]); 3];
+        let request = Request { system: "Sé breve.", messages: &messages, tools: &[&spec] };
+        let context = Context::simulated().with_timeout(Duration::from_secs(5));
+        match HardBudget::new(Echo, terms("1")).reply(&request, &context) {
+            Ok(reply) => Message::assistant(reply.content).text(),
+            Err(error) => error.to_string(),
+        }
     });
 }
 
@@ -80,4 +162,63 @@ fn run(run: ScriptedRun, terms: Terms, report: fn(Usage) -> Option<Usage>) -> St
     let spent = budget.spent();
     drop(budget);
     format!("{ending}\ncalls made: {}\nspent: {spent}", provider.calls)
+}
+
+/// Terms that are easy to follow: a history of 10 tokens has a worst case of $1.10.
+fn cent_a_token(limit: &str) -> Terms {
+    let cent = TokenRate::per_million(Money::from_cents(1_000_000));
+    let prices = PriceList::course().with("atlas", Price::new(cent, cent));
+    Terms { model_id: "atlas", prices, ..terms(limit) }
+}
+
+fn reply(usage: Option<Usage>) -> Reply {
+    let content = vec![Block::text("Hola.")];
+    Reply { model: "atlas".to_owned(), content, stop_reason: StopReason::EndTurn, usage }
+}
+
+type Outcome = Result<Reply, ModelError>;
+
+/// Hands over the outcome that the check has left for it.
+struct Stub<'a>(&'a RefCell<Option<Outcome>>);
+
+impl Model for Stub<'_> {
+    fn reply(&mut self, _: &Request<'_>, _: &Context) -> Outcome {
+        self.0.take().expect("a request reaches the model once at most")
+    }
+}
+
+/// Says what it was given.
+struct Echo;
+
+impl Model for Echo {
+    fn reply(&mut self, request: &Request<'_>, context: &Context) -> Outcome {
+        let Request { system, messages, tools } = request;
+        let (messages, tools, left) = (messages.len(), tools.len(), context.time_left());
+        let text =
+            format!("system {system:?}, messages {messages}, tools {tools}, time left {left:?}");
+        Ok(Reply { content: vec![Block::text(text)], ..reply(None) })
+    }
+}
+
+/// Asks one budget again and again. A turn is its history's tokens, and what the model would give.
+fn in_turn(terms: Terms, turns: impl IntoIterator<Item = (usize, Outcome)>) -> String {
+    let next = RefCell::new(None);
+    let mut budget = HardBudget::new(Stub(&next), terms);
+    let line = |(tokens, outcome): (usize, Outcome)| {
+        let messages = [Message::user(vec![Block::text("Hola".repeat(tokens))])];
+        let request = Request { system: "", messages: &messages, tools: &[] };
+        next.replace(Some(outcome.clone()));
+        let result = budget.reply(&request, &Context::simulated());
+        let call = if next.take().is_none() { "call made" } else { "no call" };
+        let ending = match result {
+            Ok(_) if result == outcome => "the model's own reply".to_owned(),
+            Err(_) if result == outcome => "the model's own error".to_owned(),
+            Err(ModelError::OverBudget { spent, limit }) => {
+                format!("over budget, at {spent} of {limit}")
+            }
+            other => format!("{other:?}"),
+        };
+        format!("{call}, {ending}, spent: {}\n", budget.spent())
+    };
+    turns.into_iter().map(line).collect()
 }
