@@ -1,17 +1,49 @@
-use reservo::agent::{Idempotency, ToolError};
+use std::time::Duration;
+
+use reservo::agent::{Idempotency, ToolError, Toolbox, Violation};
 use serde_json::{Value, json};
 
 use super::exercise::{Effect, effect, is_safe_to_repeat};
 
+/// Every way to fail with nothing written.
+const CLEAN: [&str; 8] = [
+    "not-sent",
+    "busy",
+    "no",
+    "no-such-tool",
+    "bad-input",
+    "out-of-time",
+    "circuit-open",
+    "tripped",
+];
+
 pub fn cases(check: &mut harness::Check) {
     check.case("a timeout does not mean that it did not happen", || effects(&["timeout", "panic"]));
     check.case("an error before the write means that it did not", || {
-        effects(&["not-sent", "no", "circuit-open", "not-sent not-sent no", ""])
+        effects(&CLEAN) + &effects(&["not-sent not-sent not-sent no", ""])
     });
     check.case("a later failure does not clear an earlier doubt", || {
-        effects(&["timeout not-sent", "not-sent timeout circuit-open"])
+        let after = |doubt| CLEAN.map(|failure| effects(&[&format!("{doubt} {failure}")])).concat();
+        after("timeout")
+            + &after("panic")
+            + &effects(&[
+                "not-sent timeout circuit-open",
+                "no not-sent not-sent panic",
+                "timeout timeout",
+            ])
     });
-    check.case("one confirmation settles it", || effects(&["ok", "timeout ok", "ok timeout"]));
+    check.case("one confirmation settles it", || {
+        effects(&[
+            "ok",
+            "ok-empty",
+            "ok ok",
+            "timeout ok",
+            "ok timeout",
+            "panic ok",
+            "ok panic",
+            "no ok no",
+        ])
+    });
     check.case("what did not happen is always safe to repeat", || safety(Effect::DidNotHappen));
     check.case(
         "an unknown outcome needs an idempotent tool, or a key that the tool honours",
@@ -37,12 +69,20 @@ fn safety(effect: Effect) -> String {
 }
 
 fn result(word: &str) -> Result<Value, ToolError> {
+    let wait = Duration::from_secs(30);
     Err(match word {
         "ok" => return Ok(json!({"confirmed": true})),
+        "ok-empty" => return Ok(Value::Null),
         "no" => ToolError::Business("no such room".into()),
         "not-sent" => ToolError::transient("could not connect"),
         "timeout" => ToolError::OutcomeUnknown("no reply".into()),
         "panic" => ToolError::Panic("a bug".into()),
-        _ => ToolError::CircuitOpen { tool: "book_room".into(), wait: Default::default() },
+        "busy" => ToolError::Transient { message: "busy".into(), retry_after: Some(wait) },
+        "no-such-tool" => Toolbox::new().get("book_room").err().expect("it is empty").into(),
+        "bad-input" => Violation::Missing { field: "room".into() }.into(),
+        "out-of-time" => ToolError::OutOfTime,
+        "circuit-open" => ToolError::CircuitOpen { tool: "book_room".into(), wait },
+        "tripped" => ToolError::Tripped { cause: Box::new(ToolError::transient("down")), wait },
+        _ => unreachable!("no case uses the word {word}"),
     })
 }

@@ -16,17 +16,60 @@ pub fn cases(check: &mut harness::Check) {
         play(&[ANA, Finish("ana", NotSent), ANA, Finish("ana", NotSent), ANA_FOR_LESS])
     });
     check.case("a timeout does not mean that it did not happen", || {
-        play(&[ANA, Finish("ana", NoReply), ANA, Finish("ana", Charged(73)), ANA])
+        play(&[
+            ANA,
+            Finish("ana", NoReply),
+            ANA,
+            ANA,
+            ANA,
+            Finish("ana", Charged(73)),
+            ANA,
+            ANA,
+            ANA,
+        ])
     });
     check.case("a doubt that is cleared the other way frees the key", || {
-        play(&[ANA, Finish("ana", NoReply), Finish("ana", NotSent), ANA])
+        play(&[ANA, Finish("ana", NoReply), Finish("ana", NotSent), ANA, ANA])
     });
     check.case("the same key with another amount is a conflict, and changes nothing", || {
-        play(&[ANA, ANA_FOR_LESS, Finish("ana", Charged(74)), ANA_FOR_LESS, ANA])
+        let tries = [Begin("ana", 5999), Begin("ana", 6001), Begin("ana", 0), ANA];
+        let (in_doubt, charged) = ([Finish("ana", NoReply)], [Finish("ana", Charged(74))]);
+        play(&[&[ANA][..], &tries, &in_doubt, &tries, &charged, &tries].concat())
     });
     check.case("another key is another charge, even for the same amount", || {
         let luis = Begin("luis", 6000);
         play(&[ANA, luis, Finish("luis", Charged(75)), ANA, luis])
+            + &play(&["ana", "Ana", "aná", "ana-2", "an"].map(|key| Begin(key, 6000)))
+    });
+    check.case("a key that was freed is known by its new amount", || {
+        play(&[
+            ANA,
+            Finish("ana", NotSent),
+            ANA_FOR_LESS,
+            ANA,
+            ANA_FOR_LESS,
+            Finish("ana", Charged(76)),
+            ANA_FOR_LESS,
+        ])
+    });
+    check.case("an ending changes its own key, and no other", || {
+        let (luis, nico) = (Begin("luis", 6000), Begin("nico", 2500));
+        [Charged(77), NotSent, NoReply]
+            .map(|ending| play(&[luis, ANA, nico, Finish("ana", ending), luis, ANA, nico]))
+            .concat()
+    });
+    check.case("0 is an amount and a receipt like any other", || {
+        let free = Begin("ana", 0);
+        play(&[free, free, ANA, Finish("ana", Charged(0)), free])
+    });
+    check.case("a key is still known after a thousand others", || {
+        let mut ledger = Ledger::default();
+        for number in 0..=1000 {
+            let key = format!("key-{number}");
+            ledger.begin(&key, 6000);
+            ledger.finish(&key, Charged(number + 1));
+        }
+        format!("begin(key-0, 6000): {:?}", ledger.begin("key-0", 6000))
     });
 }
 
