@@ -11,6 +11,8 @@ enum Step {
 use Step::{Confirms, Proposes, Rejects};
 
 const FOCUS: Step = Proposes("run-1", "model", "Focus");
+const YES: Step = Confirms("run-1", "Inés", "Focus");
+const NO: Step = Rejects("run-1", "Inés", "Focus");
 
 pub fn cases(check: &mut harness::Check) {
     check.case("a review settles its own case, and no other", || {
@@ -28,7 +30,9 @@ pub fn cases(check: &mut harness::Check) {
         ])
     });
     check.case("a new answer does not inherit the old one's verdict", || {
-        play([FOCUS, Confirms("run-1", "Inés", "Focus"), Proposes("run-1", "model", "Studio")])
+        // The last step goes back to the first answer, which is then a new one too.
+        let steps = |verdict| [FOCUS, verdict, Proposes("run-1", "model", "Studio"), FOCUS];
+        play(steps(YES)) + &play(steps(NO))
     });
     check.case("nobody reviews their own answer, be they model or person", || {
         let rewrite = Proposes("run-1", "Inés", "Studio");
@@ -43,8 +47,11 @@ pub fn cases(check: &mut harness::Check) {
         play([FOCUS, Confirms("run-1", "", "Focus"), Confirms("run-1", "  ", "Focus")])
     });
     check.case("the same answer again changes nothing", || {
-        let again = Proposes("run-1", "Raúl", "Focus");
-        play([FOCUS, Rejects("run-1", "Inés", "Focus"), again, Confirms("run-1", "model", "Focus")])
+        const AGAIN: Step = Proposes("run-1", "Raúl", "Focus");
+        let by = |who| Confirms("run-1", who, "Focus");
+        let waiting = play([FOCUS, AGAIN, by("model"), by("Raúl")]);
+        let settled = |verdict| play([FOCUS, verdict, FOCUS, AGAIN, by("model"), by("Raúl")]);
+        waiting + &settled(YES) + &settled(NO)
     });
     check.case("a later review overrules, but a refused one changes nothing", || {
         let (first, second) =
@@ -53,6 +60,44 @@ pub fn cases(check: &mut harness::Check) {
     });
     check.case("a review that comes before its answer is not kept", || {
         play([Confirms("run-1", "Inés", "Focus"), FOCUS])
+    });
+    check.case("any review overrules any earlier one, whoever made it", || {
+        play([FOCUS, NO, YES, YES, NO, NO, Confirms("run-1", "Raúl", "Focus")])
+    });
+    check.case("the first reason to refuse is the one given", || {
+        play([
+            Rejects("run-1", "", "Focus"),
+            FOCUS,
+            Confirms("run-1", "", "Studio"),
+            Rejects("run-1", "model", "Studio"),
+            Confirms("run-2", "model", "Focus"),
+        ])
+    });
+    check.case("no refusal changes a verdict, be the review for or against", || {
+        let refused = [("Raúl", "Studio"), ("model", "Focus"), (" ", "Focus")];
+        let against = refused.map(|(who, saw)| Rejects("run-1", who, saw));
+        let in_favour = refused.map(|(who, saw)| Confirms("run-1", who, saw));
+        play([FOCUS, YES].into_iter().chain(against).chain([NO]).chain(in_favour))
+    });
+    check.case("anyone but the current answer's author may review it", || {
+        let earlier =
+            [Proposes("run-1", "Inés", "Studio"), FOCUS, Proposes("run-2", "Raúl", "Focus")];
+        let reviews = ["Inés", "Raúl", "model-2", "mode", "Ana Paz"]
+            .map(|who| Confirms("run-1", who, "Focus"));
+        play(earlier.into_iter().chain(reviews))
+    });
+    check.case("an answer that differs at all is another answer", || {
+        let steps = |other| {
+            [FOCUS, YES, Rejects("run-1", "Raúl", other), Proposes("run-1", "model", other)]
+        };
+        ["focus", "Focus ", "Focus pro", "Foc"].map(|other| play(steps(other))).concat()
+    });
+    check.case("an empty answer is an answer", || {
+        play([
+            Proposes("run-1", "model", ""),
+            Confirms("run-1", "model", ""),
+            Rejects("run-1", "Inés", ""),
+        ])
     });
 }
 
@@ -79,7 +124,7 @@ fn play(steps: impl IntoIterator<Item = Step>) -> String {
             desk.outcome(case).map_or("unknown".to_owned(), |outcome| outcome.to_string())
         };
         let outcome = cases.iter().map(stands).collect::<Vec<_>>().join(", ");
-        format!("{case}: {who:?} {verb} {answer}{} -> {outcome}\n", refusal.unwrap_or_default())
+        format!("{case}: {who:?} {verb} {answer:?}{} -> {outcome}\n", refusal.unwrap_or_default())
     };
     steps.into_iter().map(line).collect()
 }
