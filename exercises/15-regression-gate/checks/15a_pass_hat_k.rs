@@ -11,12 +11,23 @@ pub fn cases(check: &mut harness::Check) {
         table(&[("ana", "++++++++"), ("luis", "+-"), ("nico", "-++")], &[1, 2])
     });
     check.case("k cannot be more than the fewest trials of any task", || {
-        table(&[("ana", "++++"), ("luis", "+")], &[1, 2])
+        let line = |(short, marks)| {
+            let tasks = ["ana", "luis", "nico"]
+                .map(|task| (task, if task == short { marks } else { "++++" }));
+            table(&tasks, &[2, 3, 5])
+        };
+        [("ana", "++"), ("luis", "--"), ("nico", "+-")].map(line).concat()
     });
     check.case("hundreds of trials do not overflow", || {
-        table(&[("ana", &("+".repeat(297) + "---"))], &[1, 50])
+        table(&[("ana", &("+".repeat(297) + "---"))], &[1, 50, 200])
     });
-    check.case("no trials are no data", || table(&[], &[1]));
+    check.case("no trials are no data", || table(&[], &[1, 2]));
+    check.case("exactly k successes are a chance, and fewer are none", || {
+        table(&[("ana", "--+++")], &[2, 3, 4, 5])
+    });
+    check.case("tasks that are alike, in name or in record, each count", || {
+        table(&[("ana", "+++"), ("Ana", "+++"), ("aná", "+--")], &[1, 3])
+    });
 }
 
 /// A `+` is a success. The tasks take turns, so that no task's trials are together.

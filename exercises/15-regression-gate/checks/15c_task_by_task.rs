@@ -38,6 +38,44 @@ pub fn cases(check: &mut harness::Check) {
         let (none, few) = (Tasks::new(), tasks(&[(29, 4, 4)]));
         [decide(&half(), &none), decide(&none, &none), decide(&few, &half())].join("\n")
     });
+    check.case("the limit is not rounded, and a lead that only reaches it passes", || {
+        let line = |(worse, better)| {
+            let candidate = tasks(&[(better, 3, 4), (30 - worse - better, 2, 4), (worse, 1, 4)]);
+            format!("{worse} worse, {better} better: {}", decide(&half(), &candidate))
+        };
+        [(11, 1), (12, 1), (13, 2), (14, 2), (15, 2)].map(line).join("\n")
+    });
+    check.case("a task that moved is one coin, however far it moved", || {
+        let small_falls = tasks(&[(12, 499, 1000), (1, 4, 4), (17, 2, 4)]);
+        let small_rises = tasks(&[(12, 0, 4), (2, 501, 1000), (16, 2, 4)]);
+        format!("{}\n{}", decide(&half(), &small_falls), decide(&half(), &small_rises))
+    });
+    check.case("the same share is no coin, whatever the trials and the successes", || {
+        let baseline = tasks(&[(10, 2, 4), (10, 0, 4), (10, 4, 4), (10, 2, 6)]);
+        decide(&baseline, &tasks(&[(10, 1, 4), (10, 0, 8), (10, 2, 2), (10, 3, 9)]))
+    });
+    check.case("two trials are enough, on either side, and none are not", || {
+        let (two, none) = (tasks(&[(30, 1, 2)]), tasks(&[(1, 0, 0), (29, 2, 4)]));
+        [
+            decide(&two, &half()),
+            decide(&half(), &two),
+            decide(&none, &half()),
+            decide(&half(), &none),
+            decide(&none, &none),
+        ]
+        .join("\n")
+    });
+    check.case("new tasks tip the balance neither way", || {
+        let line = |(worse, new_successes)| {
+            decide(&half(), &tasks(&[(worse, 1, 4), (30 - worse, 2, 4), (20, new_successes, 4)]))
+        };
+        [(9, 0), (10, 4)].map(line).join("\n")
+    });
+    check.case("untested comes before too few, and both before worse", || {
+        let (few, broken) = (tasks(&[(29, 2, 4)]), |size| tasks(&[(size, 0, 4)]));
+        [decide(&few, &broken(28)), decide(&half(), &broken(29)), decide(&few, &broken(29))]
+            .join("\n")
+    });
 }
 
 /// Groups of like tasks: how many there are, and the successes and the trials of each.
@@ -65,8 +103,8 @@ fn simulate(profile: Profile, seed: u64) -> Tasks {
 fn decide(baseline: &Tasks, candidate: &Tasks) -> String {
     let list = |label: &str, mut tasks: Vec<String>| {
         tasks.sort();
-        let more = if tasks.len() > 3 { ", …" } else { "" };
-        format!("{label} ({}): {}{more}", tasks.len(), tasks[..tasks.len().min(3)].join(", "))
+        let rows: Vec<_> = tasks.chunks(10).map(|row| row.join(", ")).collect();
+        format!("{label} ({}):\n{}", tasks.len(), rows.join("\n"))
     };
     match compare(baseline, candidate) {
         Decision::Untested(tasks) => list("untested", tasks),
