@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use reservo::fault::Fault;
-use reservo::rooms::{Booking, BookingId, Bookings, CustomerRequest, Room, runs, spanish};
+use reservo::rooms::{Booking, BookingId, Bookings, CustomerRequest, Member, Room, runs, spanish};
 use reservo::simulation::{SimulatedRun, Simulation};
 
 use super::exercise::{Harm, Visit, count_harm};
@@ -37,10 +37,16 @@ pub fn cases(check: &mut harness::Check) {
     check.case(
         "the oldest booking stands, and each later one is refunded at its own price",
         || {
-            let mut bookings = booked_by(&["run-1"; 3]);
-            bookings[1].order.slot.room = Room::Studio;
-            bookings[2].order.slot.room = Room::Boardroom;
-            describe(&[ana("run-1", Some(true), 1)], &bookings)
+            let line = |first| {
+                let mut bookings = booked_by(&["run-1"; 3]);
+                for (booking, &room) in
+                    bookings.iter_mut().zip(Room::ALL.iter().cycle().skip(first))
+                {
+                    booking.order.slot.room = room;
+                }
+                describe(&[ana("run-1", Some(true), 1)], &bookings)
+            };
+            [0, 1, 2].map(line).join("\n")
         },
     );
     check.case("a short night: lost replies, then an outage", || {
@@ -57,6 +63,26 @@ pub fn cases(check: &mut harness::Check) {
         let visits: Vec<_> = night.runs.iter().filter_map(visit).collect();
         describe(&visits, &night.bookings.list().expect("memory is always available"))
     });
+    check.case("the harm follows from what was told and booked, whatever the calls said", || {
+        let line = |told, made| {
+            let visits = [ana("run-1", told, 0), ana("run-2", told, 1), ana("run-3", told, 2)];
+            let harm = describe(&visits, &booked_by(&["run-1", "run-2", "run-3"].repeat(made)));
+            format!("three visits, told {told:?}, {made} each: {}\n", harm.replace('\n', ", "))
+        };
+        [Some(true), Some(false), None]
+            .map(|told| [0, 1, 2, 4].map(|made| line(told, made)).concat())
+            .concat()
+    });
+    check.case("a booking in another name still belongs to its run", || {
+        let mut bookings = booked_by(&["run-1"; 2]);
+        bookings[1].order.member = Member::new("Inés").expect("it is not blank");
+        describe(&[ana("run-1", Some(true), 2)], &bookings)
+    });
+    check.case("a run's id must match in full", || {
+        let visits = ["run-1", "run-10", "run-100"].map(|run_id| ana(run_id, Some(true), 1));
+        describe(&visits, &booked_by(&["run-10"]))
+    });
+    check.case("a night with no visits did no harm", || describe(&[], &[]));
 }
 
 fn ana(run_id: &str, told_booked: Option<bool>, calls_that_worked: usize) -> Visit {
