@@ -2,7 +2,9 @@ use std::time::Duration;
 
 use reservo::clock::FakeClock;
 use reservo::fault::Fault;
-use reservo::log::{Event, EventKind, ModelCall, RunFinished, Status, ToolResult};
+use reservo::log::{
+    ErrorKind, Event, EventKind, ModelCall, Retry, RunFinished, Status, ToolResult,
+};
 use reservo::simulation::Simulation;
 
 use super::exercise::tail;
@@ -13,8 +15,26 @@ pub fn cases(check: &mut harness::Check) {
         blame(&runs.map(|(id, ms)| run(id, ms, Some(20), Status::Completed)).concat(), 50)
     });
     check.case("a run that failed counts", || {
-        let fine = run("a", 500, Some(20), Status::Completed);
-        blame(&[fine, run("b", 6000, Some(400), Status::MaxIterations)].concat(), 95)
+        let statuses = [
+            Status::MaxIterations,
+            Status::Truncated,
+            Status::Refused,
+            Status::ModelError,
+            Status::OverBudget,
+            Status::Deadline,
+            Status::Other("cancelled".into()),
+        ];
+        let line = |status: Status| {
+            let fine = run("a", 500, Some(20), Status::Completed);
+            let failed = run("b", 6000, Some(400), status.clone());
+            format!("{status}: {}", blame(&[fine, failed].concat(), 95).replace('\n', "; "))
+        };
+        statuses.map(line).join("\n")
+    });
+    check.case("every run has a rank, and one that is 1 ms short of the percentile is out", || {
+        let runs = [("a", 501), ("b", 0), ("c", 500), ("d", 0), ("e", 499)];
+        let events = runs.map(|(id, ms)| run(id, ms, None, Status::Completed)).concat();
+        [1, 40, 41, 80, 100].map(|percent| blame(&events, percent)).join("\n")
     });
     check.case("mixed runs are told apart, and runs that tie are both in", || {
         let runs = [("a", 900, 100), ("b", 50, 5), ("c", 700, 300)];
@@ -23,25 +43,63 @@ pub fn cases(check: &mut harness::Check) {
         blame(&mixed.collect::<Vec<_>>(), 95)
     });
     check.case("a call that failed counts", || {
-        let mut events = run("a", 800, Some(5000), Status::Completed);
-        if let EventKind::ToolResult(result) = &mut events[1].kind {
-            result.is_error = true;
-        }
-        blame(&events, 95)
+        let kinds = [
+            ErrorKind::InvalidInput,
+            ErrorKind::UnknownTool,
+            ErrorKind::Business,
+            ErrorKind::Transient,
+            ErrorKind::Timeout,
+            ErrorKind::CircuitOpen,
+            ErrorKind::Panic,
+            ErrorKind::Other,
+        ];
+        let failed = |kind: ErrorKind| {
+            let result = ToolResult::new("toolu_01", format!("tool_with_{kind}"), true);
+            result.error_kind(kind).latency_ms(500).into()
+        };
+        blame(&run_of(kinds.map(failed).into(), 4000), 95)
     });
     check.case("a rejected call adds nothing", || {
         blame(&run("a", 800, None, Status::Completed), 95)
     });
+    check.case("a call of 0 ms names its tool, and a call with no latency adds nothing", || {
+        let model = |ms: Option<u64>| ModelCall::new("a-model").latency_ms(ms).into();
+        let tool =
+            |name, ms: Option<u64>| ToolResult::new("toolu_01", name, false).latency_ms(ms).into();
+        let steps = vec![
+            model(Some(300)),
+            tool("list_rooms", Some(0)),
+            tool("get_quote", Some(20)),
+            model(None),
+            tool("get_quote", None),
+            tool("book_room", None),
+            model(Some(300)),
+            tool("get_quote", Some(20)),
+        ];
+        blame(&run_of(steps, 640), 95)
+    });
+    check.case("a run's latency is the one at its end, and only calls are added up", || {
+        let retry = Retry::new(1, ErrorKind::Transient, 100);
+        let steps = vec![
+            retry.clone().into(),
+            ModelCall::new("a-model").latency_ms(300).into(),
+            retry.tool("book_room".to_owned()).into(),
+            ToolResult::new("toolu_01", "book_room", false).attempts(2).latency_ms(150).into(),
+        ];
+        blame(&[run_of(steps, 2000), run("b", 900, Some(20), Status::Completed)].concat(), 95)
+    });
     check.case("a run that never finished is left out, and no runs make no tail", || {
         let unfinished = &run("a", 7000, Some(20), Status::Completed)[..2];
         let both = [unfinished, &run("b", 300, Some(40), Status::Completed)].concat();
-        format!("{}\nwithout the finished run: {}", blame(&both, 50), blame(unfinished, 50))
+        let (without, empty) = (blame(unfinished, 50), blame(&[], 50));
+        format!("{}\nwithout the finished run: {without}\nan empty log: {empty}", blame(&both, 50))
     });
     check.case("an end with no latency is not a run of 0 ms", || {
         let untimed = RunFinished::new(Status::Completed);
         let mut events = run("a", 300, Some(40), Status::Completed);
+        events.extend_from_slice(&run("b", 7000, Some(20), Status::Completed)[..2]);
         events.push(Event::new(FakeClock::START, "b", untimed));
-        blame(&events, 50)
+        format!("{}\nwith that run alone: {}", blame(&events, 50), blame(&events[3..], 50))
     });
     check.case("on a healthy day the tail waits for the model", || {
         blame(&simulate(Simulation::new(200, 9)), 95)
@@ -64,6 +122,12 @@ fn run(id: &str, model_ms: u64, tool_ms: Option<u64>, status: Status) -> Vec<Eve
     let end = RunFinished::new(status).latency_ms(model_ms + tool_ms.unwrap_or(0));
     let kinds: [EventKind; 3] = [call.into(), result.into(), end.into()];
     kinds.map(|kind| Event::new(FakeClock::START, id, kind)).into()
+}
+
+/// These steps, and an end that says `latency_ms`.
+fn run_of(mut steps: Vec<EventKind>, latency_ms: u64) -> Vec<Event> {
+    steps.push(RunFinished::new(Status::Completed).latency_ms(latency_ms).into());
+    steps.into_iter().map(|kind| Event::new(FakeClock::START, "a", kind)).collect()
 }
 
 fn blame(events: &[Event], percent: u8) -> String {
