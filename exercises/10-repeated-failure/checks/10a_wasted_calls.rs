@@ -14,15 +14,25 @@ pub fn cases(check: &mut harness::Check) {
         [by_count(6, 9, 1), by_time(30, 10, 9, 1)].join("\n")
     });
     check.case("each attempt is a call", || [by_count(20, 3, 4), by_count(6, 3, 4)].join("\n"));
+    check.case("an outage by count can end at any attempt", || {
+        [1, 4, 11, 12, 13].map(|failures| by_count(failures, 3, 4)).join("\n")
+    });
     check.case("more attempts do not shorten an outage that ends by the clock", || {
         [1, 3, 5].map(|attempts| by_time(120, 10, 20, attempts)).join("\n")
     });
     check.case("the caller at second 0 counts, and the one at the very end does not", || {
         [by_time(1, 10, 5, 1), by_time(20, 10, 5, 1), by_time(21, 10, 5, 1)].join("\n")
     });
-    check.case("the callers can run out before the outage does", || by_time(600, 10, 4, 2));
+    check.case("callers come as often as `every_s` says", || {
+        [1, 7, 30, 45].map(|every_s| by_time(30, every_s, 40, 2)).join("\n")
+    });
+    check.case("all of a caller's attempts fall in the same second", || by_time(21, 10, 5, 12));
+    check.case("the callers can run out before the outage does", || {
+        [by_time(600, 10, 4, 2), by_time(41, 10, 4, 2), by_time(30, 10, 4, 2)].join("\n")
+    });
     check.case("no outage, or no callers, wastes nothing", || {
-        [by_count(0, 5, 2), by_count(6, 0, 2), by_time(0, 10, 5, 2)].join("\n")
+        [by_count(0, 5, 2), by_count(6, 0, 2), by_time(0, 10, 5, 2), by_time(30, 10, 0, 2)]
+            .join("\n")
     });
 }
 

@@ -2,8 +2,9 @@ use std::cell::Cell;
 
 use reservo::Monitor;
 use reservo::agent::{Agent, ScriptedModel, ToolError};
+use reservo::clock::FakeClock;
 use reservo::fault::FailFirst;
-use reservo::log::{self, Event};
+use reservo::log::{self, BreakerChanged, Circuit, ErrorKind, Event, EventKind, Retry, ToolResult};
 use reservo::rooms::{self, MemoryBookings, runs};
 use serde_json::{Value, json};
 
@@ -31,10 +32,62 @@ pub fn cases(check: &mut harness::Check) {
         desk.run("book_room", ana()).run("book_room", ana()).run("list_rooms", json!({}));
         ["list_rooms", "book_room", "get_quote"].map(|tool| desk.ask(tool)).concat()
     });
+    check.case("after two failures, each kind of result adds 1, sets 0 or changes nothing", || {
+        let kinds = [
+            None,
+            Some(ErrorKind::Business),
+            Some(ErrorKind::Transient),
+            Some(ErrorKind::Timeout),
+            Some(ErrorKind::InvalidInput),
+            Some(ErrorKind::UnknownTool),
+            Some(ErrorKind::CircuitOpen),
+            Some(ErrorKind::Panic),
+            Some(ErrorKind::Other),
+        ];
+        let line = |kind| {
+            let mut desk = Desk::healthy();
+            desk.write(down("book_room")).write(down("book_room")).write(result("book_room", kind));
+            format!("{kind:?}: {}", desk.ask("book_room"))
+        };
+        kinds.map(line).concat()
+    });
+    check.case("only results count, each of them once", || {
+        let mut desk = Desk::healthy();
+        desk.write(Retry::new(1, ErrorKind::Transient, 100).tool("book_room".to_owned()))
+            .write(down("book_room").attempts(2))
+            .write(BreakerChanged::new("book_room", Circuit::Closed, Circuit::Open))
+            .write(EventKind::Unknown)
+            .write(down("book_room"))
+            .ask("book_room")
+    });
+    check.case("a note reads no line twice, whichever tool it is asked about", || {
+        let tools = ["book_room", "book_room_v2", "list_rooms", "get_quote"];
+        let mut desk = Desk::healthy();
+        let mut text = desk.ask("book_room");
+        for results in [
+            [down("book_room"), down("book_room_v2"), down("book_room_v2")],
+            [result("book_room_v2", None), down("list_rooms"), down("book_room")],
+        ] {
+            for result in results {
+                desk.write(result);
+            }
+            text.extend(tools.map(|tool| desk.ask(tool)));
+        }
+        let (reread, noted) = (desk.by_rereading.get(), desk.by_note.get());
+        format!("{text}rereading read {reread}, the note read {noted}")
+    });
 }
 
 fn ana() -> Value {
     json!(runs::callers()[0])
+}
+
+fn result(tool: &str, error_kind: Option<ErrorKind>) -> ToolResult {
+    ToolResult::new("toolu_01", tool, error_kind.is_some()).error_kind(error_kind)
+}
+
+fn down(tool: &str) -> ToolResult {
+    result(tool, Some(ErrorKind::Transient))
 }
 
 fn lines_read(runs: usize) -> String {
@@ -71,11 +124,21 @@ impl Desk {
         }
     }
 
+    fn healthy() -> Self {
+        Self::new("book_room", 0, runs::outage_error)
+    }
+
     fn run(&mut self, tool: &str, input: Value) -> &mut Self {
         let mut model = ScriptedModel::new().call(tool, input).say("Fin.");
         let events = self.monitor.run(&self.agent, "Reserva algo", &mut model).events;
         let lines: String = events.iter().map(log::to_line).collect();
         self.log.extend(log::read(lines.as_bytes()).expect("memory can be read").events);
+        self
+    }
+
+    /// Adds a line that no run wrote.
+    fn write(&mut self, kind: impl Into<EventKind>) -> &mut Self {
+        self.log.push(Event::new(FakeClock::START, "run-1", kind));
         self
     }
 
