@@ -1,4 +1,4 @@
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use reservo::clock::{Clock, FakeClock};
@@ -11,17 +11,50 @@ pub fn cases(check: &mut harness::Check) {
     check.case("with plenty left, attempts are the limit", || {
         [4, 2, 1].map(|attempts| Run { attempts, ..Run::new(9, AN_HOUR) }.layers(1)).join("\n")
     });
-    check.case("a success ends it", || Run { failures: 2, ..Run::new(9, AN_HOUR) }.layers(1));
+    check.case("a success ends it", || {
+        [0, 2, 3].map(|failures| Run { failures, ..Run::new(9, AN_HOUR) }.layers(1)).join("\n")
+    });
+    check.case("the wait doubles for as long as there are attempts", || {
+        Run { attempts: 12, ..Run::new(300, AN_HOUR) }.layers(1)
+    });
+    check.case("every error is retried, even the same one again", || {
+        let line = |error: &str| {
+            let (run, calls) = (Run::new(9, AN_HOUR), Cell::new(0));
+            let result = run.allowance.retry(&run.clock, 3, &|| {
+                calls.set(calls.get() + 1);
+                Err(error.to_owned())
+            });
+            format!("{} calls, and {result:?}", calls.get())
+        };
+        ["timeout", "invalid input", ""].map(line).join("\n")
+    });
+    check.case("with attempts to spare, the allowance is the limit", || {
+        let line = |retries| Run { attempts: 20, ..Run::new(retries, AN_HOUR) }.layers(1);
+        [0, 1, 4].map(line).join("\n")
+    });
     check.case("nested retries share the allowance, and do not multiply", || {
         [2, 3].map(|depth| Run::new(5, AN_HOUR).layers(depth)).join("\n")
+    });
+    check.case("each layer has its own attempts and its own waits", || {
+        Run { attempts: 3, ..Run::new(99, AN_HOUR) }.layers(2)
     });
     check.case("the allowance is for the whole run, and a first attempt is free", || {
         let run = Run::new(5, AN_HOUR);
         [(); 3].map(|()| run.layers(1)).join("\n")
     });
+    check.case("a success neither takes a retry nor gives one back", || {
+        let run = Run { failures: 1, ..Run::new(3, AN_HOUR) };
+        [(); 4].map(|()| run.layers(1)).join("\n")
+    });
     check.case("no wait that would reach the deadline is begun", || {
         let slow = |deadline| Run { call_ms: 300, ..Run::new(9, deadline) }.layers(1);
-        [1000, 900, 0].map(slow).join("\n")
+        [1000, 901, 900, 0].map(slow).join("\n")
+    });
+    check.case("an outer layer counts the time that an inner one took", || {
+        Run::new(99, 850).layers(2)
+    });
+    check.case("a success stands, even after the deadline and with no retries left", || {
+        Run { call_ms: 300, failures: 0, ..Run::new(0, 200) }.layers(1)
     });
     check.case("the deadline is a reading of the clock, not a time for each use", || {
         let run = Run::new(9, 1000);
