@@ -1,13 +1,29 @@
-use reservo::agent::{ToolError, Violation};
+use std::time::Duration;
+
+use reservo::agent::{ToolError, Toolbox, Violation};
 use serde_json::{Value, json};
 
 use super::exercise::{finding, opens_at};
 
+/// A word for each kind of [`result`].
+const WORDS: [&str; 11] = [
+    "ok",
+    "empty",
+    "no",
+    "down",
+    "busy",
+    "timeout",
+    "panic",
+    "invalid",
+    "unknown-tool",
+    "refused",
+    "out-of-time",
+];
+
 pub fn cases(check: &mut harness::Check) {
     check.case("the third failure in a row opens it", || opens(3, "down down down down"));
     check.case("each result shows life, failure or nothing", || {
-        let words = ["ok", "no", "down", "timeout", "panic", "invalid", "out-of-time"];
-        words.map(|word| format!("{word}: {:?}", finding(&result(word)))).join("\n")
+        WORDS.map(|word| format!("{word}: {:?}", finding(&result(word)))).join("\n")
     });
     check.case("a success ends the row", || {
         [opens(3, "down down ok down down"), opens(3, "down down ok down timeout panic")].join("\n")
@@ -18,8 +34,21 @@ pub fn cases(check: &mut harness::Check) {
     check.case("a call that never reached the tool changes nothing", || {
         [opens(3, "down down invalid down"), opens(3, "invalid invalid invalid")].join("\n")
     });
+    check.case("such a call has its number, wherever it stands", || {
+        let rows = ["invalid down down", "down invalid refused down", "down down invalid"];
+        rows.map(|row| opens(2, row)).join("\n")
+    });
+    check.case("each result ends a row, adds to it or leaves it, by what it shows", || {
+        WORDS.map(|word| opens(3, &format!("down down {word} down down down"))).join("\n")
+    });
     check.case("the threshold can be any number", || {
-        [opens(1, "ok down ok down"), opens(5, "down down down down"), opens(1, "")].join("\n")
+        [
+            opens(1, "ok down ok down"),
+            opens(5, "down down down down"),
+            opens(5, "down down down down down"),
+            opens(1, ""),
+        ]
+        .join("\n")
     });
 }
 
@@ -29,13 +58,18 @@ fn opens(threshold: u32, words: &str) -> String {
 }
 
 fn result(word: &str) -> Result<Value, ToolError> {
+    let wait = Duration::from_secs(5);
     Err(match word {
         "ok" => return Ok(json!({"confirmed": true})),
+        "empty" => return Ok(Value::Null),
         "no" => ToolError::Business("no such booking".into()),
         "down" => ToolError::transient("could not connect"),
+        "busy" => ToolError::Transient { message: "HTTP 429".into(), retry_after: Some(wait) },
         "timeout" => ToolError::OutcomeUnknown("no reply".into()),
         "panic" => ToolError::Panic("a bug".into()),
         "invalid" => Violation::Missing { field: "hours".into() }.into(),
+        "unknown-tool" => Toolbox::new().get("fly").err().expect("it has no tools").into(),
+        "refused" => ToolError::CircuitOpen { tool: "payments".into(), wait },
         _ => ToolError::OutOfTime,
     })
 }

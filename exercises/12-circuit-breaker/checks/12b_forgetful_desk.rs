@@ -1,13 +1,39 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use reservo::agent::{Context, ToolError};
+use reservo::agent::{Context, FnTool, Idempotency, ToolError, ToolSpec, Toolbox, Violation};
 use reservo::clock::{Clock, FakeClock, later};
 use reservo::fault::{FailFirst, Fault, Outage};
 use reservo::rooms::{self, MemoryBookings, runs};
 use serde_json::{Value, json};
 
 use super::exercise::Desk;
+
+/// A word for each kind of [`result`].
+const WORDS: [&str; 12] = [
+    "ok",
+    "empty",
+    "no",
+    "down",
+    "busy",
+    "timeout",
+    "panic",
+    "tripped",
+    "invalid",
+    "unknown-tool",
+    "refused",
+    "out-of-time",
+];
+
+/// The tools of [`StandIns`]: Reservo's four, and one more.
+const TOOLS: [(&str, Idempotency); 5] = [
+    ("list_rooms", Idempotency::Always),
+    ("get_quote", Idempotency::Always),
+    ("book_room", Idempotency::WithKey),
+    ("cancel_booking", Idempotency::Undeclared),
+    ("send_receipt", Idempotency::Undeclared),
+];
 
 pub fn cases(check: &mut harness::Check) {
     check.case("one breaker serves every run: a 120 s outage costs 6 failing calls", || {
@@ -50,6 +76,45 @@ pub fn cases(check: &mut harness::Check) {
         };
         (0..4).map(round).collect()
     });
+    check.case("every tool has a breaker of its own, and a refused call does not reach it", || {
+        let tools = StandIns::new();
+        let line = |(tool, _)| {
+            let count = tools.let_through(0, tool, &["down"; 5]);
+            let next = match tools.call(10, tool, "ok") {
+                Err(ToolError::CircuitOpen { wait, .. }) => format!("told to wait {wait:?}"),
+                other => format!("given {other:?}"),
+            };
+            format!("{tool}: {count} of 5 calls are let through, and one 10 s later is {next}")
+        };
+        TOOLS.map(line).join("\n")
+    });
+    check.case("each result is reported as an answer, as a failure or not at all", || {
+        let line = |word| {
+            let words = ["down", "down", word, "down", "down", "down", "down"];
+            let count = StandIns::new().let_through(0, "book_room", &words);
+            format!("{}: {count} are let through", words.join(" "))
+        };
+        WORDS.map(line).join("\n")
+    });
+    check.case("a probe that never reached the tool leaves its place to the next call", || {
+        let tools = StandIns::new();
+        tools.let_through(0, "book_room", &["down"; 3]);
+        let words = ["invalid", "down", "down"];
+        format!(
+            "{}: {} are let through",
+            words.join(" "),
+            tools.let_through(30, "book_room", &words)
+        )
+    });
+    check.case("the tool's result comes back unchanged, even if it opens the breaker", || {
+        let line = |word| {
+            let tools = StandIns::new();
+            let unchanged =
+                [0, 1, 2].map(|second| tools.call(second, "book_room", word) == result(word));
+            format!("{word}, three times, comes back unchanged: {unchanged:?}")
+        };
+        WORDS.map(line).join("\n")
+    });
 }
 
 fn ana() -> Value {
@@ -75,11 +140,68 @@ fn cancellations(failures: u64, error: fn(u64) -> ToolError) -> String {
 
 /// How a call ends, in a run of its own that starts at `second`.
 fn call(desk: &Desk, second: u64, tool: &str, input: Value) -> String {
-    let clock = Arc::new(FakeClock::new());
-    clock.sleep(Duration::from_secs(second));
-    match desk.call(tool, &input, &Context::new(&format!("run-{second}"), clock)) {
+    match desk.call(tool, &input, &run_at(second)) {
         Ok(_) => "ok".to_owned(),
         Err(ToolError::OutOfTime) => "never sent".to_owned(),
         Err(error) => error.kind().to_string(),
     }
+}
+
+fn run_at(second: u64) -> Context {
+    let clock = Arc::new(FakeClock::new());
+    clock.sleep(Duration::from_secs(second));
+    Context::new(&format!("run-{second}"), clock)
+}
+
+/// A desk whose tools count their calls, and give the [`result`] that their input names.
+struct StandIns {
+    desk: Desk,
+    calls: Arc<AtomicU32>,
+}
+
+impl StandIns {
+    fn new() -> Self {
+        let (mut tools, calls) = (Toolbox::new(), Arc::new(AtomicU32::new(0)));
+        for (name, idempotency) in TOOLS {
+            let spec = ToolSpec::new(name, "A stand-in.", json!({"type": "object"}));
+            let spec = spec.expect("the schema is valid").idempotency(idempotency);
+            let calls = calls.clone();
+            tools = tools.with(FnTool::new(spec, move |input, _| {
+                calls.fetch_add(1, Ordering::Relaxed);
+                result(input["word"].as_str().expect("the input is passed on"))
+            }));
+        }
+        Self { desk: Desk::new(tools), calls }
+    }
+
+    fn call(&self, second: u64, tool: &str, word: &str) -> Result<Value, ToolError> {
+        self.desk.call(tool, &json!({"word": word}), &run_at(second))
+    }
+
+    /// Makes a call for each word, and counts those that the desk let through.
+    fn let_through(&self, second: u64, tool: &str, words: &[&str]) -> u32 {
+        let before = self.calls.load(Ordering::Relaxed);
+        for word in words {
+            let _ = self.call(second, tool, word);
+        }
+        self.calls.load(Ordering::Relaxed) - before
+    }
+}
+
+fn result(word: &str) -> Result<Value, ToolError> {
+    let wait = Duration::from_secs(5);
+    Err(match word {
+        "ok" => return Ok(json!({"confirmed": true})),
+        "empty" => return Ok(Value::Null),
+        "no" => ToolError::Business("no such booking".into()),
+        "down" => ToolError::transient("could not connect"),
+        "busy" => ToolError::Transient { message: "HTTP 429".into(), retry_after: Some(wait) },
+        "timeout" => ToolError::OutcomeUnknown("no reply".into()),
+        "panic" => ToolError::Panic("a bug".into()),
+        "invalid" => Violation::Missing { field: "hours".into() }.into(),
+        "unknown-tool" => Toolbox::new().get("fly").err().expect("it has no tools").into(),
+        "refused" => ToolError::CircuitOpen { tool: "payments".into(), wait },
+        "tripped" => ToolError::Tripped { cause: Box::new(runs::outage_error(1)), wait },
+        _ => ToolError::OutOfTime,
+    })
 }

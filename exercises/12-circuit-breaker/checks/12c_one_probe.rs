@@ -3,9 +3,43 @@ use std::collections::HashMap;
 use super::exercise::Breaker;
 use Step::{Asks, Fails, Succeeds};
 
+/// With a threshold of 2 it opens, opens again, closes, opens and closes. Nico and Eva ask while it
+/// is closed, and do not report.
+const LONG_STORY: [(u64, &str, Step); 27] = [
+    (0, "Nico", Asks),
+    (1, "Ana", Asks),
+    (2, "Luis", Asks),
+    (3, "Ana", Fails),
+    (4, "Luis", Fails),
+    (33, "Ana", Asks),
+    (34, "Ana", Asks),
+    (35, "Luis", Asks),
+    (36, "Ana", Fails),
+    (65, "Ana", Asks),
+    (66, "Ana", Asks),
+    (67, "Luis", Asks),
+    (68, "Ana", Succeeds),
+    (69, "Eva", Asks),
+    (70, "Ana", Asks),
+    (71, "Ana", Fails),
+    (72, "Luis", Asks),
+    (73, "Luis", Fails),
+    (102, "Ana", Asks),
+    (103, "Ana", Asks),
+    (104, "Luis", Asks),
+    (105, "Ana", Succeeds),
+    (106, "Ana", Asks),
+    (107, "Ana", Fails),
+    (108, "Luis", Asks),
+    (109, "Luis", Fails),
+    (110, "Ana", Asks),
+];
+
 pub fn cases(check: &mut harness::Check) {
     check.case("a 120 s outage costs 6 failing calls", || outage(3, 30));
-    check.case("the threshold and the cool-down are the ones given", || outage(5, 50));
+    check.case("the threshold and the cool-down are the ones given", || {
+        [outage(5, 50), outage(1, 100), outage(2, 7)].join("\n")
+    });
     check.case("a success ends the row of failures", || {
         let mut breaker = Breaker::new(3, 30);
         let results = [false, false, true, false, false, false, true];
@@ -22,9 +56,10 @@ pub fn cases(check: &mut harness::Check) {
                 (30, "Luis", Asks),
                 (30, "Sofía", Asks),
                 (70, "Marco", Asks),
-                (71, "Luis", Succeeds),
-                (71, "Sofía", Asks),
-                (71, "Marco", Asks),
+                (9000, "Julia", Asks),
+                (9001, "Luis", Succeeds),
+                (9001, "Sofía", Asks),
+                (9001, "Marco", Asks),
             ],
         )
     });
@@ -108,6 +143,32 @@ pub fn cases(check: &mut harness::Check) {
         let admitted = calls.map(|(now, succeeds)| call(&mut breaker, succeeds, now));
         format!("calls, as (second, succeeds): {calls:?}\nadmitted: {admitted:?}")
     });
+    check.case("a row goes by the order of the reports, however far apart they are", || {
+        play(
+            2,
+            &[
+                (0, "Ana", Asks),
+                (0, "Luis", Asks),
+                (0, "Sofía", Asks),
+                (0, "Marco", Asks),
+                (1, "Marco", Fails),
+                (2, "Ana", Succeeds),
+                (3, "Sofía", Fails),
+                (4, "Julia", Asks),
+                (9000, "Luis", Fails),
+                (9029, "Ana", Asks),
+                (9030, "Ana", Asks),
+            ],
+        )
+    });
+    check.case("a probe can come long after the cool-down, and is still the only one", || {
+        play(1, &[(0, "Ana", Asks), (0, "Ana", Fails), (9000, "Luis", Asks), (9000, "Sofía", Asks)])
+    });
+    check.case("it opens and closes again and again", || play(2, &LONG_STORY));
+    check.case("a late report changes nothing in that story, whenever it comes", || {
+        // Each is late from the first opening after they asked.
+        [("Nico", 4), ("Eva", 73)].map(|(caller, from)| late_reports(caller, from)).concat()
+    });
 }
 
 /// A call that takes no time. Says whether it was admitted.
@@ -146,7 +207,25 @@ fn play(threshold: u32, steps: &[(u64, &str, Step)]) -> String {
         } else {
             "has no call to report"
         };
-        story += &format!("{now:>2} s: {caller} {what}\n");
+        story += &format!("{now:>4} s: {caller} {what}\n");
     }
     story
+}
+
+/// Puts a report by `caller` after each step of [`LONG_STORY`] in turn, from second `from` on.
+fn late_reports(caller: &str, from: u64) -> String {
+    let others = |steps: &[(u64, &str, Step)]| -> Vec<String> {
+        play(2, steps).lines().filter(|line| !line.contains(caller)).map(String::from).collect()
+    };
+    let line = |(report, name)| {
+        let changes_it = |&now: &u64| {
+            let mut steps = LONG_STORY.to_vec();
+            steps.insert(steps.partition_point(|step| step.0 <= now), (now, caller, report));
+            others(&steps) != others(&LONG_STORY)
+        };
+        let seconds = LONG_STORY.iter().map(|step| step.0).filter(|&now| now >= from);
+        let seconds: Vec<_> = seconds.filter(changes_it).collect();
+        format!("seconds at which {caller}'s {name} changes it: {seconds:?}\n")
+    };
+    [(Succeeds, "success"), (Fails, "failure")].map(line).concat()
 }
