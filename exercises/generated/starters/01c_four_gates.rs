@@ -1,14 +1,17 @@
 //! # 01c · The four gates
 //!
-//! Build Nexo's judge. Take the gates in order, and return the code of the first that fails.
+//! Build Nexo's judge.
 //!
-//! 1. The model finished: `stop_reason.is_complete()`. Else `ModelNotCompleted`.
-//! 2. `parse(text)` gives a candidate; it has at least one quotation in its `evidence`; and each
-//!    quotation is in the email's `body`, letter for letter, and is not blank (empty, or only
-//!    spaces). Else `CandidateInvalid`.
-//! 3. The candidate's `customer_id` is the email's. Else `IdentityMismatch`.
-//! 4. There is a review, and it is of this very candidate. Else `EvidenceMissing`. Its `finding`
-//!    then decides: `Finding::Confirmed` is `Verified`, and `Finding::Contradicted` is `Mismatch`.
+//! Rules:
+//! - Take the gates in order, and return the code of the first that fails.
+//! - Gate 1. The model finished: `stop_reason.is_complete()`. Else `ModelNotCompleted`.
+//! - Gate 2. `parse(text)` gives a candidate; it has at least one quotation in its `evidence`; and
+//!   each quotation is in the email's `body`, letter for letter, and is not blank (empty, or only
+//!   spaces). Else `CandidateInvalid`.
+//! - Gate 3. The candidate's `customer_id` is the email's. Else `IdentityMismatch`.
+//! - Gate 4. There is a review, and it is of this very candidate. Else `EvidenceMissing`. Its
+//!   `finding` then decides: `Finding::Confirmed` is `Verified`, and `Finding::Contradicted` is
+//!   `Mismatch`.
 //!
 //! The library's types, with the fields that you need:
 //! - `Email { customer_id: String, body: String }`

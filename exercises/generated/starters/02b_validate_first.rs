@@ -10,7 +10,8 @@
 //!   returns a `Result`.
 //! - If all three work, `content` is the output's `to_string()`, and `is_error` is false.
 //! - Otherwise `content` is the `to_string()` of the first error, and `is_error` is true.
-//! - The tools here do not panic. `Agent::dispatch` is the answer, so leave it shut.
+//!
+//! The tools here do not panic. `Agent::dispatch` is the answer, so leave it shut.
 //!
 //! Check it with `cargo xtask grade 02b`.
 

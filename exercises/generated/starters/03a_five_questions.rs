@@ -3,13 +3,14 @@
 //! Find out which view of a run can answer which question, by answering all that each one can.
 //!
 //! Rules:
-//! - An answer is `Some` only if the view records it. Do not guess, estimate, or take the model's
-//!   word for it: what is not recorded is `None`, and never 0.
+//! - An answer is `Some` if the view records it, and only then. Do not guess, estimate, or take the
+//!   model's word for it: what is not recorded is `None`, and never 0.
 //! - A step is one message.
-//! - `tools` has the `name` of every request, in order, with repeats. A message's `tool_uses()`
-//!   gives its requests, of which there may be several.
-//! - `failed_calls` counts the results that have `is_error`. A message's `tool_results()` gives
-//!   them.
+//! - `tools` has the `name` of every request, in order, with repeats.
+//! - `failed_calls` counts the results that have `is_error`.
+//!
+//! A message's `tool_uses()` gives its requests, of which there may be several, and its
+//! `tool_results()` gives its results.
 //!
 //! Check it with `cargo xtask grade 03a`.
 

@@ -6,9 +6,9 @@
 //! - `runs` is the runs that ended with no answer, out of all runs.
 //! - `tools` has an entry for each name that was called, and no other: its calls that failed, out
 //!   of all its calls in the batch. A rejected call is a failed call.
-//! - An answer's `calls` each have a `tool` and a `result.is_error`. A run that failed has no calls
-//!   to give.
-//! - A `Rate` is `Rate { count: u64, total: u64 }`, and `Rate::default()` is 0 out of 0.
+//!
+//! An answer's `calls` each have a `tool` and a `result.is_error`. A run that failed has no calls
+//! to give. A `Rate` is `Rate { count: u64, total: u64 }`, and `Rate::default()` is 0 out of 0.
 //!
 //! Check it with `cargo xtask grade 04a`.
 

@@ -6,11 +6,11 @@
 //! Rules:
 //! - `record` is told of each call as it ends. `light` may be asked at any time, about any name.
 //! - A tool's light looks at that tool's last `window` calls, or at all of them if it has had fewer.
-//! - With fewer than `min_calls` to look at, it is `NoData`. `min_calls` is from 1 to `window`.
+//! - With fewer than `min_calls` to look at, it is `NoData`.
 //! - Otherwise it is `Red` if more than `limit_percent` of them failed, and `Green` if not. Compare
 //!   exactly, in whole numbers: 1 in 3 is more than 33%, and 7 in 25 is not more than 28%.
 //!
-//! Give `Panel` whatever fields you need.
+//! `min_calls` is from 1 to `window`. Give `Panel` whatever fields you need.
 //!
 //! Check it with `cargo xtask grade 04c`.
 

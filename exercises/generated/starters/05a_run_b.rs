@@ -9,10 +9,11 @@
 //!   `Block::Text { text }`; the `content` of a `Block::ToolResult(result)`; and the `input` of a
 //!   `Block::ToolUse(request)`, as `dumps(&request.input)` writes it. `Block::Other(_)` counts 0.
 //! - Add up each side, and only then divide by 4, rounding down.
-//! - Count them yourself: `reservo::cost::estimate` is the answer, so leave it shut.
 //!
 //! Rules for `latency_ms`:
 //! - It is the sum of the calls' `latency`, an `Option<Duration>`. A rejected call has none.
+//!
+//! Count the tokens yourself: `reservo::cost::estimate` is the answer, so leave it shut.
 //!
 //! Check it with `cargo xtask grade 05a`.
 

@@ -7,7 +7,9 @@
 //! - `cents_for` is the cost of `runs` identical runs, in whole cents. Round down once, at the end.
 //! - `runs_to_reach` is the fewest runs for which `cents_for` is at least `cents`. That is 0 runs
 //!   for 0 cents, and `None` if no number of runs gets there.
-//! - Use whole numbers only. The check's figures all fit in a `u64`.
+//! - Use whole numbers only.
+//!
+//! The check's figures all fit in a `u64`.
 //!
 //! Check it with `cargo xtask grade 05b`.
 

@@ -8,15 +8,17 @@
 //!   `list_rooms` with `{}`; `get_quote` with `room`, `tier` and `hours`; `book_room` with those
 //!   and `member`; and `cancel_booking` with `id`. Then it says something, which ends the run.
 //! - It quotes and books what `wish` holds, and cancels that booking and nobody else's.
-//! - A script cannot read results. But ids count from 1 and are never used again, and the store
-//!   has given out `ids_used` of them so far.
-//! - Build it as in lesson 02: `ScriptedModel::new().call("tool", json!({…})).say("…")`.
+//!
+//! A script cannot read results. But ids count from 1 and are never used again, and the store has
+//! given out `ids_used` of them so far. Build the script as in lesson 02:
+//! `ScriptedModel::new().call("tool", json!({…})).say("…")`.
 //!
 //! Rules for `modelled_latency_ms`:
 //! - `list_rooms` takes 40 ms, `get_quote` 25, `book_room` 120 and `cancel_booking` 90.
-//! - A call counts if it reached its tool, whether or not it then failed. These calls ran with no
-//!   modelled time, so their `latency` is no help: use `tool`, `ran()` and `result.is_error`, or
-//!   as many of them as you need.
+//! - A call counts if it reached its tool, whether or not it then failed.
+//!
+//! These calls ran with no modelled time, so their `latency` is no help: use `tool`, `ran()` and
+//! `result.is_error`, or as many of them as you need.
 //!
 //! Check it with `cargo xtask grade 05c`.
 

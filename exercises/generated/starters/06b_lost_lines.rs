@@ -10,8 +10,10 @@
 //! - If the write fails, the event is lost: count it in `lost`, do not panic, and do not try it
 //!   again. The next event gets a try of its own, as the disk may have room by then.
 //! - A write that fails may leave half a line in the file, and the next line must not be glued to
-//!   it. So after a failure, and only then, put a `\n` in front of the next line, in the same write.
-//!   Readers skip blank lines.
+//!   it. So after a failure, and only then, put a `\n` in front of the next line, in the same
+//!   write.
+//!
+//! Readers skip blank lines.
 //!
 //! Check it with `cargo xtask grade 06b`.
 

@@ -5,8 +5,9 @@
 //!
 //! Rules for JSON, at any depth:
 //! - A string stays if it is exactly one of `HARMLESS`. Any other becomes `REDACTED`.
-//! - Numbers, booleans, nulls and the names of fields stay. (Here they are harmless. They would not
-//!   be if a tool took a phone number.)
+//! - Numbers, booleans, nulls and the names of fields stay.
+//!
+//! Here those are harmless. They would not be if a tool took a phone number.
 //!
 //! Rules for `scrub`, which changes an event's `kind` in place:
 //! - `EventKind::RunStarted(started)`: `started.question`, an `Option<String>`, becomes `None`.

@@ -3,8 +3,7 @@
 //! Find every run in a log, say how each one ended, and work out the run error rate.
 //!
 //! Rules for `endings`:
-//! - Every `event.run_id` in the log is a run, and has an entry. Runs are mixed, and the file may
-//!   begin after a run did.
+//! - Every `event.run_id` in the log is a run, and has an entry.
 //! - If a run has an event whose `kind` is `EventKind::RunFinished(finished)`, it is `Completed`
 //!   when `finished.status` is `Status::Completed`, and `Failed` for any other status.
 //! - If it has none, it is `Unfinished`.
@@ -14,6 +13,7 @@
 //! - It is the runs that failed or never finished, out of all runs: `Rate::new(count, total)`, both
 //!   `u64`.
 //!
+//! Runs are mixed, and the file may begin after a run did. No run has two `RunFinished` events.
 //! `Trail` and `Signals` are the answer, so leave them shut.
 //!
 //! Check it with `cargo xtask grade 07a`.

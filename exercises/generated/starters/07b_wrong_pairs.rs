@@ -6,11 +6,13 @@
 //! Rules:
 //! - There is one `Call` for each `ToolUse` event, in the order of the log.
 //! - A result belongs to the earliest call that has its `run_id` and its `call_id`, and that has no
-//!   result yet. Ids repeat across runs, and within one.
+//!   result yet.
+//! - A call is `Fate::Failed` if its result has `is_error`, and `Fate::Worked` if it does not.
 //! - A call whose result never comes is `Fate::Unknown`.
-//! - The file may begin between a call and its result. A result with no call waiting is a `Call` of
-//!   its own, at the place of that result. It has a `call_id` and a `tool`, as a request does.
+//! - A result with no call waiting is a `Call` of its own, at the place of that result. It has a
+//!   `call_id` and a `tool`, as a request does.
 //!
+//! Ids repeat across runs, and within one, and the file may begin between a call and its result.
 //! `Trail::calls` is the answer, so leave it shut.
 //!
 //! Check it with `cargo xtask grade 07b`.

@@ -8,11 +8,13 @@
 //! - A call reads every message before its own, whoever wrote it. It writes its own message.
 //! - `chars(&message.content)` counts a message's characters. Add up all that a call reads, and
 //!   only then divide by 4, rounding down. What it writes is divided the same way.
-//! - `Usage::new(read, written)` holds the two figures. Leave `estimate::of_call` shut.
+//!
+//! `Usage::new(read, written)` holds the two figures. Leave `estimate::of_call` shut.
 //!
 //! Rules for `reads_of_results`:
 //! - Give one number for each tool result, in order: how many model calls read it.
-//! - `message.tool_results()` iterates over the results in a message. There may be several.
+//!
+//! `message.tool_results()` iterates over the results in a message. There may be several.
 //!
 //! Check it with `cargo xtask grade 08a`.
 

@@ -5,15 +5,19 @@
 //!
 //! Rules:
 //! - This provider's `prompt_tokens` is everything that the model read, the `cached_tokens`
-//!   included. Each token is billed once: cached ones at `cache_read`, and the rest at `input`.
+//!   included. Each token is billed once: cached ones at `cache_read`, the rest of the prompt at
+//!   `input`, and the `completion_tokens` at `output`.
 //! - A price belongs to exactly the model that it names.
 //! - A call to a model with no price has an unknown cost. It must make the total "at least" the
-//!   cost of the other calls. `Cost::UNKNOWN` does that when it is added to a `Cost`.
-//! - The total is exact, however many calls there are. A picodollar is a millionth of a millionth
-//!   of a dollar, so a rate of one cent per million tokens is 10,000 picodollars a token.
+//!   cost of the other calls.
+//! - The total is exact, however many calls there are.
+//!
+//! A picodollar is a millionth of a millionth of a dollar, so a rate of one cent per million tokens
+//! is 10,000 picodollars a token.
 //!
 //! `Money::from_picodollars(u128)` makes money, and `Cost::from(money)` a known cost. Costs add up
-//! with `+` or `sum()`, and `Cost::from(Money::ZERO)` is the cost of nothing.
+//! with `+` or `sum()`, and `Cost::from(Money::ZERO)` is the cost of nothing. Adding
+//! `Cost::UNKNOWN` to a `Cost` makes it "at least".
 //!
 //! Check it with `cargo xtask grade 08b`.
 

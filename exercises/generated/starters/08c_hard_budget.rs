@@ -15,6 +15,9 @@
 //! - Charge a reply what its `usage`, an `Option<Usage>`, really cost. With no usage, or none that
 //!   can be priced, charge the worst case. A call that fails is not charged.
 //!
+//! Rules for `spent`:
+//! - It is what the calls so far were charged, added up.
+//!
 //! `Money` has `ZERO`, `+`, `+=` and comparisons. Add to `HardBudget` the fields that you need.
 //!
 //! Check it with `cargo xtask grade 08c`.

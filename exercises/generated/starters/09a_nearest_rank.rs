@@ -4,7 +4,7 @@
 //! can promise, and whether a day kept the promise. Leave `reservo::signals::Latencies` shut.
 //!
 //! Rules for `percentile`:
-//! - The latencies come in any order, and `percent` is from 1 to 100.
+//! - The latencies come in any order.
 //! - Sort them and count from 1. The answer is at rank `percent × count / 100`, rounded **up**. So
 //!   it is always a latency that happened, never a value between two.
 //! - No latencies have no percentile.
@@ -13,6 +13,8 @@
 //! - It is `Kept` when that percentile is at most `limit_ms`.
 //! - Otherwise it is `Broken`, with how many customers waited longer than `limit_ms`.
 //! - A day with no customers is `NoData`.
+//!
+//! `percent` is from 1 to 100.
 //!
 //! Check it with `cargo xtask grade 09a`.
 

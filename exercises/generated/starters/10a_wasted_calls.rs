@@ -6,13 +6,14 @@
 //!
 //! Rules:
 //! - `callers` come one after another. Each makes up to `attempts` calls, and stops at the first
-//!   that works. `attempts` is at least 1.
+//!   that works.
 //! - `wasted_by_count` is for the lesson's outage: it fails the first `failures` calls, whoever
 //!   makes them, and none after that.
 //! - `wasted_by_time` is for an outage that ends by the clock: it fails every call from second 0
 //!   until just before second `outage_s`. The first caller comes at second 0, and another every
-//!   `every_s` seconds, which is at least 1. Calls take no time, so all of a caller's attempts
-//!   fall in the same second.
+//!   `every_s` seconds. Calls take no time, so all of a caller's attempts fall in the same second.
+//!
+//! `attempts` and `every_s` are at least 1.
 //!
 //! Check it with `cargo xtask grade 10a`.
 

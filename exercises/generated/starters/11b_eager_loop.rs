@@ -7,11 +7,13 @@
 //! Rules:
 //! - At most `ATTEMPTS` calls in all. Return the first success, or else the last error.
 //! - Retry only `ToolError::Transient { retry_after, .. }`. Return any other error at once.
-//! - The backoff is 100 ms after the first attempt, and doubles up to `CAP`.
+//! - The backoff is 100 ms after the first attempt, and doubles after each.
 //! - `retry_after`, an `Option<Duration>`, is the service's hint of how long to wait. With one,
 //!   wait for the hint or the backoff, whichever is longer. `CAP` does not apply to a hint.
 //! - A hint longer than `LONGEST_HINT` ends the call at once, with that error.
 //! - Never wait unless another attempt follows.
+//!
+//! `CAP` is meant for the backoff, which does not grow that far in four attempts.
 //!
 //! Check it with `cargo xtask grade 11b`.
 

@@ -10,7 +10,9 @@
 //! - Every other error, such as a bad input, never reached it and shows *nothing*.
 //! - `opens_at` is the number, from 1, of the call that makes `threshold` failures in a row, or
 //!   `None` if no call does. A sign of life ends the row. A call that shows nothing neither ends
-//!   it nor adds to it, but still has its number. `threshold` is at least 1.
+//!   it nor adds to it, but still has its number.
+//!
+//! `threshold` is at least 1. No result here is `ToolError::Tripped`.
 //!
 //! Check it with `cargo xtask grade 12a`.
 

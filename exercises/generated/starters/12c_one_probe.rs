@@ -15,6 +15,8 @@
 //! - The report of a call that was admitted before the breaker last opened changes nothing, even
 //!   if the breaker has closed since.
 //!
+//! `threshold` and `cool_down` are at least 1.
+//!
 //! Check it with `cargo xtask grade 12c`.
 
 pub struct Breaker {}

@@ -5,12 +5,14 @@
 //!
 //! Rules:
 //! - One intent has one key. An intent is a run and an order: the same two give the same key, even
-//!   in a later call of `book`, and another run or another order gives another. The key's text is
-//!   up to you: `context.run_id()` is a `&str`, and an `Order` can be written with `{order}`.
+//!   in a later call of `book`, and another run or another order gives another.
 //! - Make at most `ATTEMPTS` attempts. Retry `ToolError::Transient { .. }` and
 //!   `ToolError::OutcomeUnknown(_)`, with no wait, and stop at any other error.
 //! - The answer is `Booked` once an attempt succeeds. Failing that, it is `NotSure` if any attempt
 //!   ended in `OutcomeUnknown`, and `NotBooked` only if none did.
+//!
+//! The key's text is up to you: `context.run_id()` is a `&str`, and an `Order` can be written with
+//! `{order}`.
 //!
 //! Check it with `cargo xtask grade 13b`.
 

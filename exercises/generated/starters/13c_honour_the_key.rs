@@ -16,7 +16,8 @@
 //! - After `NotSent`, the key is forgotten, so the charge can be tried again.
 //! - After `NoReply`, the card may have been charged: the key gets `Hold` until someone finds out,
 //!   and calls `finish` again with `Charged` or `NotSent`.
-//! - `finish` is only called for a key that is under way or in doubt.
+//!
+//! `finish` is only called for a key that is under way or in doubt.
 //!
 //! Check it with `cargo xtask grade 13c`.
 

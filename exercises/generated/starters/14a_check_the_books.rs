@@ -4,15 +4,18 @@
 //! `CustomerRequest::verify` shut.
 //!
 //! Rules, of which the first that applies decides:
-//! 1. A run with no `answer` did not finish: `Verdict::ModelNotCompleted`.
-//! 2. If the store cannot be read, nobody knows: `Verdict::EvidenceMissing`.
-//! 3. If this run made exactly one booking, and its order is the one that was `asked` for, the
-//!    task is done: `Verdict::Verified(evidence)`. Other runs' bookings say nothing of this one.
-//! 4. Anything else is `Verdict::Mismatch(evidence)`.
+//! - A run with no `answer` did not finish: `Verdict::ModelNotCompleted`.
+//! - If the store cannot be read, nobody knows: `Verdict::EvidenceMissing`.
+//! - If this run made exactly one booking, and its order is the one that was `asked` for, the
+//!   task is done: `Verdict::Verified(evidence)`. Other runs' bookings say nothing of this one.
+//! - Anything else is `Verdict::Mismatch(evidence)`.
 //!
-//! What the answer says plays no part. A `Booking` has an `id`, an `order` and a `run_id`, and
-//! orders can be compared with `==`. Make the evidence with `Evidence::record("bookings", found)`,
-//! where `found` says in your own words what you saw.
+//! Rules that always hold:
+//! - What the answer says plays no part.
+//! - Make the evidence with `Evidence::record("bookings", found)`.
+//!
+//! `found` says in your own words what you saw. A `Booking` has an `id`, an `order` and a `run_id`,
+//! and orders can be compared with `==`.
 //!
 //! Check it with `cargo xtask grade 14a`.
 

@@ -9,8 +9,9 @@
 //! - `done` is the tasks that are done, out of all tasks: `Rate::new(count, total)`. A task that
 //!   waits for review (`Outcome::SemanticReviewRequired`) is not done, and is still a task.
 //! - `cost_per_success` spreads what *every* attempt cost over the tasks that are done. With none
-//!   done there is no such figure. `Money` can be summed, and `money.per(count)` gives an
-//!   `Option<Money>`.
+//!   done there is no such figure.
+//!
+//! `Money` can be summed, and `money.per(count)` gives an `Option<Money>`.
 //!
 //! Check it with `cargo xtask grade 14b`.
 

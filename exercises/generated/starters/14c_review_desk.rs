@@ -8,12 +8,12 @@
 //! - That holds for a settled case too: a verdict on the old answer says nothing of a new one.
 //! - But to propose the very answer that a case already has changes nothing, not even its author.
 //!
-//! Rules for `review`, which refuses with the first of these that applies, and then changes nothing:
-//! 1. `UnknownCase`: nothing was proposed for it.
-//! 2. `Stale`: `review.saw` is not the case's current answer.
-//! 3. `NotIndependent`: the reviewer is that answer's author, or is blank or only spaces.
-//!
-//! Otherwise the review settles the case, and overrules any earlier review of it.
+//! Rules for `review`:
+//! - It refuses with the first of the next three that applies, and then changes nothing.
+//! - `UnknownCase`: nothing was proposed for it.
+//! - `Stale`: `review.saw` is not the case's current answer.
+//! - `NotIndependent`: the reviewer is that answer's author, or is blank or only spaces.
+//! - Otherwise the review settles the case, and overrules any earlier review of it.
 //!
 //! Rules for `outcome`:
 //! - `Outcome::SemanticReviewRequired` while it waits, `Outcome::TaskSucceeded` if its review

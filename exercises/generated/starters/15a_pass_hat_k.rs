@@ -9,8 +9,10 @@
 //!   without putting any back, and getting only successes:
 //!   `s/n × (s-1)/(n-1) × …`, with `k` factors. With fewer than `k` successes it is 0.
 //! - pass^k is the mean of the tasks' chances. Every task weighs the same, however many trials it has.
-//! - It is `None` if there are no trials, or if any task has fewer than `k`. `k` is at least 1.
-//! - A task may have hundreds of trials. The check rounds your figure to four decimals.
+//! - It is `None` if there are no trials, or if any task has fewer than `k`.
+//! - A task may have hundreds of trials.
+//!
+//! `k` is at least 1. The check rounds your figure to four decimals.
 //!
 //! Check it with `cargo xtask grade 15a`.
 

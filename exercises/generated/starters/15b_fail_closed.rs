@@ -8,11 +8,13 @@
 //!   enough p95, and a low enough cost per run. A figure exactly at its limit meets it.
 //! - A figure that misses its limit gives `Broken`, and one that is not known gives `Unknown`.
 //!   The number of runs is always known.
-//! - `success.value()` is an `Option<f64>`, and `None` when nothing was counted. `cost.exact()` is
-//!   an `Option<Money>`, and `None` when any part of the cost has no price: the cost is then
-//!   unknown, however large its known part.
+//! - The success rate is unknown when nothing was counted. The cost is unknown when any part of it
+//!   has no price, however large its known part.
 //! - Give every objection, in any order, so that one does not hide the next. The gate opens when
 //!   the list is empty.
+//!
+//! `success.value()` is an `Option<f64>` and `cost.exact()` an `Option<Money>`. Each is `None` when
+//! its figure is unknown.
 //!
 //! Check it with `cargo xtask grade 15b`.
 

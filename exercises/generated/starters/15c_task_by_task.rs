@@ -5,15 +5,15 @@
 //! gone up as down, like a coin. Build the gate that notices when too many went down.
 //!
 //! Rules, of which the first that applies decides:
-//! 1. Every task of the baseline must have been tried at least `MIN_TRIALS` times on both sides.
-//!    If not, give `Untested` with those that were not. Tasks that only the candidate has play no
-//!    part in any rule.
-//! 2. A baseline with fewer than `MIN_TASKS` tasks gives `TooFew`.
-//! 3. A task is *worse* if its share of successes fell, and *better* if it rose. The two sides may
-//!    have different numbers of trials. Tasks that stayed the same are not coins: leave them out.
-//!    Of `n` coins, heads lead tails by about √n by luck. So give `Worse`, with the worse tasks, if
-//!    `worse - better` is more than 3 × √(worse + better).
-//! 4. Otherwise `Pass`.
+//! - Every task of the baseline must have been tried at least `MIN_TRIALS` times on both sides.
+//!   If not, give `Untested` with those that were not. Tasks that only the candidate has play no
+//!   part in any rule.
+//! - A baseline with fewer than `MIN_TASKS` tasks gives `TooFew`.
+//! - A task is *worse* if its share of successes fell, and *better* if it rose. The two sides may
+//!   have different numbers of trials. Tasks that stayed the same are not coins: leave them out.
+//!   Of `n` coins, heads lead tails by about √n by luck. So give `Worse`, with the worse tasks, if
+//!   `worse - better` is more than 3 × √(worse + better).
+//! - Otherwise `Pass`.
 //!
 //! Each `Rate` is a task's successes (`count`) out of its trials (`total`). Name tasks in any order.
 //!

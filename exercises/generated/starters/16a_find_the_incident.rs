@@ -7,12 +7,13 @@
 //!   `kind.is_outage()`. That leaves out the model's bad inputs, and a tool that says no.
 //! - Failures with the same `result.tool` and the same kind are one incident for as long as each
 //!   comes at most `gap_seconds` after the one before.
-//! - Times are whole seconds: `event.ts` is an `Option`, and `ts.as_second()` gives an `i64`. Leave
-//!   out an event that has no time.
+//! - An incident lasts `from` its first failure `to` its last, and `failed_calls` counts them.
+//! - Times are whole seconds. Leave out an event that has no time.
 //! - Runs overlap, so the lines of a log are not in order of time.
 //! - Return the incidents in any order. A failure on its own is one too.
 //!
-//! An `ErrorKind` can be copied, compared, sorted, and used as the key of a map.
+//! `event.ts` is an `Option`, and `ts.as_second()` gives an `i64`. An `ErrorKind` can be copied,
+//! compared, sorted, and used as the key of a map.
 //!
 //! Check it with `cargo xtask grade 16a`.
 

@@ -10,10 +10,12 @@
 //!   confirmation may be invented.
 //! - `booked_twice`: visits with two or more bookings, whatever the customer was told.
 //! - `refund_cents`: the price, `booking.order.slot.price_cents()`, of every booking of a visit but
-//!   its first. The bookings come oldest first.
+//!   its first.
 //! - `false_confirmations`: visits that were told of a booking and have none.
 //! - `never_told`: visits with at least one booking that were told of none. A run that failed told
 //!   the customer nothing, and may still have booked.
+//!
+//! The bookings come oldest first.
 //!
 //! Check it with `cargo xtask grade 16b`.
 
