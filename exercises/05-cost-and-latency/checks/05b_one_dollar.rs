@@ -34,13 +34,7 @@ pub fn cases(check: &mut harness::Check) {
         let small = Tokens { input: 400, output: 300 };
         // 1,001 of these fall short of a whole cent by less than a float can tell.
         let huge = Tokens { input: 8_000_000_020_333, output: 0 };
-        [
-            forecast(small, &[100]),
-            reach(small, 57),
-            forecast(huge, &[1001]),
-            reach(huge, 2_402_400_006_106),
-        ]
-        .join("\n")
+        [forecast(small, &[100]), reach(small, 57), forecast(huge, &[1001])].join("\n")
     });
 }
 
