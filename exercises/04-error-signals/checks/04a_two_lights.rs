@@ -7,7 +7,7 @@ use reservo::cost::Money;
 use reservo::log::ErrorKind;
 use reservo::rooms::runs::{self, ScriptedRun};
 use reservo::rooms::{self, MemoryBookings};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::exercise::lights;
 
@@ -72,9 +72,12 @@ pub fn cases(check: &mut harness::Check) {
                 ToolError::CircuitOpen { tool: "list_rooms".to_owned(), wait },
                 ToolError::Tripped { cause: Box::new(ToolError::transient("down")), wait },
             ];
-            shown(&errors.map(failing_twice))
+            shown(&errors.map(Err).map(tried_twice))
         },
     );
+    check.case("a call that works at its second attempt has not failed", || {
+        shown(&[tried_twice(Ok(json!([])))])
+    });
     check.case("no runs is no data", || lit(Vec::new()));
 }
 
@@ -91,12 +94,12 @@ fn lit(batch: Vec<(ScriptedRun, u32)>) -> String {
     shown(&batch.into_iter().map(run).collect::<Vec<_>>())
 }
 
-/// A run that answers, after a call that was tried twice and ended with `error`.
-fn failing_twice(error: ToolError) -> Result<Answer, RunError> {
+/// A run that answers, after a call that was tried twice and ended with `outcome`.
+fn tried_twice(outcome: Result<Value, ToolError>) -> Result<Answer, RunError> {
     let tools = rooms::tools(MemoryBookings::shared()).replace("list_rooms", |real| {
         FnTool::new(real.spec().clone(), move |_, context| {
             context.record_retry(None, 1, ErrorKind::Transient, Duration::ZERO);
-            Err(error.clone())
+            outcome.clone()
         })
     });
     let mut model = ScriptedModel::new().call("list_rooms", json!({})).say("No pude.");
