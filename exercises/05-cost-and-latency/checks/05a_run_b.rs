@@ -79,6 +79,9 @@ pub fn cases(check: &mut harness::Check) {
             Some(ToolError::transient("no connection")),
             Some(ToolError::OutcomeUnknown("no answer".to_owned())),
             Some(ToolError::Panic("a bug".to_owned())),
+            // These two stop an attempt, and the ones before it have taken their time.
+            Some(ToolError::OutOfTime),
+            Some(ToolError::CircuitOpen { tool: "book_room".to_owned(), wait: Duration::ZERO }),
         ];
         let line = |error: Option<ToolError>| {
             let mut answer = run(runs::b());

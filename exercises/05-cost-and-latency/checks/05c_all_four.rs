@@ -88,6 +88,11 @@ pub fn cases(check: &mut harness::Check) {
         let open = ToolError::CircuitOpen { tool: "any".to_owned(), wait: Duration::from_secs(1) };
         [ToolError::OutOfTime, open].map(of_each_tool).join("\n")
     });
+    check.case("a call that reached its tool counts, even if its retry was stopped", || {
+        let mut stopped = call("book_room", Some(ToolError::OutOfTime));
+        (stopped.attempts, stopped.latency) = (1, Some(Duration::ZERO));
+        format!("latencia: {} ms", modelled_latency_ms(&[stopped]))
+    });
 }
 
 /// A store in which each of these runs has made one booking.
