@@ -37,13 +37,13 @@ pub fn cases(check: &mut harness::Check) {
         scrubbed(events)
     });
     check.case("content that was never logged is not made up", || {
-        let events = one_call("list_rooms", json!({}));
+        let events = ["list_rooms", "order_coffee"].map(|tool| one_call(tool, json!({}))).concat();
         scrubbed(events.iter().map(without_content).collect())
     });
     check.case("every harmless word stays, and nothing that is only like one", || {
         let harmless = json!(["Focus", "Studio", "Boardroom", "basic", "pro"]);
         let alike = json!(["focus", "PRO", " pro", "pro\n", "Board", "basic pro", "5550123", ""]);
-        both_ways([harmless, alike])
+        both_ways([harmless, json!({"member": "Focus"}), alike])
     });
     check.case("numbers, booleans, nulls and the names of fields stay", || {
         both_ways([json!({"member": 5_550_123, "año": [0, -1, 2.5], "Ana": false, "note": null})])
