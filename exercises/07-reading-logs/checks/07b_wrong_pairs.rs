@@ -55,6 +55,14 @@ pub fn cases(check: &mut harness::Check) {
             ("ana", "call_0", "get_quote", Worked),
         ])
     });
+    check.case("the ids alone pair a result, whichever tool it names", || {
+        let log = [
+            of_ana(ToolUse::new("call_0", "list_rooms")),
+            of_ana(ToolUse::new("call_0", "get_quote")),
+            of_ana(ToolResult::new("call_0", "get_quote", true)),
+        ];
+        format!("{:?}", calls(&log).iter().map(|call| call.fate).collect::<Vec<_>>())
+    });
     check.case("a result whose call is not in the file is a call of its own", || {
         paired(&[
             ("julia", "toolu_01", "list_rooms", Asked),
@@ -100,7 +108,9 @@ pub fn cases(check: &mut harness::Check) {
         let call = |error: Option<ErrorKind>| {
             let id = error.map_or("no_error".to_owned(), |error| error.to_string());
             let result = ToolResult::new(&id, "book_room", error.is_some()).error_kind(error);
-            [of_ana(ToolUse::new(&id, "book_room")), of_ana(result.attempts(2))]
+            let rejected = matches!(error, Some(ErrorKind::InvalidInput | ErrorKind::UnknownTool));
+            let attempts = if rejected { 0 } else { 2 };
+            [of_ana(ToolUse::new(&id, "book_room")), of_ana(result.attempts(attempts))]
         };
         let errors = [
             ErrorKind::InvalidInput,

@@ -101,6 +101,16 @@ pub fn cases(check: &mut harness::Check) {
             [model_call(None), result(false), retry(), breaker_changed(), extra, result(false)];
         in_brief(&log_of([turn.clone(), turn].concat()), "run-1")
     });
+    check.case("a model call is a step and is priced, whatever stopped it", || {
+        let line = |reason: &str| {
+            let call =
+                log::ModelCall::new("atlas").stop_reason(reason.to_owned()).usage(Usage::new(9, 1));
+            format!("{reason}: {}", in_brief(&log_of([call.into()]), "run-1"))
+        };
+        ["stop_sequence", "max_tokens", "model_context_window_exceeded", "refusal", "pause_turn"]
+            .map(line)
+            .join("\n")
+    });
     check.case("every error is a failed call, of any kind or of none", || {
         let errors = [
             ErrorKind::InvalidInput,
