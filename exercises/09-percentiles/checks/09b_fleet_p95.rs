@@ -25,7 +25,10 @@ pub fn cases(check: &mut harness::Check) {
             |is_error| [worked(9, 120), calls(30, None, is_error), worked(1, 900)].concat();
         [true, false].map(|is_error| p95(&[server(is_error)])).join("\n")
     });
-    check.case("a call of 0 ms counts", || p95(&[[worked(19, 0), worked(1, 900)].concat()]));
+    check.case("a call of 0 ms counts", || {
+        let server = |is_error| [calls(19, Some(0), is_error), worked(1, 900)].concat();
+        [false, true].map(|is_error| p95(&[server(is_error)])).join("\n")
+    });
     check.case("another tool's calls do not count", || {
         let tools = [("get_quote", 7000), ("book_room", 150), ("book_room_v2", 900), ("book", 400)];
         let server = tools.map(|(tool, ms)| Call { tool, latency_ms: Some(ms), is_error: false });
