@@ -60,6 +60,12 @@ pub fn cases(check: &mut harness::Check) {
             .write(down("book_room"))
             .ask("book_room")
     });
+    check.case("of a result, only the tool and the kind of error matter", || {
+        let mut desk = Desk::healthy();
+        let never_sent = result("book_room", Some(ErrorKind::Timeout)).attempts(0);
+        let no_kind = ToolResult::new("toolu_01", "book_room", true);
+        [never_sent, no_kind].map(|result| desk.write(result).ask("book_room")).concat()
+    });
     check.case("a note reads no line twice, whichever tool it is asked about", || {
         let tools = ["book_room", "book_room_v2", "list_rooms", "get_quote"];
         let mut desk = Desk::healthy();
