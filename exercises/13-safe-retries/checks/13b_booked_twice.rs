@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use reservo::agent::{Context, FnTool, ToolError, Toolbox, Violation};
-use reservo::clock::{Clock, FakeClock, later};
+use reservo::clock::{Clock, FakeClock};
 use reservo::rooms::{self, Bookings, MemoryBookings, Order, Room, Tier};
 
 use super::exercise::book;
@@ -14,6 +14,7 @@ use Mishap::{
 /// A run's id, and the room, the tier, the hours and the member of an order in it.
 type Intent = (&'static str, Room, Tier, u8, &'static str);
 const ANA: Intent = ("run-1", Room::Focus, Tier::Pro, 3, "Ana");
+const HOUR: Duration = Duration::from_secs(3600);
 
 /// The errors that are not tried again, and that leave no doubt.
 const FINAL: [Mishap; 6] = [SaysNo, CircuitOpen, Tripped, OutOfTime, NoSuchTool, BadInput];
@@ -128,14 +129,14 @@ fn run(mishaps: &[Mishap], intents: &[Intent]) -> String {
 
     let clock = Arc::new(FakeClock::new());
     let answer = |&(run_id, room, tier, hours, member): &Intent| {
-        // Each call comes an hour later. `set` leaves the uptime alone, so only waits add to it.
-        clock.set(later(clock.now(), Duration::from_secs(3600)));
+        // Each call comes an hour later, by the date and by the uptime.
+        clock.sleep(HOUR);
         let order = Order::new(room, tier, hours, member).expect("the order is valid");
         book(&unlucky, &order, &Context::new(run_id, clock.clone()))
     };
     let answers: Vec<_> = intents.iter().map(answer).collect();
     let booked = bookings.list().expect("memory can be read").len();
-    let waited = if clock.uptime().is_zero() { "" } else { ", after waiting" };
+    let waited = if clock.uptime() == HOUR * intents.len() as u32 { "" } else { ", after waiting" };
     format!(
         "{mishaps:?}: told {answers:?}, attempts {}, bookings {booked}{waited}\n",
         attempts.load(Relaxed)
