@@ -30,9 +30,10 @@ pub fn cases(check: &mut harness::Check) {
         ])
     });
     check.case("a new answer does not inherit the old one's verdict", || {
-        // The last step goes back to the first answer, which is then a new one too.
-        let steps = |verdict| [FOCUS, verdict, Proposes("run-1", "model", "Studio"), FOCUS];
-        play(steps(YES)) + &play(steps(NO))
+        // Going back to the first answer makes it a new one too, which can be reviewed.
+        let steps =
+            |verdict, author| [FOCUS, verdict, Proposes("run-1", author, "Studio"), FOCUS, YES];
+        ["model", "Raúl"].map(|author| play(steps(YES, author)) + &play(steps(NO, author))).concat()
     });
     check.case("nobody reviews their own answer, be they model or person", || {
         let rewrite = Proposes("run-1", "Inés", "Studio");
