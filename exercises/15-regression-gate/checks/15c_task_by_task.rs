@@ -32,7 +32,15 @@ pub fn cases(check: &mut harness::Check) {
     });
     check.case("a task that was dropped is untested, and a new one plays no part", || {
         let with_new = tasks(&[(30, 2, 4), (20, 0, 1)]);
-        format!("{}\n{}", decide(&half(), &tasks(&[(28, 4, 4)])), decide(&half(), &with_new))
+        let (dropped, hard_ones) = (tasks(&[(28, 4, 4)]), tasks(&[(28, 2, 4), (2, 0, 4)]));
+        [decide(&half(), &dropped), decide(&hard_ones, &dropped), decide(&half(), &with_new)]
+            .join("\n")
+    });
+    check.case("a task is found by its id, not by its place", || {
+        let mut renamed = half();
+        renamed.remove("task-15");
+        renamed.insert("task-00".to_owned(), Rate::new(2, 4));
+        decide(&half(), &renamed)
     });
     check.case("no data, or too little, does not pass", || {
         let (none, few) = (Tasks::new(), tasks(&[(29, 4, 4)]));
