@@ -79,10 +79,12 @@ pub fn cases(check: &mut harness::Check) {
         describe(&log, 60)
     });
     check.case("each failure counts once, even in the same second or after retries", || {
-        let retried =
-            ToolResult::new("toolu_02", "book_room", true).error_kind(Timeout).attempts(3);
+        let after = |attempts: u32| {
+            let result = ToolResult::new("toolu_02", "book_room", true).error_kind(Timeout);
+            Event::new(at(0), "run-2", result.attempts(attempts))
+        };
         let failure = || failed("book_room", Timeout, 0);
-        describe(&[failure(), failure(), Event::new(at(0), "run-2", retried)], 60)
+        describe(&[failure(), failure(), after(3), after(0)], 60)
     });
     check.case("the gap is the one that is given, even 0", || {
         let log = [0, 0, 1, 3, 4000].map(|second| failed("book_room", Timeout, second));
