@@ -45,7 +45,13 @@ pub fn cases(check: &mut harness::Check) {
         latency(&run(ScriptedRun::new("Cancela la reserva 9", model)))
     });
     check.case("spaces and emoji are characters like any other", || {
-        tokens(&[Message::user(vec![Block::text("  Hola  🙂🙂🙂🙂\n\n\n\n")])])
+        let text = "    Hola🙂🙂🙂🙂\n\n\n\n";
+        let content = text.to_owned();
+        let result = ToolResult { tool_use_id: "toolu_01".to_owned(), content, is_error: false };
+        let line = |(name, block)| format!("{name}, {}", tokens(&[Message::user(vec![block])]));
+        [("in a text", Block::text(text)), ("in a result", Block::ToolResult(result))]
+            .map(line)
+            .join("\n")
     });
     check.case("every block of a message counts", || {
         let input = json!({"id": 12});

@@ -89,9 +89,14 @@ pub fn cases(check: &mut harness::Check) {
         [ToolError::OutOfTime, open].map(of_each_tool).join("\n")
     });
     check.case("a call that reached its tool counts, even if its retry was stopped", || {
-        let mut stopped = call("book_room", Some(ToolError::OutOfTime));
-        (stopped.attempts, stopped.latency) = (1, Some(Duration::ZERO));
-        format!("latencia: {} ms", modelled_latency_ms(&[stopped]))
+        let stopped_after = |attempts| {
+            let mut stopped = call("book_room", Some(ToolError::OutOfTime));
+            (stopped.attempts, stopped.latency) = (attempts, Some(Duration::ZERO));
+            modelled_latency_ms(&[stopped])
+        };
+        // The rules leave open whether each attempt takes the tool's time again.
+        let counts = [2, 3].map(|attempts| stopped_after(attempts) >= 120);
+        format!("latencia: {} ms\nit counts after 2 and 3 attempts: {counts:?}", stopped_after(1))
     });
 }
 
