@@ -28,9 +28,10 @@ pub fn cases(check: &mut harness::Check) {
         let leaked = ["julia", "quiere", "boardroom"].iter().any(|word| line.contains(word));
         format!("{}a word of hers is in the line: {leaked}", read_back(TS, "run-2", step()))
     });
-    check.case("a rejected call has no latency, which is not 0 ms", || {
+    check.case("a call with no latency, such as a rejected one, is not a call of 0 ms", || {
         let (call_id, tool) = ("toolu_02", "get_quote");
-        read_back(TS, "run-3", Step::ToolResult { call_id, tool, is_error: true, latency_ms: None })
+        let step = |is_error| Step::ToolResult { call_id, tool, is_error, latency_ms: None };
+        [true, false].map(|is_error| read_back(TS, "run-3", step(is_error))).concat()
     });
     check.case("a call that ran and failed keeps its latency", || {
         let (call_id, tool, latency_ms) = ("toolu_01", "cancel_booking", Some(90));
