@@ -52,7 +52,11 @@ pub fn cases(check: &mut harness::Check) {
         after_the_end(Status::Refused)
     });
     check.case("one event of any kind makes a run, and only an end finishes it", || {
-        read(all_but_an_end())
+        let untimed = [
+            Event::new(None, "run-1", started()),
+            Event::new(None, "run-2", finished(Status::Completed)),
+        ];
+        format!("{}\nevents with no time:\n{}", read(all_but_an_end()), report(&untimed))
     });
     check.case("the status decides, not whether the task was done", || {
         let ends = |outcome| {
@@ -84,9 +88,12 @@ fn finished(status: Status) -> EventKind {
 /// Reads a log of these lines, each with the number or the name of its run.
 fn read(lines: impl IntoIterator<Item = (impl Display, EventKind)>) -> String {
     let event = |(run, kind)| Event::new(FakeClock::START, &format!("run-{run}"), kind);
-    let events: Vec<_> = lines.into_iter().map(event).collect();
-    let runs = endings(&events).into_iter().map(|(run, ending)| format!("{run} {ending:?}\n"));
-    format!("{}run error rate: {}", runs.collect::<String>(), run_error_rate(&events))
+    report(&lines.into_iter().map(event).collect::<Vec<_>>())
+}
+
+fn report(events: &[Event]) -> String {
+    let runs = endings(events).into_iter().map(|(run, ending)| format!("{run} {ending:?}\n"));
+    format!("{}run error rate: {}", runs.collect::<String>(), run_error_rate(events))
 }
 
 /// Every kind of event but `RunFinished`, each with a name for its run.

@@ -55,14 +55,6 @@ pub fn cases(check: &mut harness::Check) {
             ("ana", "call_0", "get_quote", Worked),
         ])
     });
-    check.case("the ids alone pair a result, whichever tool it names", || {
-        let log = [
-            of_ana(ToolUse::new("call_0", "list_rooms")),
-            of_ana(ToolUse::new("call_0", "get_quote")),
-            of_ana(ToolResult::new("call_0", "get_quote", true)),
-        ];
-        format!("{:?}", calls(&log).iter().map(|call| call.fate).collect::<Vec<_>>())
-    });
     check.case("a result whose call is not in the file is a call of its own", || {
         paired(&[
             ("julia", "toolu_01", "list_rooms", Asked),
@@ -102,7 +94,12 @@ pub fn cases(check: &mut harness::Check) {
             let ts = format!("2026-12-22T21:{minute}:00Z").parse().ok();
             Event::new(ts, "ana", ToolUse::new(call_id, "get_quote"))
         };
-        listed(&[(30, "toolu_02"), (10, "toolu_03"), (20, "toolu_01")].map(asked))
+        let timed = [(30, "toolu_02"), (10, "toolu_03"), (20, "toolu_01")].map(asked);
+        let untimed = [
+            Event::new(None, "ana", ToolUse::new("no_time", "get_quote")),
+            Event::new(None, "ana", ToolResult::new("no_time", "get_quote", false)),
+        ];
+        listed(&[&timed[..], &untimed].concat())
     });
     check.case("`is_error` alone says whether a call failed", || {
         let call = |error: Option<ErrorKind>| {

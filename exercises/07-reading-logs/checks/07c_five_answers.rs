@@ -91,9 +91,9 @@ pub fn cases(check: &mut harness::Check) {
             ("run_finished", log::RunFinished::new(Status::Completed).into()),
             ("run_judged", log::RunJudged::new(Outcome::TaskNotSucceeded).into()),
         ];
-        kinds
-            .map(|(name, kind)| format!("{name}: {}", in_brief(&log_of([kind]), "run-1")))
-            .join("\n")
+        let untimed = bytes(&kinds.clone().map(|(_, kind)| Event::new(None, "run-1", kind)));
+        let line = |(name, kind)| format!("{name}: {}\n", in_brief(&log_of([kind]), "run-1"));
+        kinds.map(line).concat() + "all of them, with no time: " + &in_brief(&untimed, "run-1")
     });
     check.case("only a model call ends a turn", || {
         let extra = log::ExtraUsage::new("atlas", Usage::new(9, 1)).into();
