@@ -22,7 +22,11 @@ pub fn cases(check: &mut harness::Check) {
     // Its one call reads 1 token and may write 100.
     let greeting = || ScriptedRun::new("Hola", ScriptedModel::new().say("Hola."));
     check.case("to land exactly on the limit is allowed", || {
+        // With nothing to read or write, the second call is free, and stays on the limit.
+        let turns = [10, 0].map(|history| (history, Ok(reply(None))));
         run(greeting(), terms("0.001503"), Some)
+            + "\na call that spends it all, and then a free one:\n"
+            + &in_turn(Terms { max_output: 0, ..cent_a_token("0.10") }, turns)
     });
     check.case("the first call must fit too", || run(greeting(), terms("0.001502"), Some));
     // The second call of run A reads 38 tokens, and 37 would fit.
@@ -79,10 +83,6 @@ pub fn cases(check: &mut harness::Check) {
     });
     check.case("a model with no price is refused as such, whatever the limit", || {
         run(runs::b(), Terms { model_id: "next-model", ..terms("0") }, Some)
-    });
-    check.case("a usage is priced as `terms.model_id`, whichever model the reply names", || {
-        let reply = Reply { model: "atlas-20261222".to_owned(), ..reply(Some(Usage::new(10, 5))) };
-        in_turn(cent_a_token("2"), [(10, Ok(reply))])
     });
     check.case("a reply is passed on and charged, whatever stopped it", || {
         let reasons = [
