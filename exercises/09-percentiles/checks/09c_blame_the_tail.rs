@@ -42,7 +42,7 @@ pub fn cases(check: &mut harness::Check) {
         let mixed = (0..3).flat_map(|step| runs.iter().map(move |run| run[step].clone()));
         blame(&mixed.collect::<Vec<_>>(), 95)
     });
-    check.case("a call that failed counts", || {
+    check.case("a call that failed or was cut short counts", || {
         let kinds = [
             ErrorKind::InvalidInput,
             ErrorKind::UnknownTool,
@@ -57,7 +57,11 @@ pub fn cases(check: &mut harness::Check) {
             let result = ToolResult::new("toolu_01", format!("tool_with_{kind}"), true);
             result.error_kind(kind).latency_ms(500).into()
         };
-        blame(&run_of(kinds.map(failed).into(), 4000), 95)
+        let stopped = |reason: &str| {
+            ModelCall::new("a-model").stop_reason(reason.to_owned()).latency_ms(300).into()
+        };
+        let reasons = ["max_tokens", "model_context_window_exceeded", "refusal", "pause_turn"];
+        blame(&run_of([&kinds.map(failed)[..], &reasons.map(stopped)].concat(), 5200), 95)
     });
     check.case("a rejected call adds nothing", || {
         blame(&run("a", 800, None, Status::Completed), 95)
