@@ -54,8 +54,12 @@ pub fn cases(check: &mut harness::Check) {
     });
     check.case("an ending changes its own key, and no other", || {
         let (luis, nico) = (Begin("luis", 6000), Begin("nico", 2500));
+        let julia = Begin("julia", 6000);
+        let before =
+            [luis, ANA, nico, Finish("nico", NoReply), julia, Finish("julia", Charged(78))];
+        let after = |ending| [Finish("ana", ending), luis, ANA, nico, julia];
         [Charged(77), NotSent, NoReply]
-            .map(|ending| play(&[luis, ANA, nico, Finish("ana", ending), luis, ANA, nico]))
+            .map(|ending| play(&[&before[..], &after(ending)].concat()))
             .concat()
     });
     check.case("0 is an amount and a receipt like any other", || {
