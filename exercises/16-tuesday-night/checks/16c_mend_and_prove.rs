@@ -7,6 +7,7 @@ use reservo::clock::FakeClock;
 use reservo::cost::{COURSE_MODEL, Money, Price, PriceList, TokenRate, Usage};
 use reservo::fault::{FailFirst, Fault};
 use reservo::log::{Event, ModelCall, RunFinished, Status};
+use reservo::outcome::Outcome;
 use reservo::rooms::{self, Bookings, MemoryBookings, runs};
 use reservo::signals::Signals;
 use reservo::simulation::{Batch, Simulation};
@@ -101,7 +102,9 @@ pub fn cases(check: &mut harness::Check) {
         ["list_rooms", "get_quote", "book_room", "cancel_booking"].map(line).join("\n")
     });
     check.case("the limits follow the quiet night, and are rounded down", || {
-        let quiet = steady(100, 2009, 2001);
+        // Half of its runs are successes, so a success costs twice what a run does.
+        let ends = [ended(2001), ended(2001).outcome(Outcome::TaskSucceeded)];
+        let quiet = night_of(2009, ends.into_iter().cycle().take(100));
         let line = |(cost, ms)| {
             format!("cost {cost}, p95 {ms}: {}", judge(&quiet, &steady(100, cost, ms)))
         };
