@@ -77,9 +77,7 @@ fn an_update_keeps_every_answer_and_renews_the_rest() {
         assert_eq!(course.read(&hers(path)), course.read(path));
     }
     let kept = |path| course.read(&hers(&format!(".reservo/kept/update-1/{path}")));
-    assert!(
-        kept(PAGE).contains("My note.") && kept("NEWS.md").contains("my guess")
-    );
+    assert!(kept(PAGE).contains("My note.") && kept("NEWS.md").contains("my guess"));
     assert_eq!(git(&course, "../ana", "status --short").stdout, "?? .env\n");
     as_ana(&course, "update").exits(0).says("up to date");
 }
