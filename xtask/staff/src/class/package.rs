@@ -33,7 +33,7 @@ impl Package {
         }
         ensure!(path.is_file(), "it is neither a folder nor a file");
         match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) if path.extension().is_some_and(|ending| ending == "rs") => {
+            (Some(folder), Some(name)) if is_rust(&name.to_string_lossy()) => {
                 let files = vec![name.to_string_lossy().into_owned()];
                 Ok(Self { path: folder.to_owned(), files, zip: None })
             }
@@ -93,6 +93,11 @@ impl Package {
         ensure!(path.is_file(), "it is not a plain file");
         Ok(path)
     }
+}
+
+/// Notepad adds `.txt`.
+pub fn is_rust(file: &str) -> bool {
+    file.to_lowercase().trim_end_matches(".txt").ends_with(".rs")
 }
 
 /// macOS keeps a file's attributes beside it, under its name with `._` in front.

@@ -10,7 +10,7 @@ use xtask::course::{Course, Exercise};
 use xtask::files;
 use xtask::grader::Source;
 
-use super::package::Package;
+use super::package::{Package, is_rust};
 
 /// The course's own files in these folders are named like answers.
 const COURSE_FOLDERS: [&str; 6] = ["checks", "generated", "solutions", "demos", "shared", "xtask"];
@@ -150,11 +150,6 @@ fn loose<'c>(course: &'c Course, files: &[String], notes: &mut Vec<String>) -> R
 fn names(file: &str, exercise: &Exercise) -> bool {
     let name = file_name(file).to_lowercase();
     name.contains(&exercise.stem) || name.split('.').next() == Some(exercise.id())
-}
-
-/// Notepad adds `.txt`.
-fn is_rust(file: &str) -> bool {
-    file.to_lowercase().trim_end_matches(".txt").ends_with(".rs")
 }
 
 fn file_name(file: &str) -> &str {
