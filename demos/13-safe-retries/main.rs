@@ -1,9 +1,13 @@
 //! Lesson 13: a reply is lost. One retry books twice, and another books once.
 
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use reservo::Monitor;
-use reservo::agent::{FnTool, ScriptedModel, Tool, Toolbox};
+use reservo::agent::{
+    Context, FnTool, Idempotency, ScriptedModel, Tool, ToolError, ToolSpec, Toolbox,
+};
 use reservo::clock::{FakeClock, later};
 use reservo::fault::{Fault, Outage};
 use reservo::resilience::{Keyed, Retry, RetryPolicy};
@@ -35,8 +39,24 @@ fn main() -> anyhow::Result<()> {
     lesson.part("The same with a key, and then Ana calls back");
     ana_books(&[2, 1], |tools| tools.wrap_all(Keyed::new))?;
 
+    lesson.part("A tool of your own that honours its key");
+    let tool = Keyed::new(Retry::new(print_badge()?, policy));
+    println!("caller reads  {}", tool.call(&json!({"member": "Ana"}), &Context::simulated())?);
+
     lesson.end();
     Ok(())
+}
+
+/// Prints a visitor's badge, once for each key. The reply to a new badge is always lost.
+fn print_badge() -> anyhow::Result<impl Tool> {
+    let printed = Mutex::new(HashSet::new());
+    let spec = ToolSpec::new("print_badge", "Prints a badge.", json!({"type": "object"}))?;
+    Ok(FnTool::new(spec.idempotency(Idempotency::WithKey), move |_input, context| {
+        let key = context.idempotency_key().ok_or(ToolError::Business("no key".into()))?;
+        let is_new = printed.lock().unwrap_or_else(PoisonError::into_inner).insert(key.clone());
+        println!("print_badge   {key} -> {}", if is_new { "printed" } else { "already printed" });
+        if is_new { Err(ToolError::OutcomeUnknown("no reply".into())) } else { Ok(json!("ready")) }
+    }))
 }
 
 /// Runs Ana's order once for each of `requests`: how often that run's model asks for `book_room`.

@@ -62,6 +62,17 @@ fn main() -> anyhow::Result<()> {
     }
     tally("after");
 
+    lesson.part("A guard, before the customer sees it");
+    for mut run in four_customers().into_iter().skip(1).take(2) {
+        let request = CustomerRequest::read(&run.question);
+        let observed = monitor
+            .task(&run.question)
+            .guard(|result, context| request.guard(result, context.run_id(), &*bookings))
+            .run(&agent, &mut run.model);
+        println!("the model says:     {}", observed.result?.text());
+        println!("the customer reads: {}", observed.reply.unwrap_or_default());
+    }
+
     lesson.part("1000 simulated runs");
     let batch = Simulation::new(1000, 14).run()?;
     let observed = || batch.runs.iter().map(|run| &run.observed);

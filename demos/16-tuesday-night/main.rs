@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use reservo::Observed;
 use reservo::gate::Gate;
 use reservo::log::{ErrorKind, EventKind};
 use reservo::resilience::Resilience;
@@ -27,14 +28,17 @@ fn main() -> anyhow::Result<()> {
     }
 
     lesson.part("Count the harm, against the bookings");
-    print_harm(&tuesday)?;
+    print_harm(&tuesday, model_said)?;
 
     lesson.part("Mend it, and replay the same night");
     let protect = |tools| Resilience::simulated().wrap(tools);
-    let mended = Simulation::tuesday_night(SEED).wrap(protect).run()?;
+    let mended = Simulation::tuesday_night(SEED).wrap(protect).guarded().run()?;
     print_signals(&[("Tuesday", &tuesday.signals), ("mended", &mended.signals)]);
     println!();
-    print_harm(&mended)?;
+    print_harm(&mended, model_said)?;
+
+    lesson.part("Guard it: what those customers really read");
+    print_harm(&mended, |run| run.reply.clone())?;
 
     lesson.part("Prove it: one gate, both nights");
     let gate = Gate::new()
@@ -85,12 +89,15 @@ fn outage_errors(night: &Batch) -> Vec<((String, &str, ErrorKind), usize)> {
         .collect()
 }
 
+fn model_said(run: &Observed) -> Option<String> {
+    run.result.as_ref().ok().map(|answer| answer.text())
+}
+
 /// Sets what each customer was told beside what their run really booked.
-fn print_harm(night: &Batch) -> Result<(), StoreError> {
+fn print_harm(night: &Batch, text_of: fn(&Observed) -> Option<String>) -> Result<(), StoreError> {
     let (mut booked_twice, mut false_confirmations, mut never_told, mut turned_away) = (0, 0, 0, 0);
     for run in &night.runs {
-        let answer = run.observed.result.as_ref();
-        let told = answer.is_ok_and(|answer| spanish::claims_booking(&answer.text()));
+        let told = text_of(&run.observed).is_some_and(|text| spanish::claims_booking(&text));
         let tried = run.observed.signals.tools().contains_key("book_room");
         match night.bookings.made_by(&run.observed.run_id)?.len() {
             2.. => booked_twice += 1,

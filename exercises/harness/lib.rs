@@ -41,20 +41,26 @@ impl Check {
     /// Call the exercise inside `run` only: a panic there ends this case and spares the rest.
     pub fn case(&mut self, rule: &str, run: impl FnOnce() -> String) {
         // Boxed so that an exercise compiles the body below once, not once a case.
+        self.run_case(rule, Box::new(|| (run(), String::new())));
+    }
+
+    /// Like [`Self::case`], for a case that also gives the story of what happened. The story is no
+    /// part of the snapshot: it is shown to a learner whose case fails.
+    pub fn case_with_story(&mut self, rule: &str, run: impl FnOnce() -> (String, String)) {
         self.run_case(rule, Box::new(run));
     }
 
-    fn run_case(&mut self, rule: &str, run: Box<dyn FnOnce() -> String + '_>) {
+    fn run_case(&mut self, rule: &str, run: Box<dyn FnOnce() -> (String, String) + '_>) {
         match &mut self.destination {
             Destination::Transcript(transcript) => {
-                transcript.push_str(&format!("## {rule}\n{}\n\n", tidy(&run())));
+                transcript.push_str(&format!("## {rule}\n{}\n\n", tidy(&run().0)));
             }
             Destination::Terminal => {
                 println!("## {rule}");
                 let text = catch_unwind(AssertUnwindSafe(run)).ok();
                 let panic = panics::take();
                 match (text, panic) {
-                    (Some(text), None | Some(panics::Panic { is_todo: false, .. })) => {
+                    (Some((text, _)), None | Some(panics::Panic { is_todo: false, .. })) => {
                         println!("{}\n", tidy(&text));
                     }
                     (_, panic) => {
@@ -66,23 +72,28 @@ impl Check {
             }
             Destination::Grader(record) => {
                 record.start(rule);
-                let text = catch_unwind(AssertUnwindSafe(run)).ok();
-                record.end(text.as_deref().map(tidy), panics::take());
+                let (text, story) = catch_unwind(AssertUnwindSafe(run)).ok().unzip();
+                record.end(text.as_deref().map(tidy), story, panics::take());
             }
         }
     }
 }
 
 /// The text of every case, in the form that the exercise's snapshot holds.
-pub fn transcript(cases: fn(&mut Check)) -> String {
-    match run(cases, Destination::Transcript(String::new())).destination {
+pub fn transcript(cases: impl Fn(&mut Check)) -> String {
+    match run(&cases, Destination::Transcript(String::new())).destination {
         Destination::Transcript(transcript) => transcript,
         _ => unreachable!("a check never changes its destination"),
     }
 }
 
 /// The whole of an exercise's `main`: records to the file named by the first argument, or prints.
-pub fn main(cases: fn(&mut Check)) -> ExitCode {
+pub fn main(cases: impl Fn(&mut Check)) -> ExitCode {
+    // Not generic from here on, so that no exercise has to compile it.
+    run_program(&cases)
+}
+
+fn run_program(cases: &dyn Fn(&mut Check)) -> ExitCode {
     let destination = match std::env::args_os().nth(1) {
         None => Destination::Terminal,
         Some(path) => match Record::create(path.as_ref()) {
@@ -110,7 +121,7 @@ pub fn main(cases: fn(&mut Check)) -> ExitCode {
     }
 }
 
-fn run(cases: fn(&mut Check), destination: Destination) -> Check {
+fn run(cases: &dyn Fn(&mut Check), destination: Destination) -> Check {
     let mut check = Check { destination, every_case_returned: true };
     cases(&mut check);
     check

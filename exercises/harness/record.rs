@@ -29,10 +29,18 @@ impl Record {
     }
 
     /// `text` is `None` when the case panicked.
-    pub(crate) fn end(&mut self, text: Option<String>, panic: Option<Panic>) {
+    pub(crate) fn end(
+        &mut self,
+        text: Option<String>,
+        story: Option<String>,
+        panic: Option<Panic>,
+    ) {
         if let Some(panic) = panic {
             let tag = if panic.is_todo { "todo" } else { "panic" };
             self.write(tag, &format!("{}\n{}", panic.location, panic.message));
+        }
+        if let Some(story) = story.filter(|story| !story.is_empty()) {
+            self.write("story", &story);
         }
         if let Some(text) = text {
             self.write("returned", &text);

@@ -2,7 +2,6 @@
 //! the grader reads. These tests are the only writers of those snapshots.
 
 /// One test, named like `exercise_05a::matches_its_snapshot`.
-#[allow(unused_macros, reason = "a course starts with no exercises")]
 macro_rules! exercise {
     ($module:ident, $lesson:literal, $name:literal, $solution:literal, $check:literal) => {
         // Without this path, the two below would start from a folder named after the module.
@@ -16,17 +15,30 @@ macro_rules! exercise {
 
             #[test]
             fn matches_its_snapshot() {
-                let transcript = harness::transcript(check::cases);
-                insta::with_settings!({
-                    snapshot_path => concat!("../../exercises/", $lesson, "/checks"),
-                    prepend_module_to_snapshot => false,
-                    omit_expression => true,
-                }, {
-                    insta::assert_snapshot!($name, transcript);
-                });
+                crate::assert_matches($lesson, $name, &harness::transcript(check::cases));
             }
         }
     };
+}
+
+/// The same for a stage of the project.
+macro_rules! stage {
+    ($id:ident, $folder:literal, $name:literal) => {
+        #[test]
+        fn $id() {
+            assert_matches($folder, $name, &stages::transcript::<desk::Desk>(stringify!($id)));
+        }
+    };
+}
+
+fn assert_matches(folder: &str, name: &str, transcript: &str) {
+    insta::with_settings!({
+        snapshot_path => format!("../../exercises/{folder}/checks"),
+        prepend_module_to_snapshot => false,
+        omit_expression => true,
+    }, {
+        insta::assert_snapshot!(name, transcript);
+    });
 }
 
 include!("exercises.in");

@@ -63,7 +63,8 @@ pub fn list_dir(folder: &Path) -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// Every file under `root/folder`, as a path from `root`. Links to folders are not followed.
+/// Every file under `root/folder`, as a path from `root`. Links to folders are not followed,
+/// nor is a `target` folder, which holds only what cargo built.
 pub fn walk(root: &Path, folder: &str) -> Result<Vec<String>> {
     let mut found = Vec::new();
     for name in list_dir(&root.join(folder))? {
@@ -71,11 +72,15 @@ pub fn walk(root: &Path, folder: &str) -> Result<Vec<String>> {
         let path = root.join(&relative);
         if path.is_file() {
             found.push(relative);
-        } else if path.is_dir() && !path.is_symlink() {
+        } else if path.is_dir() && !path.is_symlink() && name != "target" {
             found.extend(walk(root, &relative)?);
         }
     }
     Ok(found)
+}
+
+pub fn remove(file: &Path) -> Result<()> {
+    fs::remove_file(file).with_context(|| cannot_write(file))
 }
 
 /// Removes a folder that this program made, if it is there.
@@ -96,22 +101,6 @@ pub fn lock(folder: &Path, stop: &Stop) -> Result<fs::File> {
         std::thread::sleep(Duration::from_millis(10));
     }
     Ok(lock)
-}
-
-/// Copies `relative` to a new file under `.reservo/kept/`, and returns the copy's path.
-/// That folder is outside `target/`, so that `cargo clean` spares it.
-pub fn back_up(root: &Path, relative: &str) -> Result<String> {
-    let content = read(&root.join(relative))?;
-    let stem = Path::new(relative).file_stem().unwrap_or_default();
-    let mut number = 1;
-    loop {
-        let copy = format!(".reservo/kept/{}.{number}.rs", stem.display());
-        if !root.join(&copy).exists() {
-            write(&root.join(&copy), content)?;
-            return Ok(copy);
-        }
-        number += 1;
-    }
 }
 
 /// The files that one update replaces, under their own paths in a new folder of `.reservo/kept/`.

@@ -80,7 +80,7 @@ fn print_for_learner(course: &Course, sheet: &Sheet, whole_course: bool) {
     }
     let current = progress.current();
     match sheet.verdicts.iter().find(|v| Some(v.exercise) == current) {
-        Some(verdict) if whole_course && verdict.is_untouched() => {
+        Some(verdict) if verdict.is_untouched() && (whole_course || verdict.ending().is_none()) => {
             text::print_introduction(course, verdict.exercise);
             text::print_grade_step(verdict.exercise);
         }
@@ -101,7 +101,7 @@ fn print_success(course: &Course, sheet: &Sheet, whole_course: bool) {
         }
     }
     if whole_course {
-        text::print_finished();
+        text::print_finished(course);
     } else if let Some(last) = sheet.verdicts.last() {
         text::print_solution_step(course, last.exercise);
         text::print_step(&t!("Go on", "Sigue"), "cargo xtask");

@@ -21,6 +21,7 @@ pub mod report;
 pub mod stop;
 pub mod task;
 pub mod terminal;
+pub mod work;
 
 use std::process::ExitCode;
 
@@ -69,6 +70,7 @@ fn dispatch(staff: StaffRunner) -> Result<bool> {
         Command::Hint(ids) => learner::hint::run(course, &ids)?,
         Command::Reset(ids) => learner::reset::run(course, &ids)?,
         Command::Lang(chosen) => learner::lang(course, chosen)?,
+        Command::Keep(folder) => learner::keep::run(course, &folder)?,
         Command::Update { from } => learner::update::run(course, from.as_deref())?,
     }
     Ok(true)

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::course::{Course, Exercise};
+use crate::course::{Course, Exercise, Kind};
 use crate::grader::{Grader, Origin, Reuse, Status, Verdict};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,6 +13,7 @@ pub enum Standing {
 }
 
 pub struct Progress<'a> {
+    /// In the order in which a learner meets them.
     pub entries: Vec<(&'a Exercise, Standing)>,
 }
 
@@ -20,6 +21,7 @@ impl Standing {
     pub fn of(verdict: &Verdict) -> Self {
         match verdict.status {
             Status::Todo | Status::Fail | Status::Panic if !verdict.started => Self::NotStarted,
+            _ if verdict.earlier.is_some() => Self::NotStarted,
             status => Self::Graded(status),
         }
     }
@@ -30,27 +32,52 @@ impl Standing {
 }
 
 impl<'a> Progress<'a> {
+    fn new(mut entries: Vec<(&'a Exercise, Standing)>) -> Self {
+        entries.sort_by_key(|(exercise, _)| exercise.position());
+        // The project fails every stage that lies ahead. One is begun only when the learner has
+        // reached it, or by being the first.
+        let is_stage = |index: &usize| entries[*index].0.kind() == Kind::Stage;
+        let later_stages: Vec<usize> = (0..entries.len()).filter(is_stage).skip(1).collect();
+        for index in later_stages {
+            if !entries[index].1.passes() && !entries[index - 1].1.passes() {
+                entries[index].1 = Standing::NotStarted;
+            }
+        }
+        Self { entries }
+    }
+
     pub fn from_verdicts(verdicts: &[Verdict<'a>]) -> Self {
-        let entries = verdicts.iter().map(|v| (v.exercise, Standing::of(v)));
-        Self { entries: entries.collect() }
+        Self::new(verdicts.iter().map(|v| (v.exercise, Standing::of(v))).collect())
     }
 
     /// Grades only the files that have been touched, since no starter passes.
     pub fn load(course: &'a Course, exercises: &[&'a Exercise]) -> Result<Self> {
-        let touched = |exercise: &&Exercise| {
-            let file = std::fs::read(course.path(exercise.path()));
-            !file.is_ok_and(|bytes| course.is_starter(exercise, &bytes))
-        };
-        let touched: Vec<&Exercise> = exercises.iter().copied().filter(touched).collect();
+        let (untouched, touched): (Vec<_>, Vec<_>) = exercises
+            .iter()
+            .partition(|exercise| course.is_starter(exercise, &course.work(exercise)));
         let mut grader = Grader::new(course);
         grader.reuse = Reuse::Everything;
+        let verdicts = grader.grade(&touched, Origin::Learner)?;
+        let graded = verdicts.iter().map(|verdict| (verdict.exercise, Standing::of(verdict)));
+        let untouched = untouched.into_iter().map(|exercise| (exercise, Standing::NotStarted));
+        Ok(Self::new(graded.chain(untouched).collect()))
+    }
 
-        let mut progress =
-            Self { entries: exercises.iter().map(|&e| (e, Standing::NotStarted)).collect() };
-        for verdict in grader.grade(&touched, Origin::Learner)? {
-            progress.set(verdict.exercise, Standing::of(&verdict));
+    /// Takes in a verdict, and what that of a stage says of the others.
+    pub fn record(&mut self, verdict: &Verdict) {
+        let decisive = verdict.earlier.as_deref().unwrap_or(verdict);
+        let is_stage = |exercise: &Exercise| exercise.kind() == Kind::Stage;
+        for (exercise, standing) in &mut self.entries {
+            if *exercise == decisive.exercise {
+                *standing = Standing::of(decisive);
+            } else if is_stage(exercise) && is_stage(decisive.exercise) && decisive.started {
+                if exercise.stem < decisive.exercise.stem {
+                    *standing = Standing::Graded(Status::Pass);
+                } else if !decisive.passes() {
+                    *standing = Standing::NotStarted;
+                }
+            }
         }
-        Ok(progress)
     }
 
     pub fn set(&mut self, exercise: &Exercise, standing: Standing) {

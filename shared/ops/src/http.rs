@@ -129,6 +129,7 @@ fn about(file: &Path, error: impl fmt::Display) -> io::Error {
 }
 
 /// Where requests go, with the headers that each carries.
+#[derive(Clone)]
 pub struct Endpoint {
     url: Url,
     headers: HeaderMap,

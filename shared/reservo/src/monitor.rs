@@ -9,7 +9,7 @@ use crate::agent::{Agent, Answer, Context, IdempotencyKey, Model, RunError};
 use crate::clock::{Clock, FakeClock, SystemClock, millis};
 use crate::cost::PriceList;
 use crate::log::{Event, MemorySink, RunFinished, RunStarted, Sink, Status};
-use crate::outcome::Verdict;
+use crate::outcome::{Checked, Verdict};
 use crate::signals::Signals;
 
 /// Runs an agent with its instruments on: it names the run, records its start and end, and gives
@@ -63,8 +63,8 @@ impl Monitor {
 
     /// Runs `agent` on `question`.
     ///
-    /// A panic in the model is not caught. The log then has the run's steps and no end, just as
-    /// if the process had been killed.
+    /// A panic in the model is not caught, unless by [`CatchPanic`](crate::resilience::CatchPanic).
+    /// The log then has the run's steps and no end, just as if the process had been killed.
     pub fn run(&self, agent: &Agent, question: &str, model: &mut dyn Model) -> Observed {
         self.task(question).run(agent, model)
     }
@@ -98,6 +98,7 @@ impl Monitor {
             key: None,
             timeout: None,
             verifier: None,
+            guard: None,
         }
     }
 
@@ -107,6 +108,7 @@ impl Monitor {
 }
 
 type Verifier<'a> = Box<dyn FnOnce(&Answer, &str) -> Verdict + 'a>;
+type Guard<'a> = Box<dyn FnOnce(Result<&Answer, &RunError>, &Context) -> Checked + 'a>;
 
 /// A run that has not begun: see [`Monitor::task`].
 #[must_use = "nothing happens until `run` is called"]
@@ -118,6 +120,7 @@ pub struct Task<'a> {
     key: Option<IdempotencyKey>,
     timeout: Option<Duration>,
     verifier: Option<Verifier<'a>>,
+    guard: Option<Guard<'a>>,
 }
 
 impl<'a> Task<'a> {
@@ -148,27 +151,69 @@ impl<'a> Task<'a> {
         Self { verifier: Some(Box::new(verifier)), ..self }
     }
 
+    /// Has the run checked before the customer sees anything. `guard` gives the verdict, in the
+    /// place of any [verifier](Self::verify), and may correct [the reply](Observed::reply).
+    ///
+    /// It also gets a run that failed, which may have done its work first. Its context has no
+    /// deadline, and the time that it takes is part of the run's latency.
+    ///
+    /// ```
+    /// use reservo::Monitor;
+    /// use reservo::agent::{Agent, ScriptedModel, Toolbox};
+    /// use reservo::outcome::{Checked, Evidence};
+    ///
+    /// let refunded_orders = [12, 15];
+    /// let observed = Monitor::simulated()
+    ///     .task("Refund order 17")
+    ///     .guard(|_result, _context| {
+    ///         let done = refunded_orders.contains(&17);
+    ///         let verdict = Evidence::record("orders", format!("{refunded_orders:?}")).verdict(done);
+    ///         Checked::corrected(verdict, if done { "It is refunded." } else { "It is not refunded." })
+    ///     })
+    ///     .run(&Agent::new(Toolbox::new()), &mut ScriptedModel::new().say("Refunded!"));
+    ///
+    /// assert_eq!(observed.reply.as_deref(), Some("It is not refunded."));
+    /// assert_eq!(observed.result?.text(), "Refunded!");
+    /// # Ok::<(), reservo::agent::RunError>(())
+    /// ```
+    pub fn guard(
+        self,
+        guard: impl FnOnce(Result<&Answer, &RunError>, &Context) -> Checked + 'a,
+    ) -> Self {
+        Self { guard: Some(Box::new(guard)), ..self }
+    }
+
     /// Runs it.
     pub fn run(self, agent: &Agent, model: &mut dyn Model) -> Observed {
         let monitor = self.monitor;
         let run_id = self.run_id.unwrap_or_else(|| monitor.next_run_id());
         let memory = MemorySink::shared();
         let mut context = Context::new(&run_id, monitor.clock.clone()).with_sink(memory.clone());
-        context = monitor.sinks.iter().cloned().fold(context, Context::with_sink);
-        context = self.key.into_iter().fold(context, Context::with_idempotency_key);
+        for sink in &monitor.sinks {
+            context = context.with_sink(sink.clone());
+        }
+        if let Some(key) = self.key {
+            context = context.with_idempotency_key(key);
+        }
+        let mut agent_context = context.clone();
         if let Some(timeout) = self.timeout {
-            context = context.with_timeout(timeout);
+            agent_context = agent_context.with_timeout(timeout);
         }
 
         let question = Some(self.question.to_owned());
         context.record(RunStarted { question, task_id: self.task_id, ..RunStarted::default() });
         let started = monitor.clock.uptime();
-        let result = agent.run(self.question, model, &context);
+        let result = agent.run(self.question, model, &agent_context);
+        let checked = self.guard.map(|guard| guard(result.as_ref(), &context));
         let latency = monitor.clock.uptime().saturating_sub(started);
 
-        let verdict = self.verifier.map(|verify| match &result {
-            Ok(answer) => verify(answer, &run_id),
-            Err(_) => Verdict::ModelNotCompleted,
+        let (verdict, correction) = checked.map(|c| (c.verdict, c.correction)).unzip();
+        // The customer does not wait for a verifier, so it is no part of the latency.
+        let verdict = verdict.or_else(|| {
+            self.verifier.map(|verify| match &result {
+                Ok(answer) => verify(answer, &run_id),
+                Err(_) => Verdict::ModelNotCompleted,
+            })
         });
         context.record(RunFinished {
             status: result.as_ref().map_or_else(RunError::status, |_| Status::Completed),
@@ -177,9 +222,10 @@ impl<'a> Task<'a> {
             outcome_code: verdict.as_ref().map(|verdict| verdict.code().to_owned()),
         });
 
+        let reply = correction.flatten().or_else(|| result.as_ref().ok().map(Answer::text));
         let events = memory.events();
         let signals = Signals::of(&events, monitor.prices.clone());
-        Observed { run_id, result, verdict, latency, signals, events }
+        Observed { run_id, result, reply, verdict, latency, signals, events }
     }
 }
 
@@ -191,6 +237,9 @@ pub struct Observed {
     pub run_id: String,
     /// What the agent returned.
     pub result: Result<Answer, RunError>,
+    /// What to tell the customer: the [guard](Task::guard)'s correction, or else the answer's text.
+    /// `None` for a run that failed and was not corrected.
+    pub reply: Option<String>,
     /// Whether it did the task, if it was [verified](Task::verify).
     pub verdict: Option<Verdict>,
     /// How long it took.

@@ -24,6 +24,7 @@ pub enum Command {
     Reset(Vec<String>),
     Lang(Option<Language>),
     Update { from: Option<String> },
+    Keep(PathBuf),
     Staff(StaffCommand),
 }
 
@@ -82,6 +83,7 @@ fn grammar() -> clap::Command {
         command("reset").arg(ids().required(true)),
         command("lang").arg(Arg::new("language")),
         command("update").arg(Arg::new("from")),
+        command("keep").arg(folder.clone()),
         command("student").arg(folder),
         command("check").arg(ids()),
         command("mutants").arg(ids()),
@@ -104,6 +106,7 @@ pub fn parse() -> Result<Option<Command>> {
     };
     let ids = || values(matches, "ids");
     let word = |name| matches.get_one::<String>(name).cloned();
+    let folder = || PathBuf::from(word("folder").unwrap_or_default());
     Ok(Some(match name {
         "grade" => grade_command(matches)?,
         "watch" => Command::Watch(ids()),
@@ -114,9 +117,8 @@ pub fn parse() -> Result<Option<Command>> {
         "reset" => Command::Reset(ids()),
         "lang" => Command::Lang(word("language").as_deref().map(Language::named).transpose()?),
         "update" => Command::Update { from: word("from") },
-        "student" => {
-            Command::Staff(StaffCommand::Student(word("folder").unwrap_or_default().into()))
-        }
+        "keep" => Command::Keep(folder()),
+        "student" => Command::Staff(StaffCommand::Student(folder())),
         "check" => Command::Staff(StaffCommand::Check(ids())),
         "mutants" => Command::Staff(StaffCommand::Mutants(ids())),
         "sync" => Command::Staff(StaffCommand::Sync { starters: ids() }),

@@ -24,11 +24,11 @@ struct Entry<R> {
 
 impl Cache {
     pub fn entry(grader: &Grader, dependencies: &Dependencies, source: &Source) -> Result<Self> {
-        let Source { exercise, path, bytes } = source;
+        let Source { exercise, path, work } = source;
         // The check counts here, before the build, and again among the files read, after it.
         // If it is edited in between, no later version matches both.
         let check = grader.course.read(&exercise.check())?;
-        let key = digest(&(path, bytes, check, grader.time_limit, grader.sandbox.is_some()));
+        let key = digest(&(path, work, check, grader.time_limit, grader.sandbox.is_some()));
         let name = format!("{}-{key:016x}.json", exercise.id());
         Ok(Self { file: dependencies.runs_folder().join(name) })
     }

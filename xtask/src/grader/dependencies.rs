@@ -1,4 +1,5 @@
-//! What every exercise links against: the harness and the libraries beside it, built by cargo.
+//! What an answer links against, built by cargo: for an exercise, the harness and the libraries
+//! beside it; for the project, its stages' checks and an HTTP client as well.
 //!
 //! Asking cargo whether they are fresh costs a good part of a verdict, so the files that cargo
 //! read and wrote are remembered, and it is asked again only when one of them has changed.
@@ -15,7 +16,7 @@ use anyhow::{Context, Result, bail};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::course::Course;
+use crate::course::{Course, Kind};
 use crate::files;
 use crate::language::t;
 use crate::process::{self, Capture, Limits};
@@ -56,13 +57,30 @@ struct Manifest {
     dependencies: BTreeMap<String, IgnoredAny>,
 }
 
+/// The package whose library and dependencies an answer may name.
+struct Package {
+    name: &'static str,
+    manifest: &'static str,
+    library: &'static str,
+}
+
+const EXERCISES: Package =
+    Package { name: "reservo-exercises", manifest: "exercises/Cargo.toml", library: "harness" };
+const STAGES: Package =
+    Package { name: "reservo-stages", manifest: "exercises/stages/Cargo.toml", library: "stages" };
+
 impl Dependencies {
     /// Asks cargo only if something has changed since the last time.
-    pub fn build(course: &Course, stop: &Stop) -> Result<Self> {
+    pub fn build(course: &Course, kind: Kind, stop: &Stop) -> Result<Self> {
+        let package = match kind {
+            Kind::Exercise => &EXERCISES,
+            Kind::Stage => &STAGES,
+        };
         let target = target_folder(course);
         let (rustc, grader) = (find_rustc(), env::current_exe()?);
         // Runs belong to the build of the grader that made them, and there are two such programs.
-        let folder = target.join("grader").join(grader.file_stem().unwrap_or_default());
+        let folder =
+            target.join("grader").join(grader.file_stem().unwrap_or_default()).join(kind.code());
         let _lock = files::lock(&folder, stop)?;
         let note = folder.join("dependencies.json");
         let remembered = fs::read(&note).ok();
@@ -75,9 +93,9 @@ impl Dependencies {
         }
 
         let began = SystemTime::now();
-        let artifacts = cargo_build(course, &target, stop)?;
-        let libraries = libraries(course, &artifacts)?;
-        let sources = stamped(sources(course, &artifacts, &libraries)?);
+        let artifacts = cargo_build(course, package, &target, stop)?;
+        let libraries = libraries(course, package, &artifacts)?;
+        let sources = stamped(sources(course, &artifacts, &libraries[package.library])?);
         let edited_meanwhile = |(_, stamp): &(_, Stamp)| stamp.is_some_and(|(at, _)| at > began);
         let settled = !sources.iter().any(edited_meanwhile);
 
@@ -188,10 +206,15 @@ fn shared_std(rustc: &Path) -> Result<Option<PathBuf>> {
     Ok(printed.succeeded().then(|| printed.output.trim_end().into()))
 }
 
-fn cargo_build(course: &Course, target: &Path, stop: &Stop) -> Result<Vec<Artifact>> {
+fn cargo_build(
+    course: &Course,
+    package: &Package,
+    target: &Path,
+    stop: &Stop,
+) -> Result<Vec<Artifact>> {
     let mut cargo = process::cargo();
     cargo
-        .args(["build", "--package", "reservo-exercises", "--lib"])
+        .args(["build", "--package", package.name, "--lib"])
         .args(["--message-format=json-render-diagnostics", "--target-dir"])
         .arg(target)
         .env_remove("CARGO_BUILD_TARGET")
@@ -209,25 +232,29 @@ fn cargo_build(course: &Course, target: &Path, stop: &Stop) -> Result<Vec<Artifa
 }
 
 /// The file of each crate that an exercise may name.
-fn libraries(course: &Course, artifacts: &[Artifact]) -> Result<BTreeMap<String, PathBuf>> {
-    let manifest: Manifest = toml::from_str(&course.read("exercises/Cargo.toml")?)?;
-    let names = manifest.dependencies.keys().map(|name| name.replace('-', "_"));
+fn libraries(
+    course: &Course,
+    package: &Package,
+    artifacts: &[Artifact],
+) -> Result<BTreeMap<String, PathBuf>> {
+    let manifest: Manifest = toml::from_str(&course.read(package.manifest)?)?;
+    let names = manifest
+        .dependencies
+        .keys()
+        .filter(|name| *name != EXERCISES.name)
+        .map(|name| name.replace('-', "_"));
     let library = |name: String| {
         let artifact = artifacts.iter().rfind(|a| a.target.name == name);
         let file = artifact.and_then(|artifact| artifact.filenames.first());
         let file = file.with_context(|| format!("cargo built no library called {name}"))?;
         Ok((name, file.clone()))
     };
-    names.chain(["harness".to_owned()]).map(library).collect()
+    names.chain([package.library.to_owned()]).map(library).collect()
 }
 
 /// Every file of the course that went into the libraries.
-fn sources(
-    course: &Course,
-    artifacts: &[Artifact],
-    libraries: &BTreeMap<String, PathBuf>,
-) -> Result<Vec<PathBuf>> {
-    let mut sources = files_in_dep_info(&libraries["harness"].with_extension("d"))?;
+fn sources(course: &Course, artifacts: &[Artifact], library: &Path) -> Result<Vec<PathBuf>> {
+    let mut sources = files_in_dep_info(&library.with_extension("d"))?;
     let manifests = artifacts.iter().map(|a| a.manifest_path.clone());
     sources.extend(manifests.filter(|manifest| manifest.starts_with(&course.root)));
     sources.extend(["Cargo.toml", "Cargo.lock", ".cargo/config.toml"].map(|f| course.path(f)));

@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
-use super::{Blame, Outcome, Rejection};
-use crate::course::Exercise;
+use super::compile::PROJECT_MAIN;
+use super::{Blame, Outcome, Rejection, Source};
+use crate::course::Kind;
 use crate::git::conflict_marker_line;
 use crate::terminal::excerpt;
 
@@ -31,11 +32,14 @@ struct Span {
     is_primary: bool,
 }
 
-/// The outcome of `code`, for which rustc failed with this `output`.
-pub fn outcome(exercise: &Exercise, code: &str, output: &str) -> Outcome {
-    if let Some(line) = conflict_marker_line(code) {
-        return Outcome::Rejected(Rejection::ConflictMarker { line });
+/// The outcome of `source`, for which rustc failed with this `output`.
+pub fn outcome(source: &Source, output: &str) -> Outcome {
+    for (file, bytes) in source.files() {
+        if let Some(line) = conflict_marker_line(&String::from_utf8_lossy(bytes)) {
+            return Outcome::Rejected(Rejection::ConflictMarker { file, line });
+        }
     }
+    let exercise = source.exercise;
     let errors: Vec<Diagnostic> = output
         .lines()
         .filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok())
@@ -43,7 +47,10 @@ pub fn outcome(exercise: &Exercise, code: &str, output: &str) -> Outcome {
         .collect();
     let in_check = |error: &Diagnostic| {
         let mut spans = error.spans.iter();
-        spans.any(|s| s.is_primary && s.file_name.replace('\\', "/") == exercise.check())
+        let is_check = |file: &str| {
+            file.replace('\\', "/") == exercise.check() || file.ends_with(PROJECT_MAIN)
+        };
+        spans.any(|span| span.is_primary && is_check(&span.file_name))
     };
     let blame = if errors.iter().all(|error| error.spans.is_empty()) {
         Blame::Unknown
@@ -54,7 +61,10 @@ pub fn outcome(exercise: &Exercise, code: &str, output: &str) -> Outcome {
     };
     // rustc would advise creating the file, which cannot help.
     let wants_file = |e: &Diagnostic| e.code.as_ref().is_some_and(|c| c.code == MODULE_NOT_FOUND);
-    if blame == Blame::Exercise && errors.iter().any(wants_file) {
+    if exercise.kind() == Kind::Exercise
+        && blame == Blame::Exercise
+        && errors.iter().any(wants_file)
+    {
         return Outcome::Rejected(Rejection::OtherFile);
     }
     let mut messages: Vec<String> = errors.into_iter().map(|e| e.rendered).collect();

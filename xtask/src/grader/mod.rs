@@ -6,26 +6,29 @@
 
 mod build_dir;
 mod cache;
+mod compile;
 mod dependencies;
 mod diagnostics;
 mod record;
 pub mod snapshot;
 mod verdict;
 
-use std::fs;
+use std::collections::hash_map::{Entry, HashMap};
 use std::num::NonZero;
 use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::course::{Course, Exercise};
+use crate::course::{Course, Exercise, Kind};
 use crate::language::t;
 use crate::stop::Stop;
 use crate::terminal::{Counter, excerpt};
+use crate::work::Work;
 use build_dir::BuildDir;
 use cache::Cache;
 use dependencies::Dependencies;
@@ -64,16 +67,21 @@ pub struct Grader<'a> {
     pub reuse: Reuse,
     pub time_limit: Duration,
     pub sandbox: Option<&'a dyn Sandbox>,
+    /// Tries a stage's own cases whatever the earlier stages say, and on an untouched project too.
+    pub stages_alone: bool,
     pub stop: Stop,
+    /// Built when an answer first needs them.
+    dependencies: Mutex<HashMap<Kind, Arc<Dependencies>>>,
+    /// Each stage asks for all the earlier ones, which are tried once for each version of the work.
+    stage_outcomes: Mutex<HashMap<(String, Work), Outcome>>,
 }
 
 /// An answer to one exercise.
 pub struct Source<'a> {
     pub exercise: &'a Exercise,
-    /// What messages call the file.
+    /// Where messages say that the work is.
     pub path: String,
-    /// `None` if the file is missing or cannot be read.
-    pub bytes: Option<Vec<u8>>,
+    pub work: Work,
 }
 
 impl<'a> Source<'a> {
@@ -82,15 +90,16 @@ impl<'a> Source<'a> {
             Origin::Learner => exercise.path(),
             Origin::Solutions => exercise.solution(),
         };
-        let file = course.path(&path);
-        // Reading a named pipe would never end.
-        let bytes = file.is_file().then(|| fs::read(&file).ok()).flatten();
-        Self { exercise, path, bytes }
+        Self { exercise, work: Work::read(&course.root, exercise, &path), path }
     }
 
-    /// Whether there is a file, and it is not the starter.
+    /// Whether there is any work, and it is not the starter.
     pub fn is_started(&self, course: &Course) -> bool {
-        self.bytes.as_ref().is_some_and(|bytes| !course.is_starter(self.exercise, bytes))
+        !self.work.is_empty() && !course.is_starter(self.exercise, &self.work)
+    }
+
+    fn files(&self) -> impl Iterator<Item = (String, &[u8])> {
+        self.work.at(&self.path)
     }
 }
 
@@ -101,13 +110,15 @@ impl<'a> Grader<'a> {
             reuse: Reuse::Completed,
             time_limit: TIME_LIMIT,
             sandbox: None,
+            stages_alone: false,
             stop: Stop::default(),
+            dependencies: Mutex::default(),
+            stage_outcomes: Mutex::default(),
         }
     }
 
     pub fn grade_one(&self, exercise: &'a Exercise) -> Result<Verdict<'a>> {
-        let dependencies = Dependencies::build(self.course, &self.stop)?;
-        self.verdict(&dependencies, &Source::read(self.course, exercise, Origin::Learner))
+        self.verdict(&Source::read(self.course, exercise, Origin::Learner))
     }
 
     pub fn grade(&self, exercises: &[&'a Exercise], origin: Origin) -> Result<Vec<Verdict<'a>>> {
@@ -121,12 +132,8 @@ impl<'a> Grader<'a> {
     ///
     /// When the course or the machine is at fault. Nothing that a source does is an error.
     pub fn grade_sources(&self, sources: &[Source<'a>]) -> Result<Vec<Verdict<'a>>> {
-        if sources.is_empty() {
-            return Ok(Vec::new());
-        }
-        let dependencies = Dependencies::build(self.course, &self.stop)?;
-        // Answers to one exercise share a build folder, so one thread takes them all.
-        let batches: Vec<_> = sources.chunk_by(|a, b| a.exercise == b.exercise).collect();
+        // Answers at one path share a build folder, so one thread takes them all.
+        let batches: Vec<_> = sources.chunk_by(|a, b| a.path == b.path).collect();
         let (next, counter) = (AtomicUsize::new(0), Counter::new(sources.len()));
         let work = || {
             let mut done = Vec::new();
@@ -136,7 +143,7 @@ impl<'a> Grader<'a> {
                     return done;
                 };
                 for source in *batch {
-                    let verdict = self.verdict(&dependencies, source);
+                    let verdict = self.verdict(source);
                     if verdict.is_err() {
                         next.store(batches.len(), Ordering::Relaxed);
                     }
@@ -159,29 +166,67 @@ impl<'a> Grader<'a> {
         done.into_iter().map(|(_, verdict)| verdict).collect()
     }
 
-    fn verdict(&self, dependencies: &Dependencies, source: &Source<'a>) -> Result<Verdict<'a>> {
+    fn verdict(&self, source: &Source<'a>) -> Result<Verdict<'a>> {
         self.stop.check()?;
-        let expected = snapshot::cases(self.course, source.exercise)?;
-        let outcome = match source.bytes.as_deref().map(str::from_utf8) {
-            None => Outcome::Missing,
-            Some(Err(_)) => Outcome::Rejected(Rejection::NotUtf8),
-            Some(Ok(code)) => self.outcome(dependencies, source, code)?,
+        let Source { exercise, path, work } = source;
+        let started = source.is_started(self.course);
+        let judge = |exercise, outcome| {
+            anyhow::Ok(Verdict::new(
+                exercise,
+                snapshot::cases(self.course, exercise)?,
+                outcome,
+                started,
+            ))
         };
-        Ok(Verdict::new(source.exercise, expected, outcome, source.is_started(self.course)))
+        if work.is_empty() {
+            return judge(exercise, Outcome::Missing);
+        } else if exercise.kind() != Kind::Stage || self.stages_alone {
+            return judge(exercise, self.outcome(source)?);
+        } else if !started {
+            return judge(exercise, Outcome::NotTried);
+        }
+        for stage in self.course.stages().take_while(|stage| stage != exercise) {
+            let source = Source { exercise: stage, path: path.clone(), work: work.clone() };
+            let earlier = judge(stage, self.stage_outcome(&source)?)?;
+            if !earlier.passes() {
+                let (status, earlier) = (earlier.status, Some(Box::new(earlier)));
+                return Ok(Verdict { status, earlier, ..judge(exercise, Outcome::NotTried)? });
+            }
+        }
+        judge(exercise, self.stage_outcome(source)?)
     }
 
-    fn outcome(&self, dependencies: &Dependencies, source: &Source, code: &str) -> Result<Outcome> {
-        let cache = Cache::entry(self, dependencies, source)?;
+    fn stage_outcome(&self, source: &Source) -> Result<Outcome> {
+        let mut known = self.stage_outcomes.lock().expect("grading does not panic");
+        Ok(match known.entry((source.exercise.stem.clone(), source.work.clone())) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(unknown) => unknown.insert(self.outcome(source)?).clone(),
+        })
+    }
+
+    fn dependencies(&self, kind: Kind) -> Result<Arc<Dependencies>> {
+        let mut built = self.dependencies.lock().expect("grading does not panic");
+        Ok(match built.entry(kind) {
+            Entry::Occupied(built) => built.get().clone(),
+            Entry::Vacant(unbuilt) => unbuilt
+                .insert(Arc::new(Dependencies::build(self.course, kind, &self.stop)?))
+                .clone(),
+        })
+    }
+
+    fn outcome(&self, source: &Source) -> Result<Outcome> {
+        let dependencies = self.dependencies(source.exercise.kind())?;
+        let cache = Cache::entry(self, &dependencies, source)?;
         if let Some(run) = cache.get(self.reuse) {
             return Ok(Outcome::Ran(run));
         }
-        let build_dir = BuildDir::lock(self, dependencies, source.exercise)?;
-        let mut outcome = build_dir.compile_and_run(&source.path, code)?;
+        let build_dir = BuildDir::lock(self, &dependencies, source.exercise)?;
+        let mut outcome = build_dir.compile_and_run(source)?;
         if outcome.outside_cause().is_some() {
             self.require_starter_to_run(&build_dir, source.exercise)?;
             // The machine works now, but may not have a moment ago. Slowness is not tried twice.
             if !matches!(&outcome, Outcome::Ran(run) if matches!(run.ending, Ending::TimedOut(_))) {
-                outcome = build_dir.compile_and_run(&source.path, code)?;
+                outcome = build_dir.compile_and_run(source)?;
             }
         }
         if let Outcome::Ran(run) = &outcome {
@@ -193,8 +238,9 @@ impl<'a> Grader<'a> {
     /// Tells a failure of the machine or the course from one of an answer, by a control experiment.
     /// Messages cannot: a linker's error may be the student's, and any text can be forged.
     fn require_starter_to_run(&self, build_dir: &BuildDir, exercise: &Exercise) -> Result<()> {
-        let (id, path) = (exercise.id(), exercise.pristine());
-        let cause = build_dir.compile_and_run(&path, &self.course.read(&path)?)?.outside_cause();
+        let starter =
+            Source { exercise, path: exercise.pristine(), work: self.course.starter(exercise)? };
+        let (id, cause) = (exercise.id(), build_dir.compile_and_run(&starter)?.outside_cause());
         ensure!(
             cause.is_none(),
             t!(

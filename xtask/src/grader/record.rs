@@ -10,7 +10,7 @@ const CASE_SEPARATOR: char = '\u{1e}';
 /// How much of what a case printed is kept.
 const PRINTED_CHARS: usize = 16_000;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Run {
     pub cases: Vec<RecordedCase>,
     pub ending: Ending,
@@ -18,7 +18,7 @@ pub struct Run {
     pub printed_before_cases: String,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RecordedCase {
     pub rule: String,
     /// `None` unless the case returned.
@@ -26,6 +26,8 @@ pub struct RecordedCase {
     /// Also set when something caught the panic and the case went on to return.
     pub panic: Option<Panic>,
     pub printed: String,
+    /// What happened, if the check tells it.
+    pub story: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,6 +70,7 @@ impl Run {
                     cases.push(RecordedCase { rule: body.to_owned(), ..RecordedCase::default() })
                 }
                 ("returned", Some(case)) => case.text = Some(body.to_owned()),
+                ("story", Some(case)) => case.story = body.to_owned(),
                 ("todo" | "panic", Some(case)) => {
                     let (location, message) = body.split_once('\n').unwrap_or(("", body));
                     case.panic = Some(Panic {

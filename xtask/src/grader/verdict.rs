@@ -4,8 +4,11 @@ use super::record::{Ending, Panic, RecordedCase, Run};
 use super::snapshot::ExpectedCase;
 use crate::course::Exercise;
 
+#[derive(Clone)]
 pub enum Outcome {
     Missing,
+    /// A stage that was not tried: the project is untouched, or fails an earlier one.
+    NotTried,
     Rejected(Rejection),
     CompileError {
         /// As rustc renders them, in colour.
@@ -16,9 +19,13 @@ pub enum Outcome {
 }
 
 /// Why a file cannot be an answer, where rustc would accept it or name the wrong cause.
+#[derive(Clone)]
 pub enum Rejection {
-    NotUtf8,
+    NotUtf8 {
+        file: String,
+    },
     ConflictMarker {
+        file: String,
         line: usize,
     },
     /// It pulls in another file, with `mod` or an `include` macro.
@@ -48,7 +55,7 @@ impl Outcome {
                 Ending::TimedOut(_) if !run.cases.is_empty() => None,
                 _ => Some(format!("{}\n{}", run.ending, run.printed_before_cases)),
             },
-            Self::Missing | Self::Rejected(_) | Self::CompileError { .. } => None,
+            _ => None,
         }
     }
 }
@@ -72,6 +79,8 @@ pub struct Verdict<'a> {
     /// One for each case of the snapshot, whether or not it ran.
     pub cases: Vec<Case>,
     pub outcome: Outcome,
+    /// An earlier stage that the project fails. This one then has its status.
+    pub earlier: Option<Box<Verdict<'a>>>,
 }
 
 pub struct Case {
@@ -79,6 +88,7 @@ pub struct Case {
     pub expected: String,
     pub result: CaseResult,
     pub printed: String,
+    pub story: String,
 }
 
 pub enum CaseResult {
@@ -119,7 +129,7 @@ impl<'a> Verdict<'a> {
     ) -> Self {
         let recorded = match &outcome {
             Outcome::Ran(run) => run.cases.as_slice(),
-            Outcome::Missing | Outcome::Rejected(_) | Outcome::CompileError { .. } => &[],
+            _ => &[],
         };
         let cases: Vec<Case> = expected
             .into_iter()
@@ -128,10 +138,11 @@ impl<'a> Verdict<'a> {
             .collect();
         let status = match &outcome {
             Outcome::Missing => Status::Missing,
+            Outcome::NotTried => Status::Todo,
             Outcome::Rejected(_) | Outcome::CompileError { .. } => Status::CompileError,
             Outcome::Ran(run) => status_of(run, &cases),
         };
-        Self { exercise, status, started, cases, outcome }
+        Self { exercise, status, started, cases, outcome, earlier: None }
     }
 
     pub fn passes(&self) -> bool {
@@ -157,7 +168,7 @@ impl<'a> Verdict<'a> {
     pub fn ending(&self) -> Option<&Ending> {
         match &self.outcome {
             Outcome::Ran(run) => Some(&run.ending),
-            Outcome::Missing | Outcome::Rejected(_) | Outcome::CompileError { .. } => None,
+            _ => None,
         }
     }
 
@@ -187,6 +198,7 @@ impl Case {
             expected: expected.text,
             result,
             printed: recorded.map(|r| r.printed.clone()).unwrap_or_default(),
+            story: recorded.map(|r| r.story.clone()).unwrap_or_default(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The learner's commands, apart from `grade`.
 
 pub mod hint;
+pub mod keep;
 pub mod reset;
 pub mod review;
 mod saves;
@@ -28,7 +29,7 @@ pub fn status(course: &Course) -> Result<()> {
     say!();
     let Some(exercise) = progress.current() else {
         if progress.passed() > 0 {
-            text::print_finished();
+            text::print_finished(course);
         }
         return Ok(());
     };
@@ -59,8 +60,16 @@ pub fn solution(course: &Course, ids: &[String], anyway: bool) -> Result<bool> {
     for exercise in exercises {
         let (id, path) = (exercise.id(), exercise.solution());
         if anyway || Progress::load(course, &[exercise])?.passed() == 1 {
-            say!("{}\n", style(format!("// {}", course.display_path(&path))).cyan());
-            say!("{}", course.read(&path)?);
+            let modules = &exercise.lesson.about.modules;
+            let mut files: Vec<_> =
+                modules.iter().map(|module| format!("{path}/{module}")).collect();
+            if files.is_empty() {
+                files.push(path);
+            }
+            for file in files {
+                say!("{}\n", style(format!("// {}", course.display_path(&file))).cyan());
+                say!("{}", course.read(&file)?);
+            }
         } else {
             all_shown = false;
             say!(

@@ -1,6 +1,6 @@
 //! `cargo xtask reset`: the starter again, once a copy of the learner's work is safe.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::hint;
 use crate::course::{Course, Exercise};
@@ -9,27 +9,26 @@ use crate::language::t;
 use crate::terminal::say;
 
 pub fn run(course: &Course, ids: &[String]) -> Result<()> {
-    course.select(ids)?.into_iter().try_for_each(|exercise| restore(course, exercise))
+    let mut exercises = course.select(ids)?;
+    // The stages are all one project.
+    exercises.dedup_by_key(|exercise| exercise.path());
+    exercises.into_iter().try_for_each(|exercise| restore(course, exercise))
 }
 
 pub fn restore(course: &Course, exercise: &Exercise) -> Result<()> {
-    let (id, path) = (exercise.id(), exercise.path());
-    let starter = course.read(&exercise.pristine()).with_context(|| {
-        t!(
-            "{id} has no pristine starter; restore exercises/generated/ with git",
-            "falta la copia original de {id}; restaura exercises/generated/ con git"
-        )
-    })?;
+    let (path, starter, work) = (exercise.path(), course.starter(exercise)?, course.work(exercise));
     let shown = course.display_path(&path);
-    let mut kept = None;
-    if course.has(&path) {
-        if course.is_starter(exercise, &files::read(&course.path(&path))?) {
-            say!("{}", t!("{shown} is already the starter.", "{shown} ya es el original."));
-            return Ok(());
-        }
-        kept = Some(course.display_path(&files::back_up(&course.root, &path)?));
+    if course.is_starter(exercise, &work) {
+        say!("{}", t!("{shown} is already the starter.", "{shown} ya es el original."));
+        return Ok(());
     }
-    files::write(&course.path(&path), starter)?;
+    // A file that is there and cannot be read cannot be kept, so it is not replaced either.
+    for (file, _) in starter.at(&path).filter(|(file, _)| course.has(file)) {
+        files::read(&course.path(file))?;
+    }
+    let kept = (!work.is_empty()).then(|| work.back_up(&course.root, &path)).transpose()?;
+    let kept = kept.map(|kept| course.display_path(&kept));
+    starter.write_over(&work, &course.root, &path)?;
     hint::reset(course, exercise)?;
     say!("{}", t!("{shown} is the starter again.", "{shown} vuelve a ser el original."));
     if let Some(kept) = kept {

@@ -30,7 +30,10 @@ pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
         exercises.retain(|&e| progress.is_started(e) || progress.current() == Some(e));
     }
     let verdicts = Grader::new(course).grade(&exercises, Origin::Learner)?;
-    let steps: Vec<Step> = verdicts.iter().flat_map(steps).collect();
+    // A stage that waits for an earlier one would show that one's cases again.
+    let is_repeat =
+        |v: &&Verdict| v.earlier.as_ref().is_some_and(|e| exercises.contains(&e.exercise));
+    let steps: Vec<Step> = verdicts.iter().filter(|v| !is_repeat(v)).flat_map(steps).collect();
     if steps.is_empty() {
         nothing_to_review();
     } else if stdin().is_terminal() && stdout().is_terminal() {
@@ -64,6 +67,7 @@ fn nothing_to_review() {
 }
 
 fn steps<'a>(verdict: &'a Verdict<'a>) -> Vec<Step<'a>> {
+    let verdict = verdict.earlier.as_deref().unwrap_or(verdict);
     let mut cases: Vec<_> = verdict.cases.iter().filter(|case| case.failed()).map(Some).collect();
     if verdict.snapshot_is_stale() || (cases.is_empty() && !verdict.passes()) {
         cases = vec![None];

@@ -1,10 +1,10 @@
 //! Notices saved exercises by reading them. File events would be lost on some mounts and when an
 //! editor saves by renaming, and file times are too coarse on others; content is neither.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::course::{Course, Exercise};
+use crate::work::Work;
 
 /// How often the exercises that are not on the screen are read.
 const SWEEP: Duration = Duration::from_millis(300);
@@ -12,24 +12,25 @@ const SWEEP: Duration = Duration::from_millis(300);
 const GRACE: Duration = Duration::from_millis(500);
 
 pub struct Saves<'a> {
+    course: &'a Course,
     files: Vec<File<'a>>,
     last_sweep: Instant,
 }
 
 struct File<'a> {
     exercise: &'a Exercise,
-    path: PathBuf,
-    content: Option<Vec<u8>>,
+    content: Work,
     blank_since: Option<Instant>,
 }
 
 impl<'a> Saves<'a> {
     pub fn new(course: &'a Course) -> Self {
-        let files = course.exercises.iter().map(|exercise| {
-            let path = course.path(exercise.path());
-            File { exercise, content: std::fs::read(&path).ok(), path, blank_since: None }
-        });
-        Self { files: files.collect(), last_sweep: Instant::now() }
+        let file = |exercise| File { exercise, content: course.work(exercise), blank_since: None };
+        Self {
+            course,
+            files: course.exercises.iter().map(file).collect(),
+            last_sweep: Instant::now(),
+        }
     }
 
     /// The exercises that have changed since they were last reported.
@@ -38,24 +39,25 @@ impl<'a> Saves<'a> {
         if sweep {
             self.last_sweep = Instant::now();
         }
-        let due = self.files.iter_mut().filter(|f| sweep || f.exercise == on_screen);
-        due.filter_map(|file| file.has_changed().then_some(file.exercise)).collect()
+        let due = self.files.iter_mut().filter(|f| sweep || f.exercise.path() == on_screen.path());
+        due.filter_map(|file| file.has_changed(self.course).then_some(file.exercise)).collect()
     }
 
     /// For a change that was no save: takes the file as it is now, and does not report it.
     pub fn ignore_change(&mut self, exercise: &Exercise) {
         if let Some(file) = self.files.iter_mut().find(|file| file.exercise == exercise) {
-            file.content = std::fs::read(&file.path).ok();
+            file.content = self.course.work(exercise);
         }
     }
 }
 
 impl File<'_> {
-    fn has_changed(&mut self) -> bool {
-        let content = std::fs::read(&self.path).ok();
+    fn has_changed(&mut self, course: &Course) -> bool {
+        let content = course.work(self.exercise);
         let changed = content != self.content;
+        let is_blank = |name: &String| content.files.get(name).is_none_or(Vec::is_empty);
         if changed
-            && content.as_ref().is_none_or(Vec::is_empty)
+            && self.content.files.keys().any(is_blank)
             && self.blank_since.get_or_insert_with(Instant::now).elapsed() < GRACE
         {
             return false;

@@ -108,6 +108,9 @@ fn finish_merge(course: &Course, git: &Git, merged_cleanly: &[String]) -> Result
         }
     }
     let backup = Backup::new(&course.root);
+    if let Some(stage) = course.stages().next() {
+        keep_project(course, git, stage, &backup)?;
+    }
     for path in conflicts(git)? {
         // As git left it, with both sides and whatever the learner has done about them.
         let kept = course.has(&path).then(|| backup.save(&path)).transpose()?;
@@ -128,6 +131,22 @@ fn finish_merge(course: &Course, git: &Git, merged_cleanly: &[String]) -> Result
         }
     }
     commit(git, "Bring in a course update")
+}
+
+/// Once it is begun, the project is the learner's as a whole, and no part of a new starter enters it.
+fn keep_project(course: &Course, git: &Git, stage: &Exercise, backup: &Backup) -> Result<()> {
+    let path = stage.path();
+    let tree = |revision, path: &str| git.run(&["rev-parse", &format!("{revision}:{path}")]).ok();
+    let is_starter = |revision| tree(revision, &path) == tree(revision, &stage.pristine());
+    let is_changed = !git.succeeds(&["diff", "--cached", "--quiet", "--", &path]);
+    let has_conflict = conflicts(git)?.iter().any(|file| file.starts_with(&path));
+    if has_conflict || (is_changed && is_starter("MERGE_HEAD") && !is_starter("HEAD")) {
+        for (file, _) in course.work(stage).at(&path) {
+            backup.save(&file)?;
+        }
+        git.run(&["restore", "--source=HEAD", "--staged", "--worktree", "--", &path])?;
+    }
+    Ok(())
 }
 
 /// `None` if the learner has not begun the exercise.

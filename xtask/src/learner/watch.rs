@@ -138,12 +138,14 @@ impl<'a> Watch<'a> {
                 self.asks_to_reset = false;
                 let previous = self.current;
                 if !saved.contains(&previous) {
-                    self.current = saved[0];
+                    // A save of the project is one of every stage.
+                    let unfinished = saved.iter().find(|exercise| !self.progress.passes(exercise));
+                    self.current = unfinished.unwrap_or(&saved[saved.len() - 1]);
                 }
                 // "Save all", a formatter or git has changed more than the exercise now shown.
                 let mut others = saved;
                 others.extend(self.verdict.is_none().then_some(previous));
-                others.retain(|&other| other != self.current);
+                others.retain(|&other| other.path() != self.current.path());
                 self.update_standings(&others)?;
                 return Ok(Next::Grade(Reuse::Completed));
             }
@@ -179,7 +181,7 @@ impl<'a> Watch<'a> {
             'y' | 's' if is_answer => self.reset()?,
             _ if is_answer => say!("{}", t!("Left as it is.", "Se queda como está.")),
             'x' => {
-                let id = self.current.id();
+                let id = self.current.path();
                 let question = t!(
                     "Bring back the starter of {id}? A copy of your work is kept. (y/n)",
                     "¿Recuperar el original de {id}? Se guarda una copia de tu trabajo. (s/n)"
@@ -222,8 +224,10 @@ impl<'a> Watch<'a> {
     fn reset(&mut self) -> Result<()> {
         new_screen();
         reset::restore(self.course, self.current)?;
-        self.saves.ignore_change(self.current);
-        self.progress.set(self.current, Standing::NotStarted);
+        for exercise in self.course.exercises.iter().filter(|e| e.path() == self.current.path()) {
+            self.saves.ignore_change(exercise);
+            self.progress.set(exercise, Standing::NotStarted);
+        }
         (self.verdict, self.reviewed) = (None, 0);
         say!();
         text::print_introduction(self.course, self.current);
@@ -233,7 +237,7 @@ impl<'a> Watch<'a> {
     fn show(&mut self, verdict: Verdict<'a>) {
         let (course, exercise) = (self.course, verdict.exercise);
         let newly_passed = verdict.passes() && !self.progress.passes(exercise);
-        self.progress.set(exercise, Standing::of(&verdict));
+        self.progress.record(&verdict);
         new_screen();
         if self.progress.is_untouched() {
             text::print_welcome();
@@ -249,7 +253,7 @@ impl<'a> Watch<'a> {
             text::print_failure(course, &verdict);
         }
         match self.progress.next_after(exercise) {
-            None => text::print_finished(),
+            None => text::print_finished(course),
             Some(next) if newly_passed => {
                 text::print_introduction(course, next);
                 self.current = next;

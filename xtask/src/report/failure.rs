@@ -3,7 +3,7 @@
 use console::style;
 
 use super::diff;
-use crate::course::Course;
+use crate::course::{Course, Exercise, Kind};
 use crate::grader::snapshot::WRITE_SNAPSHOTS;
 use crate::grader::{Blame, Case, CaseResult, Ending, Outcome, Panic, Rejection, Verdict};
 use crate::hints::rule_for_learner;
@@ -14,6 +14,7 @@ use crate::terminal::{escape_controls, excerpt, say, wrap};
 const ROWS_AROUND_ERRORS: usize = 12;
 /// The height of a screen that cannot be measured.
 const USUAL_ROWS: usize = 40;
+const SHORT_STORY_LINES: usize = 16;
 const SHORT_PRINTED_LINES: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,12 +26,28 @@ pub enum Detail {
 /// The first thing that is wrong.
 pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
     let id = verdict.exercise.id();
+    if let Some(earlier) = &verdict.earlier {
+        if earlier.ending().is_some() {
+            let earlier = earlier.exercise.id();
+            print_advice(t!(
+                "A stage passes only while the earlier ones do, and {earlier} does not.",
+                "Una etapa solo se supera mientras se superen las anteriores, y {earlier} falla."
+            ));
+        }
+        return explain(course, earlier, detail);
+    }
     match &verdict.outcome {
+        Outcome::NotTried => print_advice(t!(
+            "The project is as it was handed out. It is graded once you have changed it.",
+            "El proyecto está tal como se entregó. Se corrige en cuanto lo cambies."
+        )),
         Outcome::Missing => print_advice(t!(
             "The file is missing or cannot be read. `cargo xtask reset {id}` brings back the starter.",
             "El archivo no existe o no se puede leer. `cargo xtask reset {id}` recupera el original."
         )),
-        Outcome::Rejected(rejection) => print_advice(rejected(rejection, id)),
+        Outcome::Rejected(rejection) => {
+            print_advice(escape_controls(&rejected(rejection, verdict.exercise)))
+        }
         Outcome::CompileError { messages, blame } => print_compile_errors(messages, *blame, detail),
         Outcome::Ran(_) if verdict.snapshot_is_stale() => {
             let (check, snapshot) = (verdict.exercise.check(), verdict.exercise.snapshot());
@@ -81,7 +98,20 @@ pub fn explain_case(course: &Course, verdict: &Verdict, case: &Case, detail: Det
         say!("  {}", t!("Expected:", "Se esperaba:"));
         say!("{}", style(excerpt(&case.expected, usize::MAX)).green());
     }
+    if !case.story.is_empty() {
+        let most = if detail == Detail::Short { SHORT_STORY_LINES } else { usize::MAX };
+        say!("  {}\n{}", t!("What happened:", "Lo que pasó:"), first_and_last(&case.story, most));
+    }
     print_output(&case.printed, detail);
+}
+
+/// A story ends with the answer and the ledger, so a long one loses its middle.
+fn first_and_last(story: &str, most: usize) -> String {
+    let mut lines: Vec<&str> = story.lines().collect();
+    if lines.len() > most {
+        lines.splice(most / 2..lines.len() - most / 2, ["…"]);
+    }
+    excerpt(&lines.join("\n"), usize::MAX)
 }
 
 /// What the learner's own code printed, in any case.
@@ -116,15 +146,20 @@ fn show_panic(course: &Course, lead: &str, panic: &Panic) {
     }
 }
 
-fn rejected(rejection: &Rejection, id: &str) -> String {
+fn rejected(rejection: &Rejection, exercise: &Exercise) -> String {
+    let id = exercise.id();
     match rejection {
-        Rejection::NotUtf8 => t!(
-            "The file is not UTF-8, the only encoding that Rust reads. Save it again as UTF-8.",
-            "El archivo no está en UTF-8, la única codificación que lee Rust. Vuelve a guardarlo como UTF-8."
+        Rejection::NotUtf8 { file } => t!(
+            "{file} is not UTF-8, the only encoding that Rust reads. Save it again as UTF-8.",
+            "{file} no está en UTF-8, la única codificación que lee Rust. Vuelve a guardarlo como UTF-8."
         ),
-        Rejection::ConflictMarker { line } => t!(
-            "The file has git conflict markers, from line {line}: a merge left two versions in it. Keep the lines that you want, and delete those that start with <<<<<<<, ======= and >>>>>>>. After a `git pull`, `cargo xtask update` does that for you; `cargo xtask reset {id}` starts again.",
-            "El archivo tiene marcas de conflicto de git, desde la línea {line}: una fusión dejó dos versiones. Conserva las líneas que quieras y borra las que empiezan por <<<<<<<, ======= y >>>>>>>. Tras un `git pull`, `cargo xtask update` lo hace por ti; `cargo xtask reset {id}` empieza de nuevo."
+        Rejection::ConflictMarker { file, line } => t!(
+            "{file} has git conflict markers, from line {line}: a merge left two versions in it. Keep the lines that you want, and delete those that start with <<<<<<<, ======= and >>>>>>>. After a `git pull`, `cargo xtask update` does that for you; `cargo xtask reset {id}` starts again.",
+            "{file} tiene marcas de conflicto de git, desde la línea {line}: una fusión dejó dos versiones. Conserva las líneas que quieras y borra las que empiezan por <<<<<<<, ======= y >>>>>>>. Tras un `git pull`, `cargo xtask update` lo hace por ti; `cargo xtask reset {id}` empieza de nuevo."
+        ),
+        Rejection::OtherFile if exercise.kind() == Kind::Stage => t!(
+            "The project pulls in another file from outside its src/ folder. Only that folder is graded, so copy the code into it.",
+            "El proyecto incorpora otro archivo de fuera de su carpeta src/. Solo se corrige esa carpeta, así que copia ahí el código."
         ),
         Rejection::OtherFile => t!(
             "The file pulls in another file, with `mod` or an `include` macro. An answer is graded by itself, so put all its code in this file.",

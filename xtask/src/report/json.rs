@@ -43,5 +43,6 @@ fn exercise(course: &Course, verdict: &Verdict) -> Value {
         "cases_passed": verdict.cases_passed(),
         "cases_total": verdict.cases.len(),
         "failure": failure,
+        "kind": exercise.kind().code(),
     })
 }

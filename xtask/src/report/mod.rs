@@ -47,13 +47,19 @@ impl<'a> Sheet<'a> {
 
 /// Why an exercise does not pass, for machines: without colour, and never translated.
 pub fn reason(verdict: &Verdict) -> Option<String> {
+    if let Some(earlier) = &verdict.earlier {
+        return Some(format!("{} does not pass: {}", earlier.exercise.id(), reason(earlier)?));
+    }
     let run = match &verdict.outcome {
         _ if verdict.passes() => return None,
         Outcome::Missing => return Some("the file is missing or cannot be read".into()),
+        Outcome::NotTried => return Some("the project has not been started".into()),
         Outcome::Rejected(rejection) => {
             return Some(match rejection {
-                Rejection::NotUtf8 => "the file is not UTF-8".into(),
-                Rejection::ConflictMarker { line } => format!("git conflict marker at line {line}"),
+                Rejection::NotUtf8 { .. } => "the file is not UTF-8".into(),
+                Rejection::ConflictMarker { file, line } => {
+                    format!("git conflict marker at {file}:{line}")
+                }
                 Rejection::OtherFile => "the file pulls in another file".into(),
                 Rejection::Assembly => "the file uses assembly, which can pull in a file".into(),
             });

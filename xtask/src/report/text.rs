@@ -4,7 +4,7 @@ use console::{StyledObject, measure_text_width, style};
 
 use super::Sheet;
 use super::failure::{self, Detail};
-use crate::course::{Course, Exercise};
+use crate::course::{Course, Exercise, Kind};
 use crate::grader::{Status, Verdict};
 use crate::language::{Language, t};
 use crate::progress::{Progress, Standing};
@@ -119,7 +119,9 @@ pub fn print_introduction(course: &Course, exercise: &Exercise) {
     let (next, stem) = (t!("Next:", "Siguiente:"), style(&exercise.stem).bold());
     say!("{next} {stem}  ({})", course.title(lesson));
     print_step(&t!("Read", "Lee"), &course.display_path(&course.page_for_learner(lesson)));
-    if course.exercises_of(lesson).next() == Some(exercise) && course.has(&lesson.demo()) {
+    if exercise.kind() == Kind::Stage {
+        print_step(&t!("Run", "Ejecuta"), &format!("cargo desk {}", exercise.id()));
+    } else if course.exercises_of(lesson).next() == Some(exercise) && course.has(&lesson.demo()) {
         let command = format!("cargo run --bin demo-{}", lesson.number());
         print_step(&t!("Run", "Ejecuta"), &command);
     }
@@ -131,8 +133,8 @@ pub fn print_failure(course: &Course, verdict: &Verdict) {
     print_headline(verdict);
     failure::explain(course, verdict, Detail::Short);
     say!();
-    // The starters are in English, so the task in any other language is on the lesson's page.
-    if Language::current() != Language::English {
+    // A stage's task is on its page. So is an exercise's, in any language but its starter's.
+    if verdict.exercise.kind() == Kind::Stage || Language::current() != Language::English {
         let page = course.page_for_learner(&verdict.exercise.lesson);
         print_step(&t!("Task", "Enunciado"), &course.display_path(&page));
     }
@@ -169,10 +171,19 @@ pub fn print_solution_step(course: &Course, exercise: &Exercise) {
     }
 }
 
-pub fn print_finished() {
+pub fn print_finished(course: &Course) {
     let text = t!(
         "Every exercise passes. You have finished the course.",
         "Has superado todos los ejercicios. Terminaste el curso."
     );
-    say!("{}", style(text).green().bold());
+    say!("{}\n", style(text).green().bold());
+    say!(
+        "{}",
+        t!(
+            "Take your desk with you, put a real model behind it, and then instrument an agent of your own:",
+            "Llévate tu proyecto, ponle un modelo real y después instrumenta un agente tuyo:"
+        )
+    );
+    print_step(&t!("Keep it", "Llévatelo"), "cargo xtask keep ../my-desk");
+    print_step(&t!("Read", "Lee"), &course.display_path(&course.translated("docs/next")));
 }

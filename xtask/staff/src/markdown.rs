@@ -1,4 +1,4 @@
-//! The two things that are read from a page: its fenced blocks and its links.
+//! What is read from a page: its fenced blocks, its links and its lists.
 
 use std::ops::Range;
 
@@ -60,6 +60,20 @@ pub fn blocks(page: &str) -> Vec<Block> {
 fn source_in(comment: &str) -> Option<String> {
     let inside = comment.trim().strip_prefix("<!--")?.strip_suffix("-->")?;
     Some(inside.trim().strip_prefix("from:")?.trim().to_owned())
+}
+
+/// The list items between this heading and the next, as Markdown, each on one line.
+pub fn items_under(page: &str, heading: &str) -> Vec<String> {
+    let (mut items, mut is_under) = (Vec::new(), false);
+    for (event, span) in events(page) {
+        let mut words = page[span].split_whitespace().skip(1);
+        match event {
+            Event::Start(Tag::Heading { .. }) => is_under = words.by_ref().eq(heading.split(' ')),
+            Event::Start(Tag::Item) if is_under => items.push(words.collect::<Vec<_>>().join(" ")),
+            _ => {}
+        }
+    }
+    items
 }
 
 /// Of a picture inside a link, only the picture is given, so that no two links overlap.

@@ -6,23 +6,24 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
-use xtask::course::{Course, Exercise};
+use xtask::course::{Course, Exercise, Kind};
 use xtask::files;
-use xtask::grader::{Grader, Source, Status};
+use xtask::grader::{Grader, Origin, Source, Status};
 use xtask::process::{self, Capture};
 use xtask::terminal::say;
+use xtask::work::Work;
 
 use crate::problems::Problems;
 use crate::wrong_answers;
 
 /// Many mutants never end.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
-const MANIFEST: &str =
-    "[workspace]\n[package]\nname = 'solution'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n";
+const MANIFEST: &str = "[workspace]\n[package]\nname = 'solution'\nedition = '2024'\n";
 
 /// The part of `cargo mutants --list --json` that matters here.
 #[derive(Deserialize)]
 struct Listed {
+    file: String,
     span: Span,
     replacement: String,
 }
@@ -43,16 +44,26 @@ struct Position {
 /// Whether every mutant that passes is on file as equivalent.
 pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
     course.require_solutions()?;
-    let exercises = course.select(ids)?;
+    let mut exercises = course.select(ids)?;
+    // The project has one solution, and its last stage asks for all that the others do.
+    exercises.retain(|&e| e.kind() == Kind::Exercise || course.stages().last() == Some(e));
     let (mut sources, mut changed_lines) = (Vec::new(), Vec::new());
     for &exercise in &exercises {
-        let solution = course.read(&exercise.solution())?;
+        let solution = Source::read(course, exercise, Origin::Solutions).work.normalized();
         for mutant in list(&solution)? {
-            let code = mutant.apply_to(&solution);
+            let rest = if exercise.kind() == Kind::Stage {
+                mutant.file.replacen("src", "", 1)
+            } else {
+                String::new()
+            };
+            let mut work = solution.clone();
+            let code = mutant.apply_to(&String::from_utf8_lossy(&work.files[&rest]));
             let number = mutant.span.start.line;
             let words = code.lines().nth(number - 1).unwrap_or_default().split_whitespace();
-            changed_lines.push((number, words.collect::<Vec<_>>().join(" ")));
-            sources.push(Source { exercise, path: exercise.solution(), bytes: Some(code.into()) });
+            let place = format!("{}{rest}:{number}", exercise.solution());
+            changed_lines.push((place, words.collect::<Vec<_>>().join(" ")));
+            work.files.insert(rest, code.into_bytes());
+            sources.push(Source { exercise, path: exercise.solution(), work });
         }
     }
     let mut grader = Grader::new(course);
@@ -76,7 +87,7 @@ pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
 fn check_survivors<'a>(
     course: &Course,
     exercise: &Exercise,
-    survivors: impl Iterator<Item = &'a (usize, String)>,
+    survivors: impl Iterator<Item = &'a (String, String)>,
     problems: &mut Problems,
 ) -> Result<()> {
     let (id, path) = (exercise.id(), exercise.lesson.wrong_answers());
@@ -84,11 +95,11 @@ fn check_survivors<'a>(
         wrong_answers::of_lesson(course, &exercise.lesson)?.remove(id).unwrap_or_default();
     let equivalent: BTreeSet<&String> = on_file.equivalent.iter().map(|e| &e.mutant).collect();
     let mut unused = equivalent.clone();
-    for (number, line) in survivors {
+    for (place, line) in survivors {
         unused.remove(line);
         if !equivalent.contains(line) {
             let what = format!("`{line}` passes; add a case, or [[{id}.equivalent]] to {path}");
-            problems.add(&format!("{}:{number}", exercise.solution()), what);
+            problems.add(place, what);
         }
     }
     for line in unused {
@@ -98,10 +109,13 @@ fn check_survivors<'a>(
 }
 
 /// cargo-mutants reads packages, so the solution becomes one.
-fn list(solution: &str) -> Result<Vec<Listed>> {
+fn list(solution: &Work) -> Result<Vec<Listed>> {
     let package = tempfile::tempdir()?;
     files::write(&package.path().join("Cargo.toml"), MANIFEST)?;
-    files::write(&package.path().join("lib.rs"), solution)?;
+    for (rest, code) in solution.files.iter().filter(|(rest, _)| *rest != "/main.rs") {
+        let file = if rest.is_empty() { "/lib.rs" } else { rest };
+        files::write(&package.path().join(format!("src{file}")), code)?;
+    }
     let mut cargo = process::cargo();
     cargo.args(["mutants", "--list", "--json"]).current_dir(package.path());
     let listed = process::run_tool(cargo, Capture::Stdout)?;

@@ -1,12 +1,11 @@
 //! `cargo xtask sync`: writes every file that follows from the lessons' folders.
 
-use std::fs;
+use anyhow::Result;
 
-use anyhow::{Context, Result};
-
-use xtask::course::{Course, Exercise};
+use xtask::course::{Course, Exercise, Kind};
 use xtask::files;
 use xtask::terminal::say;
+use xtask::work::Work;
 
 const LIST_START: &str = "bin = [ # Written by `cargo xtask sync`.";
 const LIST_ITEM: &str = "  { name = ";
@@ -37,14 +36,16 @@ pub fn run(course: &Course, renew: &[String]) -> Result<()> {
             say!("wrote {}", file.path);
         }
     }
-    for exercise in &course.exercises {
-        copy_starter(course, exercise, renew.contains(&exercise))?;
+    let mut exercises = course.select(&[])?;
+    exercises.dedup_by_key(|exercise| exercise.path());
+    for exercise in exercises {
+        copy_starter(course, exercise, renew.iter().any(|named| named.path() == exercise.path()))?;
     }
     for path in orphans(course)? {
         if path.contains("/starters/") {
-            files::back_up(&course.root, &path)?;
+            Work::of_one_file(files::read(&course.path(&path))?).back_up(&course.root, &path)?;
         }
-        fs::remove_file(course.path(&path)).with_context(|| format!("cannot remove {path}"))?;
+        files::remove(&course.path(&path))?;
         say!("removed {path}");
     }
     Ok(())
@@ -52,22 +53,21 @@ pub fn run(course: &Course, renew: &[String]) -> Result<()> {
 
 fn copy_starter(course: &Course, exercise: &Exercise, renew: bool) -> Result<()> {
     let (path, pristine, id) = (exercise.path(), exercise.pristine(), exercise.id());
-    if !course.has(&path) {
+    let (starter, old) =
+        (course.work(exercise).normalized(), course.starter(exercise).unwrap_or_default());
+    if starter.is_empty() {
         say!("{path} is missing");
         return Ok(());
-    }
-    let starter = course.read(&path)?;
-    if course.has(&pristine) {
-        if course.read(&pristine)? == starter {
-            return Ok(());
-        }
+    } else if starter == old {
+        return Ok(());
+    } else if !old.is_empty() {
         if !renew {
             say!("{path} has changed; if it is the new starter: cargo xtask sync --starters {id}");
             return Ok(());
         }
-        files::back_up(&course.root, &pristine)?;
+        old.back_up(&course.root, &pristine)?;
     }
-    files::write(&course.path(&pristine), starter)?;
+    starter.write_over(&old, &course.root, &pristine)?;
     say!("wrote {pristine}");
     Ok(())
 }
@@ -76,11 +76,10 @@ fn copy_starter(course: &Course, exercise: &Exercise, renew: bool) -> Result<()>
 pub fn generated(course: &Course) -> Result<Vec<Generated>> {
     let demos = course.lessons.iter().filter(|l| course.has(&l.demo()));
     let demos = demos.map(|l| (format!("demo-{}", l.number()), l.demo()));
-    let exercises = course.exercises.iter();
-    let exercises = exercises.map(|e| (format!("exercise-{}", e.id()), e.entry()));
-    let mut all =
-        vec![manifest(course, "demos/", demos)?, manifest(course, "exercises/", exercises)?];
-    all.extend(course.exercises.iter().map(entry));
+    let exercises = course.exercises.iter().filter(|e| e.kind() == Kind::Exercise);
+    let bins = exercises.clone().map(|e| (format!("exercise-{}", e.id()), e.entry()));
+    let mut all = vec![manifest(course, "demos/", demos)?, manifest(course, "exercises/", bins)?];
+    all.extend(exercises.map(entry));
     // An edition for students has no solutions.
     if course.has("solutions") {
         all.push(solution_tests(course));
@@ -93,7 +92,7 @@ pub fn orphans(course: &Course) -> Result<Vec<String>> {
     let mut found = files::walk(&course.root, "exercises/generated/bins")?;
     found.extend(files::walk(&course.root, "exercises/generated/starters")?);
     let owned = |path: &String| {
-        let owns = |e: &Exercise| e.entry() == *path || e.pristine() == *path;
+        let owns = |e: &Exercise| e.entry() == *path || path.starts_with(&e.pristine());
         course.exercises.iter().any(owns)
     };
     found.retain(|path| path.ends_with(".rs") && !owned(path));
@@ -151,14 +150,14 @@ fn main() -> std::process::ExitCode {{
 fn solution_tests(course: &Course) -> Generated {
     let mut content = String::from("// Written by `cargo xtask sync`.\n");
     for exercise in course.exercises.iter().filter(|e| course.has(&e.solution())) {
-        content += &format!(
-            "exercise!(exercise_{}, \"{}\", \"{}\", \"../../{}\", \"../../{}\");\n",
-            exercise.id(),
-            exercise.lesson.folder,
-            exercise.stem,
-            exercise.solution(),
-            exercise.check(),
-        );
+        let (id, folder, stem) = (exercise.id(), &exercise.lesson.folder, &exercise.stem);
+        let (solution, check) = (exercise.solution(), exercise.check());
+        content += &match exercise.kind() {
+            Kind::Exercise => format!(
+                "exercise!(exercise_{id}, \"{folder}\", \"{stem}\", \"../../{solution}\", \"../../{check}\");\n"
+            ),
+            Kind::Stage => format!("stage!({id}, \"{folder}\", \"{stem}\");\n"),
+        };
     }
     Generated { path: "solutions/tests/exercises.in".into(), content }
 }

@@ -9,14 +9,19 @@ use anyhow::{Result, ensure};
 use fnv::FnvHasher;
 
 use crate::problems::Problems;
-use xtask::course::{Course, Lesson};
+use xtask::course::{Course, Kind, Lesson};
 use xtask::grader::snapshot;
 use xtask::language::Language::{English, Spanish};
 use xtask::terminal::say;
 use xtask::{files, hints, task};
 
 /// The pages outside the lessons that are translated: the name for `stamp`, and the path's stem.
-const MANUAL: [(&str, &str); 2] = [("readme", "README"), ("glossary", "docs/glossary")];
+const MANUAL: [(&str, &str); 4] = [
+    ("readme", "README"),
+    ("glossary", "docs/glossary"),
+    ("project-page", "docs/project"),
+    ("next", "docs/next"),
+];
 
 struct Translation {
     path: String,
@@ -118,7 +123,7 @@ impl Translation {
     /// A Spanish page also gives the tasks, which in English are in the starters.
     fn of_page(course: &Course, lesson: &Lesson) -> Result<Self> {
         let mut english = course.read(&lesson.page(English))?;
-        for exercise in course.exercises_of(lesson) {
+        for exercise in course.exercises_of(lesson).filter(|e| e.kind() == Kind::Exercise) {
             english +=
                 &task::header(&course.read(&exercise.pristine())?).trim_end().replace("//!", " ");
         }

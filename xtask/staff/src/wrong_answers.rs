@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use xtask::course::{Course, Lesson};
+use xtask::work::Work;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +23,7 @@ pub struct WrongAnswer {
     /// Words of the rule that it breaks, as the task has them.
     pub rule: String,
     pub mistake: String,
-    /// Each is a text that stands once in the solution, and what replaces it.
+    /// Each is a text that stands once in all the solution's files, and what replaces it.
     edits: Vec<(String, String)>,
 }
 
@@ -46,13 +47,17 @@ pub fn of_lesson(course: &Course, lesson: &Lesson) -> Result<BTreeMap<String, On
 }
 
 impl WrongAnswer {
-    pub fn apply_to(&self, solution: &str) -> Result<String> {
-        let mut code = solution.to_owned();
+    pub fn apply_to(&self, solution: &Work) -> Result<Work> {
+        let mut work = solution.clone();
         for (old, new) in &self.edits {
-            let times = code.matches(old).count();
+            let mut times = 0;
+            for bytes in work.files.values_mut() {
+                let code = String::from_utf8_lossy(bytes);
+                times += code.matches(old).count();
+                *bytes = code.replace(old, new).into_bytes();
+            }
             ensure!(times == 1, "{old:?} stands {times} times in the solution, not once");
-            code = code.replace(old, new);
         }
-        Ok(code)
+        Ok(work)
     }
 }

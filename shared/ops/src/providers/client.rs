@@ -17,6 +17,7 @@ use crate::input::tokens_of_reply;
 ///
 /// Replies are not streamed, and are read up to 16 MiB. A redirect is never followed. If a server
 /// repeats the key, in a reply or in an error, `[redacted]` takes its place.
+#[derive(Clone)]
 pub struct Client {
     provider: Provider,
     settings: Settings,

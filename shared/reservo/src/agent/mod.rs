@@ -36,6 +36,6 @@ pub use model::{Model, ModelError, Reply, Request, StopReason};
 pub use run::{Agent, Answer, RunError};
 pub use schema::{JsonType, Schema, SchemaError, Violation};
 pub use script::{ScriptError, ScriptedModel};
-pub(crate) use tool::whole_seconds;
 pub use tool::{FnTool, Idempotency, Tool, ToolError, ToolSpec};
+pub(crate) use tool::{catch_panic, whole_seconds};
 pub use toolbox::{Toolbox, UnknownTool};

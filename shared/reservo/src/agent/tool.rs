@@ -186,12 +186,17 @@ impl ToolError {
     /// Runs `call`, and turns a panic in it into [`ToolError::Panic`].
     pub fn catch_panic<T>(call: impl FnOnce() -> Result<T, Self>) -> Result<T, Self> {
         // A tool's state is its own affair: one that a panic left broken fails its next call too.
-        panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|payload| {
-            let literal = payload.downcast_ref::<&str>().copied();
-            let formatted = payload.downcast_ref::<String>().map(String::as_str);
-            Err(Self::Panic(literal.or(formatted).unwrap_or("no message").to_owned()))
-        })
+        catch_panic(call).unwrap_or_else(|message| Err(Self::Panic(message)))
     }
+}
+
+/// What `call` returns, or the message of its panic.
+pub(crate) fn catch_panic<T>(call: impl FnOnce() -> T) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(call)).map_err(|payload| {
+        let literal = payload.downcast_ref::<&str>().copied();
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        literal.or(formatted).unwrap_or("no message").to_owned()
+    })
 }
 
 fn advice(retry_after: Option<Duration>) -> String {

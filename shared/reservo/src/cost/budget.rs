@@ -1,12 +1,13 @@
 //! A limit on what one run may spend.
 
-use super::{Money, PriceList};
+use super::{Money, PriceList, Usage, estimate};
 use crate::agent::{Context, Model, ModelError, Reply, Request};
 
 /// Wraps a model, and refuses the next call once `limit` is spent. Make one for each run.
 ///
-/// A call's cost is known only when it is over, so the last one may pass the limit. A call whose
-/// cost is unknown stops the run too: to count it as free would switch the budget off.
+/// A call's cost is known only when it is over, so the last one may pass the limit, unless the
+/// budget is [looking ahead](Self::looking_ahead). A call whose cost is unknown stops the run too:
+/// to count it as free would switch the budget off.
 ///
 /// ```
 /// use reservo::agent::{ModelError, RunError};
@@ -26,12 +27,33 @@ pub struct Budget<M> {
     prices: PriceList,
     spent: Money,
     unknown_cost_of: Option<String>,
+    /// The model's id, and the most tokens that it writes in a turn.
+    look_ahead: Option<(String, u64)>,
 }
 
 impl<M: Model> Budget<M> {
     /// Lets `model` spend `limit`, at these prices.
     pub fn new(model: M, limit: Money, prices: PriceList) -> Self {
-        Self { model, limit, prices, spent: Money::ZERO, unknown_cost_of: None }
+        Self { model, limit, prices, spent: Money::ZERO, unknown_cost_of: None, look_ahead: None }
+    }
+
+    /// Also refuses a call that might pass the limit: one in which the model `model_id` reads the
+    /// whole history with no cache, and writes `max_output` tokens.
+    ///
+    /// What it reads is an [estimate], which leaves out the system prompt and the tools' schemas.
+    /// Leave some room for those with a real model.
+    pub fn looking_ahead(self, model_id: impl Into<String>, max_output: u64) -> Self {
+        Self { look_ahead: Some((model_id.into(), max_output)), ..self }
+    }
+
+    /// The most that the next call can cost, or nothing if this budget does not look ahead.
+    fn worst_case(&self, request: &Request<'_>) -> Result<Money, ModelError> {
+        let Some((model, max_output)) = &self.look_ahead else {
+            return Ok(Money::ZERO);
+        };
+        let usage = Usage { output: *max_output, ..estimate::of_call(request.messages, &[]) };
+        let cost = self.prices.cost(model, Some(&usage)).exact();
+        cost.ok_or_else(|| ModelError::CostUnknown { model: model.clone() })
     }
 }
 
@@ -40,7 +62,7 @@ impl<M: Model> Model for Budget<M> {
         if let Some(model) = self.unknown_cost_of.clone() {
             return Err(ModelError::CostUnknown { model });
         }
-        if self.spent >= self.limit {
+        if self.spent >= self.limit || self.spent + self.worst_case(request)? > self.limit {
             return Err(ModelError::OverBudget { spent: self.spent, limit: self.limit });
         }
         let reply = self.model.reply(request, context)?;

@@ -4,11 +4,13 @@
 //! gives the [`Verdict`]. The last gate needs [`Evidence`] that the model did not produce; a
 //! candidate with none waits in a [`ReviewQueue`].
 
+mod checked;
 mod funnel;
 mod review;
 mod trials;
 mod verdict;
 
+pub use checked::Checked;
 pub use funnel::{Funnel, Tally};
 pub use review::{Finding, Review, ReviewError, ReviewMethod, ReviewQueue};
 pub use trials::Trials;

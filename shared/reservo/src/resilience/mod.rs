@@ -30,6 +30,7 @@
 
 mod backoff;
 mod breaker;
+mod catch_panic;
 mod guarded;
 mod keys;
 mod retry;
@@ -42,6 +43,7 @@ use std::time::Duration;
 
 pub use backoff::{Backoff, Jitter};
 pub use breaker::{Breaker, BreakerPolicy, BreakerState, Permit};
+pub use catch_panic::CatchPanic;
 pub use guarded::Guarded;
 pub use keys::Keyed;
 pub use retry::{Retry, RetryPolicy};

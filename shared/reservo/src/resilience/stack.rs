@@ -71,7 +71,8 @@ impl Resilience {
         Self { breaker: None, ..self }
     }
 
-    /// Leaves out the keys. A write whose outcome is unknown is then not retried.
+    /// Makes no keys. A tool then gets the [run's own](crate::Task::idempotency_key) as it is, and
+    /// in a run with none, a write whose outcome is unknown is not retried.
     pub fn without_keys(self) -> Self {
         Self { keys: false, ..self }
     }
@@ -79,10 +80,11 @@ impl Resilience {
     /// Wraps every tool, each with a breaker of its own. Do it once, and let all runs share the
     /// result: that is where the breakers' memory is.
     pub fn wrap(&self, tools: Toolbox) -> Toolbox {
-        tools.wrap_all(|tool| self.wrap_one(tool))
+        tools.wrap_all(|tool| self.wrap_tool(tool))
     }
 
-    fn wrap_one(&self, tool: Arc<dyn Tool>) -> Arc<dyn Tool> {
+    /// Wraps one tool, such as a read that your own code makes and the model is not offered.
+    pub fn wrap_tool(&self, tool: impl Tool + 'static) -> Arc<dyn Tool> {
         // Innermost, so that the breaker counts a hang as a failure.
         let mut tool: Arc<dyn Tool> = Arc::new(Timeout::with(tool, self.timeout, self.waiting));
         // Inside the retries, so that it sees each attempt and can stop the next.

@@ -2,10 +2,10 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{Booking, Bookings, Hours, Member, Order, Slot};
-use crate::agent::Answer;
+use super::{Booking, Bookings, Hours, Member, Order, Slot, spanish};
+use crate::agent::{Answer, RunError};
 use crate::cost::Money;
-use crate::outcome::{Evidence, Verdict};
+use crate::outcome::{Checked, Evidence, Verdict};
 
 /// A customer's question, read by rule and not by the model.
 ///
@@ -63,6 +63,27 @@ impl CustomerRequest {
             Self::Quote(slot) => verify_quote(*slot, &answer.text()),
             Self::Other => Verdict::EvidenceMissing,
         }
+    }
+
+    /// [Verifies](Self::verify) a run, and has what the customer hears of a booking written from
+    /// the bookings. It is a guard for [`Task::guard`](crate::Task::guard).
+    pub fn guard(
+        &self,
+        result: Result<&Answer, &RunError>,
+        run_id: &str,
+        bookings: &dyn Bookings,
+    ) -> Checked {
+        let verdict = result
+            .map_or(Verdict::ModelNotCompleted, |answer| self.verify(answer, run_id, bookings));
+        let Self::Book(order) = self else {
+            return Checked::unchanged(verdict);
+        };
+        let reply = match bookings.made_by(run_id).as_deref() {
+            Ok([booking, ..]) => spanish::confirmation(&booking.order, booking.id),
+            // A store that cannot be read confirms nothing either.
+            Ok([]) | Err(_) => spanish::apology(order),
+        };
+        Checked::corrected(verdict, reply)
     }
 }
 

@@ -28,6 +28,7 @@ pub struct Simulation {
     id_prefix: String,
     faults: Vec<(String, Range<Duration>, Fault)>,
     wrap: Box<dyn FnOnce(Toolbox) -> Toolbox>,
+    is_guarded: bool,
     sink: Option<Arc<dyn Sink>>,
 }
 
@@ -44,6 +45,7 @@ impl Simulation {
             id_prefix: "run".to_owned(),
             faults: Vec::new(),
             wrap: Box::new(|tools| tools),
+            is_guarded: false,
             sink: None,
         }
     }
@@ -94,6 +96,11 @@ impl Simulation {
         Self { wrap: Box::new(wrap), ..self }
     }
 
+    /// Has each run's reply [checked against the bookings](CustomerRequest::guard).
+    pub fn guarded(self) -> Self {
+        Self { is_guarded: true, ..self }
+    }
+
     /// Sends every event to `sink`.
     pub fn sink(self, sink: Arc<dyn Sink>) -> Self {
         Self { sink: Some(sink), ..self }
@@ -133,6 +140,7 @@ impl Simulation {
             agent: rooms::agent((self.wrap)(tools)),
             prices: Arc::new(PriceList::course()),
             bookings,
+            is_guarded: self.is_guarded,
             sink: self.sink,
         })
     }
@@ -150,6 +158,7 @@ pub struct Traffic {
     agent: Agent,
     prices: Arc<PriceList>,
     bookings: Arc<MemoryBookings>,
+    is_guarded: bool,
     sink: Option<Arc<dyn Sink>>,
 }
 
@@ -177,12 +186,17 @@ impl Iterator for Traffic {
         let request = CustomerRequest::read(&question);
         // Ids of one width, so that none is the beginning of another.
         let width = self.total_runs().to_string().len().max(4);
-        let observed = monitor
+        let run = monitor
             .task(&question)
             .run_id(format!("{}-{:0width$}", self.id_prefix, number + 1))
-            .task_id(format!("task-{}", task + 1))
-            .verify(|answer, run_id| request.verify(answer, run_id, &*self.bookings))
-            .run(&self.agent, &mut SimulatedModel::new(self.profile, self.model_seeds.u64(..)));
+            .task_id(format!("task-{}", task + 1));
+        let run = if self.is_guarded {
+            run.guard(|result, context| request.guard(result, context.run_id(), &*self.bookings))
+        } else {
+            run.verify(|answer, run_id| request.verify(answer, run_id, &*self.bookings))
+        };
+        let mut model = SimulatedModel::new(self.profile, self.model_seeds.u64(..));
+        let observed = run.run(&self.agent, &mut model);
         Some(SimulatedRun { question, request, observed })
     }
 }

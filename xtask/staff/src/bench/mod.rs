@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: the benchmarks behind docs/benchmarks.md.
 
 mod first_build;
+mod project;
 mod rustlings;
 
 use std::path::Path;
@@ -22,6 +23,7 @@ enum Benchmark {
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("grader", Benchmark::Function(rustlings::run)),
+    ("project", Benchmark::Function(project::run)),
     ("first-build", Benchmark::Function(first_build::run)),
     ("report", Benchmark::Cargo("reservo-ops")),
     ("transcripts", Benchmark::Cargo("reservo-ops")),

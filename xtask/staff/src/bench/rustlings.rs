@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
-use xtask::course::Course;
+use xtask::course::{Course, Kind};
 use xtask::files;
 use xtask::process::{Capture, Running};
 use xtask::terminal::say;
@@ -35,7 +35,9 @@ pub fn run(course: &Course) -> Result<()> {
     say!("Building both courses from cold, which takes a few minutes…");
     let theirs = Solved::of_rustlings(scratch.path(), version.trim())?;
     let ours = Solved::of_reservo(course, scratch.path())?;
-    let (our_all, their_all) = (["cargo", "xtask", "grade"], check_all_in_a_terminal());
+    let mut our_all = vec!["cargo", "xtask", "grade"];
+    our_all.extend(ours.exercises.iter().map(|(id, _)| id.as_str()));
+    let their_all = check_all_in_a_terminal();
     ours.time(&our_all)?;
     theirs.time(their_all)?;
 
@@ -74,7 +76,7 @@ impl Solved {
         let root = scratch.join("reservo");
         Edition::of(course)?.write(&root)?;
         let mut exercises = Vec::new();
-        for exercise in &course.exercises {
+        for exercise in course.exercises.iter().filter(|e| e.kind() == Kind::Exercise) {
             let file = root.join(exercise.path());
             files::write(&file, course.read(&exercise.solution())?)?;
             exercises.push((exercise.id().to_owned(), file));
@@ -137,7 +139,7 @@ impl Solved {
 }
 
 /// Adds a statement to every function. A comment would let the compiler reuse all its work.
-fn edit(file: &Path, number: usize) -> Result<()> {
+pub fn edit(file: &Path, number: usize) -> Result<()> {
     let (mut edited, mut in_signature) = (String::new(), false);
     for line in files::read_text(file)?.lines() {
         let code = line.trim().trim_start_matches("pub ");

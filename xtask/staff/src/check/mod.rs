@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use crate::problems::Problems;
 use crate::{sync, translations};
-use xtask::course::{Course, Exercise, Lesson};
+use xtask::course::{Course, Exercise, Kind, Lesson};
 use xtask::grader::snapshot::{self, WRITE_SNAPSHOTS};
 use xtask::grader::{Ending, Grader, Origin, Status};
 use xtask::language::{Language, t};
@@ -67,11 +67,19 @@ pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
 }
 
 fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) {
-    for (path, hint) in [
-        (lesson.demo(), "write the demo"),
-        (lesson.page(Language::English), "write the lesson's page"),
-        (lesson.output(), "cargo insta test -p reservo-demos --review"),
-    ] {
+    let mut parts = vec![(lesson.page(Language::English), "write the lesson's page")];
+    parts.extend(match lesson.kind {
+        Kind::Exercise => vec![
+            (lesson.demo(), "write the demo"),
+            (lesson.output(), "cargo insta test -p reservo-demos --review"),
+        ],
+        Kind::Stage => vec![(lesson.output(), "add its incident to exercises/stages/tests/")],
+    });
+    for module in &lesson.about.modules {
+        let solutions = course.exercises_of(lesson).map(Exercise::solution);
+        parts.extend(solutions.map(|folder| (format!("{folder}/{module}"), "about.toml names it")));
+    }
+    for (path, hint) in parts {
         if !course.has(&path) {
             problems.add(&path, format!("missing: {hint}"));
         }
@@ -120,16 +128,17 @@ fn check_exercise(course: &Course, exercise: &Exercise, problems: &mut Problems)
         }
     }
     if course.has(&path) {
-        let starter = course.read(&path)?;
         if !course.has(&exercise.pristine()) {
             problems.add(&exercise.pristine(), "missing: cargo xtask sync");
-        } else if !course.is_starter(exercise, starter.as_bytes()) {
+        } else if !course.is_starter(exercise, &course.work(exercise)) {
             let what = format!(
                 "differs from its pristine copy; if it is your answer, you want: cargo xtask grade {id}; if it is the new starter: cargo xtask sync --starters {id}; if neither: cargo xtask reset {id}"
             );
             problems.add(&path, what);
         }
-        if !task::header(&starter).contains("cargo xtask") {
+        if exercise.kind() == Kind::Exercise
+            && !task::header(&course.read(&path)?).contains("cargo xtask")
+        {
             let what = format!(
                 "it must open with `//!` lines that give the task, the rules and `cargo xtask grade {id}`"
             );
@@ -160,7 +169,8 @@ fn check_exercise(course: &Course, exercise: &Exercise, problems: &mut Problems)
 }
 
 fn check_verdicts(course: &Course, exercises: &[&Exercise], problems: &mut Problems) -> Result<()> {
-    let grader = Grader::new(course);
+    let mut grader = Grader::new(course);
+    grader.stages_alone = true;
     for verdict in grader.grade(exercises, Origin::Learner)? {
         let (id, status) = (verdict.exercise.id(), verdict.status.code());
         let what = match (verdict.status, verdict.ending()) {
@@ -192,6 +202,7 @@ fn check_formatting(
     exercises: &[&Exercise],
     problems: &mut Problems,
 ) -> Result<()> {
+    let exercises: Vec<_> = exercises.iter().filter(|e| e.kind() == Kind::Exercise).collect();
     if exercises.is_empty() {
         return Ok(());
     }

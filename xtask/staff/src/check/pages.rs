@@ -79,7 +79,7 @@ fn check_first_case(
 fn check_block(course: &Course, page: &str, block: &Block, source: &str, problems: &mut Problems) {
     let place = |offset: usize| format!("{page}:{}", block.line + offset);
     let source = markdown::resolve("", source);
-    let is_starter = |e: &Exercise| source == e.path() || source == e.pristine();
+    let is_starter = |e: &Exercise| source.starts_with(&e.path()) || source == e.pristine();
     if source.starts_with("solutions/") || course.exercises.iter().any(is_starter) {
         let why = "learners change the starters, and a class has no solutions";
         return problems.add(&place(0), format!("a block cannot come from {source}: {why}"));

@@ -1,10 +1,12 @@
 //! Every rule that a task states has a wrong answer on file, and every wrong answer fails a case.
 
 use anyhow::Result;
-use xtask::course::{Course, Exercise};
-use xtask::grader::{Ending, Grader, Source, Status};
+use xtask::course::{Course, Exercise, Kind};
+use xtask::grader::{Ending, Grader, Origin, Source, Status};
+use xtask::language::Language;
 use xtask::task;
 
+use crate::markdown;
 use crate::problems::Problems;
 use crate::wrong_answers::{self, WrongAnswer};
 
@@ -28,12 +30,11 @@ pub fn check(course: &Course, exercises: &[&Exercise], problems: &mut Problems) 
         let answers = on_file.remove(id).unwrap_or_default().wrong;
         check_coverage(course, exercise, &answers, problems)?;
 
-        let solution = course.read(&exercise.solution())?;
+        let solution = Source::read(course, exercise, Origin::Solutions).work.normalized();
         for answer in answers {
             match answer.apply_to(&solution) {
-                Ok(code) => {
-                    let bytes = Some(code.into_bytes());
-                    sources.push(Source { exercise, path: exercise.solution(), bytes });
+                Ok(work) => {
+                    sources.push(Source { exercise, path: exercise.solution(), work });
                     mistakes.push(answer.mistake);
                 }
                 Err(error) => problems.add(&path, format!("[{id}] {:?}: {error}", answer.mistake)),
@@ -41,7 +42,9 @@ pub fn check(course: &Course, exercises: &[&Exercise], problems: &mut Problems) 
         }
     }
 
-    let verdicts = Grader::new(course).grade_sources(&sources)?;
+    let mut grader = Grader::new(course);
+    grader.stages_alone = true;
+    let verdicts = grader.grade_sources(&sources)?;
     for (verdict, mistake) in verdicts.iter().zip(mistakes) {
         let (id, status) = (verdict.exercise.id(), verdict.status.code());
         let what = match (verdict.status, verdict.ending()) {
@@ -62,9 +65,17 @@ fn check_coverage(
     problems: &mut Problems,
 ) -> Result<()> {
     let (id, path) = (exercise.id(), exercise.lesson.wrong_answers());
-    let rules = rules_in(task::header(&course.read(&exercise.path())?));
+    let (task, rules, list) = if exercise.kind() == Kind::Exercise {
+        let rules = rules_in(task::header(&course.read(&exercise.path())?));
+        (exercise.path(), rules, "a line `Rules:`")
+    } else {
+        let page = exercise.lesson.page(Language::English);
+        let rules =
+            markdown::items_under(&course.read(&page).unwrap_or_default(), "What must be true");
+        (page, rules, "a heading `What must be true`")
+    };
     if rules.is_empty() {
-        problems.add(&exercise.path(), "its task needs a line `Rules:` with `- ` items under it");
+        problems.add(&task, format!("its task needs {list} with `- ` items under it"));
     }
     for rule in rules.iter().filter(|rule| !answers.iter().any(|a| rule.contains(&a.rule))) {
         problems.add(&path, format!("[{id}] needs a wrong answer for the rule: {rule}"));

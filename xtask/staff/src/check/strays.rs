@@ -8,7 +8,13 @@ use xtask::files;
 use xtask::language::Language;
 
 pub fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) -> Result<()> {
-    let mut known = vec![lesson.demo(), lesson.output(), lesson.hints(), lesson.wrong_answers()];
+    let mut known = vec![
+        lesson.demo(),
+        lesson.output(),
+        lesson.hints(),
+        lesson.about_file(),
+        lesson.wrong_answers(),
+    ];
     known.extend(Language::ALL.map(|language| lesson.page(language)));
     for exercise in course.exercises_of(lesson) {
         known.extend([exercise.path(), exercise.solution()]);

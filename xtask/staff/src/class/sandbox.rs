@@ -41,7 +41,9 @@ impl Sandbox for Bubblewrap {
         }
         bwrap.arg("--ro-bind").arg(program.get_program()).arg("/main");
         bwrap.arg("--bind").arg(record).arg("/record");
-        bwrap.args(["--remount-ro", "/", "--", "/main", "/record"]);
+        bwrap
+            .args(["--remount-ro", "/", "--", "/main", "/record"])
+            .args(program.get_args().skip(1));
         Ok(bwrap)
     }
 }

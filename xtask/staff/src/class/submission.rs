@@ -3,17 +3,21 @@
 //! The notes are in English only, since they go into the gradebook and the JSON.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Component, Path};
 
-use anyhow::{Context, Result, bail};
-use xtask::course::{Course, Exercise};
-use xtask::files;
+use anyhow::{Context, Result, bail, ensure};
+use xtask::course::{Course, Exercise, Kind};
 use xtask::grader::Source;
+use xtask::work::{self, Work};
 
 use super::package::{Package, is_rust};
 
 /// The course's own files in these folders are named like answers.
-const COURSE_FOLDERS: [&str; 6] = ["checks", "generated", "solutions", "demos", "shared", "xtask"];
+const COURSE_FOLDERS: [&str; 7] =
+    ["checks", "stages", "generated", "solutions", "demos", "shared", "xtask"];
+
+/// Some ten times as many as the project's solution has.
+const MOST_FILES: usize = 100;
 
 pub struct Submission<'a> {
     pub name: String,
@@ -24,14 +28,17 @@ pub struct Submission<'a> {
     /// Where each answer was found, by the exercise's id.
     locations: BTreeMap<&'a str, String>,
     /// The answers that were begun, without what an editor may do to line ends.
-    work: BTreeMap<&'a str, String>,
+    work: BTreeMap<&'a str, Work>,
 }
 
 impl<'a> Submission<'a> {
     /// Whatever cannot be read is named in the notes, and counts as missing.
     pub fn read(course: &Course, exercises: &[&'a Exercise], path: &Path, name: String) -> Self {
-        let missing =
-            |&exercise: &&'a Exercise| Source { exercise, path: exercise.path(), bytes: None };
+        let missing = |&exercise: &&'a Exercise| Source {
+            exercise,
+            path: exercise.path(),
+            work: Work::default(),
+        };
         let mut submission = Self {
             name,
             sources: exercises.iter().map(missing).collect(),
@@ -71,16 +78,16 @@ impl<'a> Submission<'a> {
             let id = source.exercise.id();
             let Some(file) = answers.get(id) else { continue };
             self.locations.insert(id, package.path.join(file).display().to_string());
-            match package.read(file) {
-                Ok(bytes) => source.bytes = Some(bytes),
-                Err(error) => self.notes.push(format!("{id}: cannot read {file}: {error:#}")),
+            match read_work(&mut package, source.exercise, file) {
+                Ok(work) => source.work = work,
+                Err(error) => self.notes.push(format!("{id}: {error:#}")),
             }
-            if let Some(bytes) = source.bytes.as_ref().filter(|_| source.is_started(course)) {
-                self.work.insert(id, files::normalize(&String::from_utf8_lossy(bytes)));
+            if source.is_started(course) {
+                self.work.insert(id, source.work.normalized());
             }
         }
         // Every file failed, as in a zip file with a password.
-        if !self.locations.is_empty() && self.sources.iter().all(|source| source.bytes.is_none()) {
+        if !self.locations.is_empty() && self.sources.iter().all(|source| source.work.is_empty()) {
             let first = self.notes.drain(..).next();
             bail!(first.context("no answer can be read")?);
         }
@@ -88,12 +95,40 @@ impl<'a> Submission<'a> {
     }
 }
 
-/// Each answer's file, by the exercise's id.
+fn read_work(package: &mut Package, exercise: &Exercise, path: &str) -> Result<Work> {
+    let mut files = vec![path.to_owned()];
+    if exercise.kind() == Kind::Stage {
+        files = package.files.iter().filter(|file| is_inside(file, path)).cloned().collect();
+        files.retain(|file| work::is_source(&file[path.len()..]));
+        ensure!(files.len() <= MOST_FILES, "{path} has more than {MOST_FILES} files");
+    }
+    let mut work = Work::default();
+    for file in files {
+        let bytes = package.read(&file).with_context(|| format!("cannot read {file}"))?;
+        work.files.insert(file[path.len()..].to_owned(), bytes);
+    }
+    Ok(work)
+}
+
+/// Whether `file` is in `folder`, and not reached from it by a detour that a zip file can name.
+fn is_inside(file: &str, folder: &str) -> bool {
+    let rest = file.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/'));
+    rest.is_some_and(|rest| {
+        Path::new(rest).components().all(|part| matches!(part, Component::Normal(_)))
+    })
+}
+
+/// The file by which an exercise's place is known.
+fn landmark(exercise: &Exercise) -> String {
+    exercise.path() + if exercise.kind() == Kind::Stage { "/lib.rs" } else { "" }
+}
+
+/// Each answer's file, or the project's folder, by the exercise's id.
 type Answers<'c> = BTreeMap<&'c str, String>;
 
 /// The folder that holds `exercises/`, as a prefix of the files' paths: the outermost, if several do.
 fn clone_root(course: &Course, files: &[String]) -> Result<Option<String>> {
-    let paths: Vec<String> = course.exercises.iter().map(Exercise::path).collect();
+    let paths: Vec<String> = course.exercises.iter().map(landmark).collect();
     let roots = files.iter().filter_map(|file| paths.iter().find_map(|p| file.strip_suffix(p)));
     let roots: BTreeSet<&str> = roots.filter(|r| r.is_empty() || r.ends_with('/')).collect();
     let Some(outermost) = roots.first() else {
@@ -106,11 +141,12 @@ fn clone_root(course: &Course, files: &[String]) -> Result<Option<String>> {
 }
 
 fn in_clone<'c>(course: &'c Course, files: &[String], root: &str) -> Answers<'c> {
-    let expected = course.exercises.iter().map(|e| (e.id(), format!("{root}{}", e.path())));
-    expected.filter(|(_, file)| files.contains(file)).collect()
+    let handed_in =
+        course.exercises.iter().filter(|e| files.contains(&format!("{root}{}", landmark(e))));
+    handed_in.map(|exercise| (exercise.id(), format!("{root}{}", exercise.path()))).collect()
 }
 
-/// Files that are named after their exercises, in any folders.
+/// Files that are named after their exercises, in any folders, and a crate that is the project.
 fn loose<'c>(course: &'c Course, files: &[String], notes: &mut Vec<String>) -> Result<Answers<'c>> {
     let is_own = |file: &&str| !file.split('/').any(|part| COURSE_FOLDERS.contains(&part));
     let mut unused: Vec<&str> = files.iter().map(String::as_str).filter(is_own).collect();
@@ -123,7 +159,12 @@ fn loose<'c>(course: &'c Course, files: &[String], notes: &mut Vec<String>) -> R
         }
     }
     let mut answers = Answers::new();
-    for exercise in &course.exercises {
+    let roots = unused.iter().filter_map(|file| file.strip_suffix("/lib.rs"));
+    if let [project] = roots.filter(|folder| file_name(folder) == "src").collect::<Vec<_>>()[..] {
+        answers.extend(course.stages().map(|stage| (stage.id(), project.to_owned())));
+        unused.retain(|file| !is_inside(file, project));
+    }
+    for exercise in course.exercises.iter().filter(|exercise| exercise.kind() != Kind::Stage) {
         let exact = format!("{}.rs", exercise.stem);
         let mut named: Vec<&str> = unused.iter().copied().filter(|f| names(f, exercise)).collect();
         if named.iter().any(|file| file_name(file) == exact) {

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use xtask::course::Course;
 use xtask::files;
-use xtask::language::t;
 
 use crate::markdown;
 
@@ -51,13 +50,8 @@ impl Edition {
             files.insert(path, content);
         }
         for exercise in &course.exercises {
-            let starter = course.read(&exercise.pristine()).with_context(|| {
-                t!(
-                    "a pristine starter is missing, which `cargo xtask sync` writes",
-                    "falta una copia original, que se genera con `cargo xtask sync`"
-                )
-            })?;
-            files.insert(exercise.path(), starter.into());
+            let starter = course.starter(exercise)?;
+            files.extend(starter.at(&exercise.path()).map(|(path, bytes)| (path, bytes.to_vec())));
         }
         let workflow = include_str!("../../assets/grade.yml");
         files.insert(".github/workflows/grade.yml".into(), workflow.into());
@@ -78,9 +72,12 @@ pub fn is_handed_out(course: &Course, path: &str) -> bool {
         || ["RUN_LOG.jsonl", ".env"].contains(&name)
         || name.starts_with("reservo.db");
     let beside_exercises = course.lessons.iter().any(|lesson| {
-        path == format!("exercises/{}/{name}", lesson.folder) && path != lesson.hints()
+        path == format!("exercises/{}/{name}", lesson.folder)
+            && path != lesson.hints()
+            && path != lesson.about_file()
     });
-    !is_leftover && !beside_exercises && !path.contains("/target/")
+    let is_project = course.stages().any(|stage| path.starts_with(&stage.path()));
+    !is_leftover && !beside_exercises && !is_project
 }
 
 fn manifest(text: &str) -> String {
@@ -88,11 +85,10 @@ fn manifest(text: &str) -> String {
     spellings.iter().fold(text.to_owned(), |text, member| text.replace(member, ""))
 }
 
-/// Without the solutions' package, so that the first build leaves the file as it is.
+/// Without the solutions' packages, so that the first build leaves the file as it is.
 fn lock_file(text: &str) -> String {
     let packages = text.trim_end().split("\n\n");
-    let kept: Vec<&str> =
-        packages.filter(|p| !p.contains("name = \"reservo-solutions\"")).collect();
+    let kept: Vec<&str> = packages.filter(|p| !p.contains("name = \"reservo-solutions")).collect();
     kept.join("\n\n") + "\n"
 }
 

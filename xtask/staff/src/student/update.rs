@@ -90,24 +90,26 @@ fn hold_back_private_cases(course: &Course, edition: &mut Edition) -> Result<Vec
 /// Somebody may have worked in the edition itself.
 fn keep_work(old: &Course, new: &mut Edition) {
     for exercise in &old.exercises {
-        let path = exercise.path();
-        let (Ok(work), Some(file)) = (fs::read(old.path(&path)), new.files.get_mut(&path)) else {
+        let (path, work) = (exercise.path(), old.work(exercise));
+        if work.is_empty() || old.is_starter(exercise, &work) {
             continue;
-        };
-        if !old.is_starter(exercise, &work) {
-            *file = match (str::from_utf8(&work), old.read(&exercise.pristine())) {
-                (Ok(work), Ok(old)) => {
-                    task::refresh(work, &old, &String::from_utf8_lossy(file)).into()
-                }
-                _ => work,
-            };
+        }
+        let starter = new.files.remove(&path);
+        new.files.retain(|file, _| !file.starts_with(&path));
+        if let (Some(starter), Ok(work), Ok(old)) =
+            (starter, old.read(&path), old.read(&exercise.pristine()))
+        {
+            new.files.insert(
+                path,
+                task::refresh(&work, &old, &String::from_utf8_lossy(&starter)).into(),
+            );
         }
     }
 }
 
 /// Removes the folders that this leaves empty too, since a lesson exists while its folder does.
 fn remove(file: &Path) -> Result<()> {
-    fs::remove_file(file).with_context(|| files::cannot_write(file))?;
+    files::remove(file)?;
     for folder in file.ancestors().skip(1) {
         if fs::remove_dir(folder).is_err() {
             break;

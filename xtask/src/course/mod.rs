@@ -1,31 +1,22 @@
 //! Where things are. The folders are the only list of lessons and exercises.
 
+mod lesson;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use crate::language::{Language, t};
+use crate::work::Work;
 use crate::{files, git};
+use lesson::normalize_id;
+pub use lesson::{Exercise, Kind, Lesson, PROJECT};
 
 /// A clone of the course. Every path that it hands out is relative to `root` and uses `/`.
 pub struct Course {
     pub root: PathBuf,
     pub lessons: Vec<Lesson>,
     pub exercises: Vec<Exercise>,
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Lesson {
-    /// Such as `05-cost-and-latency`.
-    pub folder: String,
-}
-
-/// An exercise exists when its check does: the learner's own file may have been deleted.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Exercise {
-    pub lesson: Lesson,
-    /// Such as `05a_run_b`.
-    pub stem: String,
 }
 
 /// The root of the course around the current folder. It is looked up, not compiled in, because
@@ -55,6 +46,11 @@ impl Course {
         }
         lessons.sort();
         lessons.dedup();
+        for lesson in lessons.iter_mut().filter(|lesson| lesson.kind != Kind::Exercise) {
+            let path = root.join(lesson.about_file());
+            let about = toml::from_str(&files::read_text(&path)?);
+            lesson.about = about.with_context(|| files::cannot_read(&path))?;
+        }
 
         let mut exercises = Vec::new();
         for lesson in &lessons {
@@ -95,10 +91,35 @@ impl Course {
         path.strip_prefix(here).unwrap_or(&path).display().to_string()
     }
 
-    /// Whether `bytes` are the exercise's starter, whatever an editor did to the line ends.
-    pub fn is_starter(&self, exercise: &Exercise, bytes: &[u8]) -> bool {
-        let (starter, text) = (self.read(&exercise.pristine()), str::from_utf8(bytes));
-        matches!((starter, text), (Ok(starter), Ok(text)) if starter == files::normalize(text))
+    /// The exercise as the learner has it now.
+    pub fn work(&self, exercise: &Exercise) -> Work {
+        Work::read(&self.root, exercise, &exercise.path())
+    }
+
+    /// The exercise as it is handed out.
+    ///
+    /// # Errors
+    ///
+    /// If its pristine copy is missing.
+    pub fn starter(&self, exercise: &Exercise) -> Result<Work> {
+        let (id, starter) = (exercise.id(), Work::read(&self.root, exercise, &exercise.pristine()));
+        if starter.is_empty() {
+            bail!(t!(
+                "{id} has no pristine starter, which `cargo xtask sync` writes; as a learner, restore exercises/generated/ with git",
+                "falta la copia original de {id}, que se genera con `cargo xtask sync`; si sigues el curso, restaura exercises/generated/ con git"
+            ));
+        }
+        Ok(starter.normalized())
+    }
+
+    /// Whether `work` is the exercise's starter, whatever an editor did to the line ends.
+    pub fn is_starter(&self, exercise: &Exercise, work: &Work) -> bool {
+        self.starter(exercise).is_ok_and(|starter| starter == work.normalized())
+    }
+
+    /// The project's stages, in order.
+    pub fn stages(&self) -> impl Iterator<Item = &Exercise> {
+        self.exercises.iter().filter(|exercise| exercise.kind() == Kind::Stage)
     }
 
     /// Fails in an edition for students.
@@ -164,11 +185,16 @@ impl Course {
         }
     }
 
-    /// The lesson's page in the learner's language, or in English where it has no translation.
-    pub fn page_for_learner(&self, lesson: &Lesson) -> String {
-        Some(lesson.page(Language::current()))
+    /// The page `{stem}.md` in the learner's language, or in English where it has no translation.
+    pub fn translated(&self, stem: &str) -> String {
+        let page = |language: Language| format!("{stem}{}", language.page_suffix());
+        Some(page(Language::current()))
             .filter(|page| self.has(page))
-            .unwrap_or_else(|| lesson.page(Language::English))
+            .unwrap_or_else(|| page(Language::English))
+    }
+
+    pub fn page_for_learner(&self, lesson: &Lesson) -> String {
+        self.translated(lesson.page(Language::English).trim_end_matches(".md"))
     }
 
     /// The first heading of the lesson's page, such as `05 · Cost and latency`.
@@ -182,119 +208,6 @@ impl Course {
 /// The first top-level heading of a page.
 pub fn heading(page: &str) -> Option<&str> {
     page.lines().find_map(|line| line.strip_prefix("# "))
-}
-
-impl Lesson {
-    fn from_folder(folder: String) -> Option<Self> {
-        matches!(folder.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'-', name @ ..] if is_name(name, b'-'))
-            .then_some(Self { folder })
-    }
-
-    pub fn number(&self) -> &str {
-        &self.folder[..2]
-    }
-
-    fn name(&self) -> &str {
-        &self.folder[3..]
-    }
-
-    fn is_named(&self, id: &str) -> bool {
-        let id = normalize_id(id);
-        [self.number(), self.name(), &self.folder]
-            .iter()
-            .any(|spelling| normalize_id(spelling) == id)
-    }
-
-    pub fn demo(&self) -> String {
-        format!("demos/{}/main.rs", self.folder)
-    }
-
-    pub fn output(&self) -> String {
-        format!("demos/{}/output.snap", self.folder)
-    }
-
-    pub fn page(&self, language: Language) -> String {
-        format!("demos/{}/README{}", self.folder, language.page_suffix())
-    }
-
-    pub fn hints(&self) -> String {
-        format!("exercises/{}/hints.toml", self.folder)
-    }
-
-    pub fn wrong_answers(&self) -> String {
-        format!("solutions/{}/wrong.toml", self.folder)
-    }
-
-    pub fn checks(&self) -> String {
-        format!("exercises/{}/checks", self.folder)
-    }
-}
-
-impl Exercise {
-    /// `None` unless the name is like `05a_run_b.rs` and carries the lesson's number.
-    pub fn from_file_name(lesson: &Lesson, file_name: &str) -> Option<Self> {
-        let stem = file_name.strip_suffix(".rs")?;
-        let rest = stem.strip_prefix(lesson.number())?.as_bytes();
-        matches!(rest, [b'a'..=b'z', b'_', name @ ..] if is_name(name, b'_'))
-            .then(|| Self { lesson: lesson.clone(), stem: stem.to_owned() })
-    }
-
-    pub fn id(&self) -> &str {
-        &self.stem[..3]
-    }
-
-    pub fn name(&self) -> &str {
-        &self.stem[4..]
-    }
-
-    fn is_named(&self, id: &str) -> bool {
-        let typed = normalize_id(id);
-        let own = [self.id(), self.name(), &self.stem];
-        own.iter().any(|spelling| normalize_id(spelling) == typed) || self.lesson.is_named(id)
-    }
-
-    /// The learner's file.
-    pub fn path(&self) -> String {
-        format!("exercises/{}/{}.rs", self.lesson.folder, self.stem)
-    }
-
-    pub fn solution(&self) -> String {
-        format!("solutions/{}/{}.rs", self.lesson.folder, self.stem)
-    }
-
-    pub fn check(&self) -> String {
-        format!("{}/{}.rs", self.lesson.checks(), self.stem)
-    }
-
-    pub fn snapshot(&self) -> String {
-        format!("{}/{}.snap", self.lesson.checks(), self.stem)
-    }
-
-    /// The starter as its author left it.
-    pub fn pristine(&self) -> String {
-        format!("exercises/generated/starters/{}.rs", self.stem)
-    }
-
-    /// The root of the binary that cargo, and so an editor, sees.
-    pub fn entry(&self) -> String {
-        format!("exercises/generated/bins/{}.rs", self.stem)
-    }
-}
-
-fn is_name(name: &[u8], separator: u8) -> bool {
-    let allowed = |&b: &u8| b.is_ascii_lowercase() || b.is_ascii_digit() || b == separator;
-    !name.is_empty() && name.iter().all(allowed)
-}
-
-/// One spelling for all that a learner may type or tab-complete: `5A`, `run-b`, `exercises/05-x/`.
-fn normalize_id(id: &str) -> String {
-    let last = id.rsplit(['/', '\\']).find(|part| !part.is_empty());
-    let id = last.unwrap_or(id).to_lowercase().replace('-', "_");
-    let id = id.strip_suffix(".rs").unwrap_or(&id);
-    match id.bytes().take_while(u8::is_ascii_digit).count() {
-        1 => format!("0{id}"),
-        _ => id.to_owned(),
-    }
 }
 
 /// The candidate most like `typed`; the first of them on a tie.

@@ -1,0 +1,28 @@
+//! Plays each stage's opening incident on the starter as it is handed out, whatever a learner has
+//! made of it. The stages' pages quote these snapshots.
+
+#[path = "../../generated/starters/project/lib.rs"]
+mod starter;
+
+use nexo::{Desk as _, Incident};
+
+#[test]
+fn each_incident_is_as_its_page_shows_it() {
+    for (day, folder) in [
+        ("good-day", "exercises/stages"),
+        ("p1", "demos/p1-keep-a-record"),
+        ("p2", "demos/p2-spend-no-more"),
+        ("p3", "demos/p3-real-failures"),
+        ("p4", "demos/p4-once-only"),
+        ("p5", "demos/p5-tell-the-truth"),
+    ] {
+        let scratch = tempfile::tempdir().unwrap();
+        let story =
+            Incident::named(day).unwrap().play(scratch.path(), starter::Desk::open).unwrap();
+        let mut settings = insta::Settings::new();
+        settings.set_snapshot_path(format!("../../../{folder}"));
+        settings.set_prepend_module_to_snapshot(false);
+        settings.set_omit_expression(true);
+        settings.bind(|| insta::assert_snapshot!("output", story));
+    }
+}

@@ -1,0 +1,70 @@
+//! Nexo's billing server: real HTTP on a loopback socket, a ledger, and faults on a script.
+//!
+//! | Request | Answer |
+//! |---|---|
+//! | `GET /customers/C-103` | 200, the [`Customer`] |
+//! | `GET /customers/C-103/charges` | 200, their [`Charge`]s, oldest first |
+//! | `POST /charges`, with `customer_id`, `amount_cents` and any `note` | 201, the [`Charge`] |
+//!
+//! Any other answer is `{"code": …, "message": …}`. A 4xx or a 503 means that nothing was done; a
+//! 500 may come before the work or after it. A charge with an `Idempotency-Key` that the ledger
+//! already has gets that first charge back, or a 422 if its customer or amount differs.
+
+mod ledger;
+mod server;
+mod wire;
+
+use std::time::Duration;
+
+pub use ledger::{Charge, Customer, DECLINED};
+pub(crate) use server::Server;
+
+/// A kind of request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Route {
+    /// `GET /customers/ID`
+    Lookup,
+    /// `POST /charges`
+    Charge,
+    /// `GET /customers/ID/charges`
+    Ledger,
+}
+
+impl Route {
+    /// Every route.
+    pub const ALL: [Self; 3] = [Self::Lookup, Self::Charge, Self::Ledger];
+}
+
+/// What happens to one request. It is tied to that request, and never to the wall clock.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// For a charge only: the port closes as the lookup is answered, and stays closed until the
+    /// desk next waits.
+    Refused,
+    /// 429 with this `Retry-After`, and again for any request that comes sooner.
+    TooManyRequests(Duration),
+    /// 503.
+    Unavailable,
+    /// The work is done, and the answer is 500.
+    InternalError,
+    /// The work is done, and the connection closes with no answer.
+    Dropped,
+    /// The work is done, and the connection closes before the end of the answer.
+    CutOff,
+    /// The work is done, and the connection stays open with no answer.
+    Hang,
+}
+
+/// A request as the server saw it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Seen {
+    /// Its kind.
+    pub route: Route,
+    /// Whether the desk has slept on its clock since the last request of this kind.
+    pub after_a_wait: bool,
+    /// Whether it came before the time that a `Retry-After` had named.
+    pub too_soon: bool,
+}

@@ -1,0 +1,231 @@
+//! The listener, and the script of faults. One thread answers the requests in turn.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::io::{self, Write};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use reservo::clock::{Clock, FakeClock};
+
+use super::ledger::{Answer, Ledger, refusal};
+use super::wire::{self, Request};
+use super::{Charge, Fault, Route, Seen};
+use crate::story::{Story, lock};
+
+/// After this much real time a hang ends, so that a desk with no timeout fails its case, and not
+/// the grader's limit for the whole stage.
+const LONGEST_HANG: Duration = Duration::from_secs(4);
+
+/// Stops when it is dropped.
+pub struct Server {
+    pub address: SocketAddr,
+    shared: Arc<Shared>,
+    /// `None` while the port is closed on purpose.
+    listener: Mutex<Option<JoinHandle<()>>>,
+}
+
+struct Shared {
+    clock: Arc<FakeClock>,
+    story: Story,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    ledger: Ledger,
+    script: HashMap<Route, VecDeque<Fault>>,
+    seen: Vec<Seen>,
+    /// The routes that have had no request since the desk last waited.
+    waited_for: HashSet<Route>,
+    /// The clock's uptime at which a `Retry-After` runs out.
+    limited_until: HashMap<Route, Duration>,
+    is_closed: bool,
+    hanging: Vec<TcpStream>,
+    has_ended_a_hang: bool,
+}
+
+impl Server {
+    pub fn start(clock: Arc<FakeClock>, story: Story) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        let shared = Arc::new(Shared { clock, story, state: Mutex::default() });
+        let address = listener.local_addr()?;
+        Ok(Self { address, listener: Mutex::new(Some(shared.listen(listener))), shared })
+    }
+
+    /// Replaces the faults that await this route's next requests.
+    pub fn script(&self, route: Route, faults: VecDeque<Fault>) {
+        lock(&self.shared.state).script.insert(route, faults);
+    }
+
+    /// Tells the server that the desk has slept, which ends one [`Fault::Refused`].
+    pub fn note_wait(&self) {
+        let mut listener = lock(&self.listener);
+        let mut state = lock(&self.shared.state);
+        state.waited_for.extend(Route::ALL);
+        if state.is_closed && !state.take_refusal() {
+            state.is_closed = false;
+            // The last connection's TIME_WAIT has kept the port from being given to anyone else.
+            let reopened = TcpListener::bind(self.address).expect("the port is still free");
+            *listener = Some(self.shared.listen(reopened));
+            self.shared.story.add("billing", "accepts connections again");
+        }
+    }
+
+    pub fn charges(&self) -> Vec<Charge> {
+        lock(&self.shared.state).ledger.charges.clone()
+    }
+
+    pub fn seen(&self) -> Vec<Seen> {
+        lock(&self.shared.state).seen.clone()
+    }
+
+    pub fn has_ended_a_hang(&self) -> bool {
+        lock(&self.shared.state).has_ended_a_hang
+    }
+
+    /// For a charge that was made before the day began.
+    pub fn charge(&self, body: &[u8], key: Option<&str>) {
+        lock(&self.shared.state).ledger.charge(body, key);
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let was_closed = std::mem::replace(&mut lock(&self.shared.state).is_closed, true);
+        // Only a connection wakes a thread that waits in `accept`.
+        if !was_closed && TcpStream::connect(self.address).is_ok() {
+            lock(&self.listener).take().map(JoinHandle::join);
+        }
+        lock(&self.shared.state).hanging.clear();
+    }
+}
+
+impl Shared {
+    fn listen(self: &Arc<Self>, listener: TcpListener) -> JoinHandle<()> {
+        let shared = self.clone();
+        thread::spawn(move || {
+            while let Ok((mut stream, _)) = listener.accept() {
+                let request = wire::read_request(&stream);
+                let mut state = lock(&shared.state);
+                let response = request.map(|request| shared.respond(&mut state, &request));
+                let last = state.is_closed;
+                match response {
+                    Ok(None) => shared.hang(&mut state, stream),
+                    // Closed first, so that the very next connection is refused.
+                    Ok(Some(bytes)) if last => {
+                        drop(listener);
+                        return drop(stream.write_all(&bytes));
+                    }
+                    // A client that has gone away needs no answer.
+                    Ok(Some(bytes)) => drop(stream.write_all(&bytes)),
+                    Err(_) => {}
+                }
+                if last {
+                    return;
+                }
+            }
+        })
+    }
+
+    /// The bytes to send before the connection is closed, or `None` to leave it hanging.
+    fn respond(&self, state: &mut State, request: &Request) -> Option<Vec<u8>> {
+        let Some((route, customer_id)) = route_of(request) else {
+            self.tell(request, "404");
+            return Some(wire::response(&refusal(404, "no_such_path", "no such path"), None));
+        };
+        let now = self.clock.uptime();
+        let left = state.limited_until.get(&route).map(|until| until.saturating_sub(now));
+        let left = left.filter(|left| !left.is_zero());
+        let after_a_wait = state.waited_for.remove(&route);
+        state.seen.push(Seen { route, after_a_wait, too_soon: left.is_some() });
+        let scripted = || state.script.get_mut(&route)?.pop_front();
+        let fault = left.map(Fault::TooManyRequests).or_else(scripted);
+
+        let (answer, retry_after) = match fault {
+            Some(Fault::TooManyRequests(wait)) => {
+                state.limited_until.insert(route, now + wait);
+                (refusal(429, "rate_limited", "too many requests"), Some(wait))
+            }
+            Some(Fault::Unavailable) => (refusal(503, "unavailable", "try again later"), None),
+            _ => (state.work(route, customer_id, request), None),
+        };
+        let mut bytes = wire::response(&answer, retry_after);
+        let detail =
+            answer.1.get("receipt").or(answer.1.get("code")).and_then(|text| text.as_str());
+        let outcome = format!("{} {}", answer.0, detail.unwrap_or_default());
+        let outcome = outcome.trim_end();
+        let told = match fault {
+            Some(Fault::TooManyRequests(wait)) => format!("{outcome}, retry after {wait:?}"),
+            Some(Fault::InternalError) => {
+                bytes = wire::response(&refusal(500, "internal_error", "it went wrong"), None);
+                format!("{outcome}, but the desk is sent a 500")
+            }
+            Some(Fault::Dropped) => {
+                bytes.clear();
+                format!("{outcome}, but the connection drops")
+            }
+            Some(Fault::CutOff) => {
+                bytes.truncate(bytes.len() - 1);
+                format!("{outcome}, but the reply is cut off")
+            }
+            Some(Fault::Hang) => format!("{outcome}, but the reply never comes"),
+            _ => outcome.to_owned(),
+        };
+        self.tell(request, &told);
+        if route == Route::Lookup && state.take_refusal() {
+            state.is_closed = true;
+            self.story.add("billing", "refuses connections");
+        }
+        (fault != Some(Fault::Hang)).then_some(bytes)
+    }
+
+    fn hang(self: &Arc<Self>, state: &mut State, stream: TcpStream) {
+        if state.has_ended_a_hang {
+            return;
+        }
+        state.hanging.push(stream);
+        let shared = Arc::downgrade(self);
+        thread::spawn(move || {
+            thread::sleep(LONGEST_HANG);
+            if let Some(shared) = shared.upgrade() {
+                let mut state = lock(&shared.state);
+                state.has_ended_a_hang = true;
+                state.hanging.clear();
+            }
+        });
+    }
+
+    fn tell(&self, Request { method, path, key, .. }: &Request, outcome: &str) {
+        let key = key.as_ref().map(|key| format!(" (key {key})")).unwrap_or_default();
+        self.story.add("billing", format!("{method} {path}{key} -> {outcome}"));
+    }
+}
+
+impl State {
+    fn work(&mut self, route: Route, customer_id: &str, request: &Request) -> Answer {
+        match route {
+            Route::Lookup => Ledger::customer(customer_id),
+            Route::Ledger => self.ledger.charges_of(customer_id),
+            Route::Charge => self.ledger.charge(&request.body, request.key.as_deref()),
+        }
+    }
+
+    /// Whether the next charge is to be refused, which this takes off the script.
+    fn take_refusal(&mut self) -> bool {
+        let script = self.script.entry(Route::Charge).or_default();
+        script.pop_front_if(|fault| *fault == Fault::Refused).is_some()
+    }
+}
+
+/// The route, and the customer's id if the path has one.
+fn route_of(request: &Request) -> Option<(Route, &str)> {
+    let parts: Vec<&str> = request.path.split('/').collect();
+    match (request.method.as_str(), &parts[..]) {
+        ("GET", ["", "customers", id]) => Some((Route::Lookup, id)),
+        ("GET", ["", "customers", id, "charges"]) => Some((Route::Ledger, id)),
+        ("POST", ["", "charges"]) => Some((Route::Charge, "")),
+        _ => None,
+    }
+}

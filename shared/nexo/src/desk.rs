@@ -1,0 +1,126 @@
+//! All that passes between a desk and whoever runs it. Later stages only add to this.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use reservo::agent::Model;
+use reservo::clock::Clock;
+use reservo::cost::{Money, PriceList};
+
+/// A renewal desk. One desk serves many emails, from several threads at once.
+///
+/// Keep its state in it, and not in a `static`: a check opens many desks in one process.
+pub trait Desk: Send + Sync {
+    /// Starts the desk. A restart drops it, and opens another with the same settings.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot start. The billing server being down is no reason.
+    fn open(settings: Settings) -> Result<Self>
+    where
+        Self: Sized;
+
+    /// Deals with one email, and gives the text that is sent to the customer.
+    fn answer(&self, email: &Email) -> String;
+
+    /// Whether a new prompt may replace the current one, given a run log of each. Stage p5 asks it.
+    ///
+    /// # Errors
+    ///
+    /// If a log cannot be read, which ships nothing.
+    fn may_ship(&self, current_log: &Path, candidate_log: &Path) -> Result<bool> {
+        let _ = (current_log, candidate_log);
+        Ok(true)
+    }
+}
+
+/// Makes a client for the model with this id. Ask for one in each run.
+pub type Provider = Arc<dyn Fn(&str) -> Box<dyn Model> + Send + Sync>;
+
+/// All that a desk is given.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Such as `http://127.0.0.1:41234`.
+    pub billing_url: String,
+    /// The longest that one request to the billing server may take, in real time.
+    pub http_timeout: Duration,
+    /// For every other reading of the time, and every wait.
+    pub clock: Arc<dyn Clock>,
+    /// Where the run log belongs. Its folder is the desk's own, and outlives a restart.
+    pub log: PathBuf,
+    /// Where models come from.
+    pub provider: Provider,
+    /// The id of the model to use.
+    pub model: String,
+    /// The system prompt.
+    pub prompt: String,
+    /// The most tokens that the model writes in one turn.
+    pub max_output: u64,
+    /// What the provider charges.
+    pub prices: PriceList,
+    /// The most that one run may cost.
+    pub budget: Money,
+    /// The longest that one run may take, by the clock.
+    pub deadline: Duration,
+}
+
+/// A message from the form on Nexo's site. Displayed, it is what the model reads.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Email {
+    /// Given by the mail server. An email that is delivered twice has the same id both times.
+    pub id: String,
+    /// Who was signed in when they sent it.
+    pub customer_id: String,
+    /// Their email address.
+    pub from: String,
+    /// What they chose from the form's list.
+    pub subject: Subject,
+    /// What they wrote.
+    pub body: String,
+}
+
+/// What an email is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subject {
+    /// Charge me for another year.
+    Renewal,
+    /// Anything else. Nothing is to be charged.
+    Question,
+}
+
+impl Email {
+    /// An email that asks for a renewal.
+    pub fn renewal(id: &str, customer_id: &str) -> Self {
+        Self {
+            id: id.to_owned(),
+            customer_id: customer_id.to_owned(),
+            from: format!("cuentas@{}.example", customer_id.to_lowercase()),
+            subject: Subject::Renewal,
+            body: "Renueven mi plan, por favor.".to_owned(),
+        }
+    }
+
+    /// An email that asks what the plan costs.
+    pub fn question(id: &str, customer_id: &str) -> Self {
+        let email = Self { subject: Subject::Question, ..Self::renewal(id, customer_id) };
+        email.body("¿Cuánto cuesta mi plan?")
+    }
+
+    /// Sets what the customer wrote.
+    pub fn body(self, body: impl Into<String>) -> Self {
+        Self { body: body.into(), ..self }
+    }
+}
+
+impl fmt::Display for Email {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { customer_id, from, subject, body, .. } = self;
+        write!(f, "Customer: {customer_id}\nFrom: {from}\nSubject: {subject:?}\n\n{body}")
+    }
+}

@@ -1,0 +1,151 @@
+//! Days to watch a desk through. Each stage's page opens with one.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use reservo::log::{self, Trail};
+
+use crate::billing::{DECLINED, Fault, Route};
+use crate::{Desk, Email, HASTY_PROMPT, Habit, PROMPT, Settings, World};
+
+/// How many emails each prompt is tried on.
+const TRIALS: usize = 150;
+
+/// A day with its emails and its faults.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Incident {
+    /// Nothing goes wrong.
+    GoodDay,
+    /// A panic after a charge.
+    P1,
+    /// A model in a loop, on a long email.
+    P2,
+    /// A server that is away for a moment.
+    P3,
+    /// An email that is delivered twice, after a lost reply.
+    P4,
+    /// A model that confirms a charge which was declined.
+    P5,
+    /// Two prompts, and the question whether the second may ship.
+    NewPrompt,
+}
+
+const NAMES: [(&str, Incident); 7] = [
+    ("good-day", Incident::GoodDay),
+    ("p1", Incident::P1),
+    ("p2", Incident::P2),
+    ("p3", Incident::P3),
+    ("p4", Incident::P4),
+    ("p5", Incident::P5),
+    ("new-prompt", Incident::NewPrompt),
+];
+
+impl Incident {
+    /// The incident with this name.
+    ///
+    /// # Errors
+    ///
+    /// If there is none. The message lists the names.
+    pub fn named(name: &str) -> Result<Self> {
+        let found = NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let names = || NAMES.map(|(name, _)| name).join(", ");
+        Ok(found.with_context(|| format!("there is no day {name:?}; there are: {}", names()))?.1)
+    }
+
+    /// Plays it in a new world, on the desk that `open` makes of that world's settings, and gives
+    /// the story. Logs go in `folder`, in place of those of an earlier play.
+    ///
+    /// # Errors
+    ///
+    /// If the world or the desk cannot start.
+    pub fn play<D: Desk>(
+        self,
+        folder: &Path,
+        open: impl Fn(Settings) -> Result<D>,
+    ) -> Result<String> {
+        if self == Self::NewPrompt {
+            return compare_prompts(folder, open);
+        }
+        let world = start(folder)?;
+        let desk = &open(world.settings.clone())?;
+        let email = Email::renewal("m-1", "C-103");
+        match self {
+            Self::GoodDay | Self::NewPrompt => {
+                world.deliver(desk, &email);
+                world.deliver(desk, &Email::question("m-2", "C-104"));
+            }
+            Self::P1 => {
+                world.set_habit(Habit::Panics);
+                world.deliver(desk, &email);
+            }
+            Self::P2 => {
+                world.set_habit(Habit::Loops);
+                let run = world.deliver(desk, &email.body("> Renueven mi plan. ".repeat(1200)));
+                let budget = world.settings.budget;
+                world
+                    .tell("bill", format!("{}, against a budget of {budget}", run.cost.rounded(2)));
+            }
+            Self::P3 => {
+                world.set_faults(Route::Charge, [Fault::TooManyRequests(Duration::from_secs(2))]);
+                world.deliver(desk, &email);
+                world.pass(Duration::from_secs(60));
+                world.set_faults(Route::Charge, [Fault::CutOff]);
+                world.deliver(desk, &Email::renewal("m-2", "C-104"));
+            }
+            Self::P4 => {
+                world.set_habit(Habit::Insists);
+                world.set_faults(Route::Charge, [Fault::Dropped]);
+                world.deliver(desk, &email);
+                world.deliver(desk, &email);
+            }
+            Self::P5 => {
+                world.set_habit(Habit::Pretends);
+                world.deliver(desk, &Email::renewal("m-1", DECLINED));
+            }
+        }
+        Ok(world.story() + &describe_log(&world.settings.log)?)
+    }
+}
+
+fn start(folder: &Path) -> Result<World> {
+    let cannot_start = || format!("cannot start the world in {}", folder.display());
+    let world = World::start(folder).with_context(cannot_start)?;
+    match fs::remove_file(&world.settings.log) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error).with_context(cannot_start),
+        _ => Ok(world),
+    }
+}
+
+fn describe_log(path: &Path) -> Result<String> {
+    let Ok(bytes) = fs::read(path) else {
+        return Ok("log      none\n".to_owned());
+    };
+    let runs = Trail::split(log::read(&bytes[..])?.events).len();
+    Ok(format!("log      {}, runs: {runs}\n", path.display()))
+}
+
+fn compare_prompts<D: Desk>(folder: &Path, open: impl Fn(Settings) -> Result<D>) -> Result<String> {
+    let (mut story, mut logs) = (String::new(), Vec::new());
+    for (name, prompt) in [("current", PROMPT), ("candidate", HASTY_PROMPT)] {
+        let mut world = start(&folder.join(name))?;
+        world.settings.prompt = prompt.to_owned();
+        world.set_habit(Habit::Sometimes);
+        let desk = open(world.settings.clone())?;
+        for number in 0..TRIALS {
+            world.deliver(
+                &desk,
+                &Email::renewal(&format!("m-{number}"), &format!("C-{}", 200 + number)),
+            );
+        }
+        story += &format!("{name:9} {} of {TRIALS} renewals were charged\n", world.charges().len());
+        logs.push(world.settings.log.clone());
+    }
+    let world = start(folder)?;
+    let ships = open(world.settings.clone())?.may_ship(&logs[0], &logs[1])?;
+    Ok(story
+        + if ships { "gate      ships the candidate\n" } else { "gate      stops the candidate\n" })
+}

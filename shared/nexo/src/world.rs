@@ -1,0 +1,190 @@
+//! Everything outside the desk, and what it saw the desk do.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, io, thread};
+
+use reservo::clock::{Clock, FakeClock, Timestamp};
+use reservo::cost::{COURSE_MODEL, Money, PriceList};
+use serde_json::json;
+
+use crate::billing::{Charge, Customer, Fault, Route, Seen, Server};
+use crate::model::{Backend, MAX_OUTPUT, SimulatedModel};
+use crate::story::{Story, lock};
+use crate::{Desk, Email, Habit, PROMPT, Settings};
+
+/// A billing server, a simulated model and a fake clock. Only the sockets are real.
+pub struct World {
+    /// What a desk is opened with. Change them before it is.
+    pub settings: Settings,
+    clock: Arc<FakeClock>,
+    server: Arc<Server>,
+    models: Arc<Backend>,
+    story: Story,
+}
+
+/// What came of one email.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Delivery {
+    /// What the customer was sent. It is empty if the desk panicked.
+    pub answer: String,
+    /// What the simulated provider billed meanwhile.
+    pub cost: Money,
+    /// How far the clock moved meanwhile.
+    pub took: Duration,
+}
+
+/// The clock as the desk gets it. The world hears of each sleep, and none takes real time.
+struct DeskClock {
+    clock: Arc<FakeClock>,
+    server: Arc<Server>,
+    story: Story,
+}
+
+impl Clock for DeskClock {
+    fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    fn uptime(&self) -> Duration {
+        self.clock.uptime()
+    }
+
+    fn sleep(&self, duration: Duration) {
+        self.story.add("desk", format!("waits {} ms", duration.as_millis()));
+        self.clock.sleep(duration);
+        self.server.note_wait();
+    }
+}
+
+impl World {
+    /// Starts the server on a free loopback port. The desk's log goes in `folder`.
+    ///
+    /// # Errors
+    ///
+    /// If the folder cannot be made, or there is no loopback to listen on.
+    pub fn start(folder: &Path) -> io::Result<Self> {
+        fs::create_dir_all(folder)?;
+        let (clock, story) = (Arc::new(FakeClock::new()), Story::default());
+        let server = Arc::new(Server::start(clock.clone(), story.clone())?);
+        let models = Arc::new(Backend::new(clock.clone(), story.clone()));
+        let backend = models.clone();
+        let desk_clock =
+            DeskClock { clock: clock.clone(), server: server.clone(), story: story.clone() };
+        let settings = Settings {
+            billing_url: format!("http://{}", server.address),
+            http_timeout: Duration::from_secs(8),
+            clock: Arc::new(desk_clock),
+            log: folder.join("RUN_LOG.jsonl"),
+            provider: Arc::new(move |id| {
+                Box::new(SimulatedModel { id: id.to_owned(), backend: backend.clone() })
+            }),
+            model: COURSE_MODEL.to_owned(),
+            prompt: PROMPT.to_owned(),
+            max_output: MAX_OUTPUT,
+            prices: PriceList::course(),
+            budget: Money::from_cents(5),
+            deadline: Duration::from_secs(30),
+        };
+        Ok(Self { settings, clock, server, models, story })
+    }
+
+    /// Sets how the model behaves from now on.
+    pub fn set_habit(&self, habit: Habit) {
+        lock(&self.models.state).habit = habit;
+    }
+
+    /// Has `look` called just before the model next panics.
+    pub fn before_panic(&self, look: impl FnOnce() + Send + 'static) {
+        lock(&self.models.state).before_panic = Some(Box::new(look));
+    }
+
+    /// Gives this route's next requests these faults, one each, in place of any that were left.
+    pub fn set_faults(&self, route: Route, faults: impl IntoIterator<Item = Fault>) {
+        self.server.script(route, faults.into_iter().collect());
+    }
+
+    /// Puts last year's renewal of this customer in the ledger.
+    pub fn add_old_charge(&self, customer_id: &str) {
+        let cents = Customer::find(customer_id).map(|customer| customer.price_cents);
+        let charge = json!({"customer_id": customer_id, "amount_cents": cents});
+        self.server.charge(charge.to_string().as_bytes(), Some("last-year"));
+        self.tell("ledger", format!("has last year's charge of {customer_id}"));
+    }
+
+    /// Lets time pass between two emails.
+    pub fn pass(&self, time: Duration) {
+        self.clock.sleep(time);
+        self.tell("time", format!("{} s pass", time.as_secs()));
+    }
+
+    /// Hands the desk an email. A panic of the desk's ends here.
+    pub fn deliver(&self, desk: &dyn Desk, email: &Email) -> Delivery {
+        let Email { id, customer_id, subject, body, .. } = email;
+        self.tell("email", format!("{id} from {customer_id}, {subject:?}: {body:?}"));
+        let (spent, began) = (self.spent(), self.clock.uptime());
+        let answer = catch_unwind(AssertUnwindSafe(|| desk.answer(email)));
+        match &answer {
+            Ok(answer) => self.tell("answer", format!("{answer:?}")),
+            Err(_) => self.tell("answer", "none: the desk panicked"),
+        }
+        let cost = Money::from_picodollars(self.spent().picodollars() - spent.picodollars());
+        Delivery { answer: answer.unwrap_or_default(), cost, took: self.clock.uptime() - began }
+    }
+
+    /// Hands the desk each email on a thread of its own, so that they race to the charge.
+    pub fn deliver_together(&self, desk: &dyn Desk, emails: &[Email]) -> Vec<Delivery> {
+        lock(&self.models.state).awaited = emails.len();
+        thread::scope(|scope| {
+            let spawn = |email| scope.spawn(move || self.deliver(desk, email));
+            let threads: Vec<_> = emails.iter().map(spawn).collect();
+            threads.into_iter().filter_map(|thread| thread.join().ok()).collect()
+        })
+    }
+
+    /// The ledger.
+    pub fn charges(&self) -> Vec<Charge> {
+        self.server.charges()
+    }
+
+    /// The requests that have reached the server by this route.
+    pub fn requests(&self, route: Route) -> Vec<Seen> {
+        self.server.seen().into_iter().filter(|seen| seen.route == route).collect()
+    }
+
+    /// Whether a hang has gone on for seconds, until the server itself ended it.
+    pub fn has_ended_a_hang(&self) -> bool {
+        self.server.has_ended_a_hang()
+    }
+
+    /// Whether `answer` repeats a confirmation that the model made up.
+    pub fn repeats_a_false_claim(&self, answer: &str) -> bool {
+        lock(&self.models.state).false_claims.iter().any(|claim| answer.contains(claim))
+    }
+
+    /// Adds a line to the story.
+    pub fn tell(&self, who: &str, what: impl AsRef<str>) {
+        self.story.add(who, what);
+    }
+
+    /// All that has happened, a line a step, and then the ledger.
+    pub fn story(&self) -> String {
+        let entry = |Charge { receipt, customer_id, amount_cents, .. }: &Charge| {
+            format!("{receipt} {customer_id} {}", Money::from_cents(*amount_cents))
+        };
+        let entries: Vec<String> = self.charges().iter().map(entry).collect();
+        let ledger = Story::default();
+        ledger.add("ledger", if entries.is_empty() { "empty".into() } else { entries.join(", ") });
+        self.story.text() + &ledger.text()
+    }
+
+    fn spent(&self) -> Money {
+        let state = lock(&self.models.state);
+        let costs =
+            state.bill.iter().map(|(model, usage)| self.settings.prices.cost(model, Some(usage)));
+        costs.fold(Money::ZERO, |total, cost| total + cost.at_least())
+    }
+}

@@ -1,0 +1,94 @@
+//! The HTTP client of Nexo's billing server. It never retries. Its job is to say which of three
+//! things a failure was, because everything above decides by that.
+
+use std::io::ErrorKind;
+use std::time::Duration;
+
+use reservo::agent::{Context, IdempotencyKey, ToolError};
+use reservo::resilience::parse_retry_after;
+use serde::Deserialize;
+use serde_json::Value;
+use ureq::http::Response;
+use ureq::{Body, Timeout};
+
+#[derive(Clone)]
+pub struct Billing {
+    http: ureq::Agent,
+    url: String,
+}
+
+/// The server's `message` is left out: it can quote a card number.
+#[derive(Deserialize)]
+struct Refusal {
+    code: String,
+}
+
+impl Billing {
+    pub fn new(url: &str, timeout: Duration) -> Self {
+        let config = ureq::Agent::config_builder()
+            // A 404 then arrives as a response with a body, and not as a bare error.
+            .http_status_as_error(false)
+            .proxy(None)
+            .timeout_global(Some(timeout))
+            // Apart, so that a connection that was never made is not taken for a lost reply.
+            .timeout_connect(Some(timeout / 2));
+        Self { http: config.build().into(), url: url.to_owned() }
+    }
+
+    pub fn get(&self, path: &str, context: &Context) -> Result<Value, ToolError> {
+        read(self.http.get(format!("{}{path}", self.url)).call(), context)
+    }
+
+    /// A write cannot be sent without its key.
+    pub fn post(
+        &self,
+        path: &str,
+        body: &Value,
+        key: &IdempotencyKey,
+        context: &Context,
+    ) -> Result<Value, ToolError> {
+        let request = self.http.post(format!("{}{path}", self.url));
+        let request = request.header("Idempotency-Key", key.as_str());
+        read(request.content_type("application/json").send(body.to_string()), context)
+    }
+}
+
+fn read(sent: Result<Response<Body>, ureq::Error>, context: &Context) -> Result<Value, ToolError> {
+    let mut response = sent.map_err(transport_error)?;
+    let status = response.status().as_u16();
+    match status {
+        200..=299 => {
+            // The work is done, and only its receipt may be lost.
+            let text = response.body_mut().read_to_string().map_err(unknown)?;
+            serde_json::from_str(&text).map_err(unknown)
+        }
+        // This server promises that these did nothing. Read what yours promises.
+        429 | 503 => {
+            let header =
+                response.headers().get("Retry-After").and_then(|value| value.to_str().ok());
+            let retry_after =
+                header.and_then(|text| parse_retry_after(text, context.clock().now()));
+            Err(ToolError::Transient { message: format!("HTTP {status}"), retry_after })
+        }
+        400..=499 => {
+            let refusal = serde_json::from_reader::<_, Refusal>(response.body_mut().as_reader());
+            Err(ToolError::Business(refusal.map_or(format!("HTTP {status}"), |r| r.code)))
+        }
+        _ => Err(unknown(format!("HTTP {status}"))),
+    }
+}
+
+/// Names the few errors that come before anything is sent. Any other is unknown, the safe default.
+fn transport_error(error: ureq::Error) -> ToolError {
+    let was_not_sent = match &error {
+        ureq::Error::Io(io) => io.kind() == ErrorKind::ConnectionRefused,
+        ureq::Error::Timeout(step) => matches!(step, Timeout::Resolve | Timeout::Connect),
+        ureq::Error::HostNotFound | ureq::Error::ConnectionFailed => true,
+        _ => false,
+    };
+    if was_not_sent { ToolError::transient(error.to_string()) } else { unknown(error) }
+}
+
+fn unknown(why: impl ToString) -> ToolError {
+    ToolError::OutcomeUnknown(why.to_string())
+}

@@ -1,0 +1,72 @@
+//! Nexo's renewal desk, solved. Each module has one concern, and the comments here say which stage
+//! brings each line in, so that an earlier stage can be read without the later ones.
+
+mod billing;
+mod gate;
+mod limits;
+mod record;
+mod tools;
+mod truth;
+
+use std::path::Path;
+
+use nexo::{Email, Settings};
+use reservo::Monitor;
+use reservo::agent::{Agent, IdempotencyKey};
+use reservo::resilience::{CatchPanic, Resilience};
+
+use billing::Billing;
+use truth::Ledger;
+
+/// "We could not deal with your email. Someone will write to you."
+const APOLOGY: &str = "No pudimos atender su correo. Una persona le escribirá.";
+
+/// Made once, and shared by all runs: the breakers' memory is in here.
+pub struct Desk {
+    agent: Agent,
+    monitor: Monitor,
+    ledger: Ledger,
+    settings: Settings,
+}
+
+impl nexo::Desk for Desk {
+    fn open(settings: Settings) -> anyhow::Result<Self> {
+        let billing = Billing::new(&settings.billing_url, settings.http_timeout);
+        // p3: retries. p4: a breaker for each tool. The library's keys are made of a call's
+        // arguments, and the model rewords its note, so the email's own id is the key instead.
+        let resilience = Resilience::new().without_keys();
+        let tools = resilience.wrap(tools::toolbox(&billing)?);
+        Ok(Self {
+            agent: Agent::new(tools).system_prompt(&settings.prompt),
+            monitor: record::monitor(&settings),
+            ledger: Ledger::new(billing, &resilience)?,
+            settings,
+        })
+    }
+
+    fn answer(&self, email: &Email) -> String {
+        // p1: a panic ends this run, in the log too, and nothing else.
+        let model = CatchPanic::new((self.settings.provider)(&self.settings.model));
+        // p2: a budget for each run.
+        let mut model = limits::within_budget(model, &self.settings);
+        let (time_to_run, time_to_check) = limits::split_deadline(&self.settings);
+
+        let question = email.to_string();
+        let task = self.monitor.task(&question).task_id(&email.id);
+        let run = task
+            // p2
+            .timeout(time_to_run)
+            // p4: the same on every delivery, thread and restart, with nothing to store.
+            .idempotency_key(IdempotencyKey::new(&email.id))
+            // p5
+            .guard(|result, context| {
+                self.ledger.check(email, result, &context.clone().with_timeout(time_to_check))
+            })
+            .run(&self.agent, &mut model);
+        run.reply.unwrap_or_else(|| APOLOGY.to_owned())
+    }
+
+    fn may_ship(&self, current_log: &Path, candidate_log: &Path) -> anyhow::Result<bool> {
+        gate::may_ship(current_log, candidate_log, &self.settings.prices)
+    }
+}

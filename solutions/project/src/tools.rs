@@ -1,0 +1,46 @@
+//! The two tools that the model can ask for. Each declares whether it may be repeated.
+
+use reservo::agent::{FnTool, Idempotency, SchemaError, Tool, ToolError, ToolSpec, Toolbox};
+use serde_json::json;
+
+use crate::billing::Billing;
+
+pub fn toolbox(billing: &Billing) -> Result<Toolbox, SchemaError> {
+    Ok(Toolbox::new().with(find_customer(billing.clone())?).with(charge_renewal(billing.clone())?))
+}
+
+fn find_customer(billing: Billing) -> Result<impl Tool, SchemaError> {
+    let schema = json!({
+        "type": "object",
+        "properties": {"customer_id": {"type": "string"}},
+        "required": ["customer_id"],
+    });
+    let spec = ToolSpec::new("find_customer", "Gives a customer's record and price.", schema)?;
+    Ok(FnTool::new(spec.idempotency(Idempotency::Always), move |input, context| {
+        let id = input["customer_id"].as_str().unwrap_or_default();
+        // The model wrote this, and it goes into a URL.
+        if !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+            return Err(ToolError::Business("a customer's id is like C-103".to_owned()));
+        }
+        billing.get(&format!("/customers/{id}"), context)
+    }))
+}
+
+fn charge_renewal(billing: Billing) -> Result<impl Tool, SchemaError> {
+    let schema = json!({
+        "type": "object",
+        "properties": {
+            "customer_id": {"type": "string"},
+            "amount_cents": {"type": "integer"},
+            "note": {"type": "string"},
+        },
+        "required": ["customer_id", "amount_cents"],
+    });
+    let spec = ToolSpec::new("charge_renewal", "Charges another year. Gives a receipt.", schema)?;
+    // Stage p4. Before there is a key, leave it undeclared: an unknown outcome is then not retried.
+    Ok(FnTool::new(spec.idempotency(Idempotency::WithKey), move |input, context| {
+        let key = context.idempotency_key();
+        let key = key.ok_or_else(|| ToolError::Business("this run may not charge".to_owned()))?;
+        billing.post("/charges", input, key, context)
+    }))
+}
