@@ -73,7 +73,8 @@ fn grammar() -> clap::Command {
         flag("fresh"),
     ]);
     let folder = Arg::new("folder").required(true).value_parser(NonEmptyStringValueParser::new());
-    command("xtask").args_override_self(true).subcommands([
+    let xtask = command("xtask").disable_help_subcommand(true).disable_help_flag(true);
+    xtask.args_override_self(true).subcommands([
         grade,
         command("watch").arg(ids()),
         command("review").arg(ids()),

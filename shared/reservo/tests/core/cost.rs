@@ -97,3 +97,28 @@ fn a_budget_is_not_switched_off_by_a_model_with_no_price() {
         Err(RunError::Model(ModelError::CostUnknown { model: COURSE_MODEL.into() }))
     );
 }
+
+#[test]
+fn a_budget_that_looks_ahead_makes_no_call_that_could_pass_it() {
+    use reservo::agent::{Agent, Context, ModelError, RunError, ScriptedModel, Toolbox};
+    use reservo::cost::{Budget, COURSE_MODEL, PriceList};
+
+    let run = |limit: &str, model_id: &str| {
+        let budget = Budget::new(
+            ScriptedModel::new().say("Hola."),
+            limit.parse().unwrap(),
+            PriceList::course(),
+        );
+        let mut model = budget.looking_ahead(model_id, 100);
+        Agent::new(Toolbox::new())
+            .run(&"Hola".repeat(1000), &mut model, &Context::simulated())
+            .err()
+    };
+    // 1,000 tokens read at $3 a million, and 100 written at $15.
+    assert_eq!(run("0.0045", COURSE_MODEL), None);
+    assert!(matches!(
+        run("0.004499", COURSE_MODEL),
+        Some(RunError::Model(ModelError::OverBudget { .. }))
+    ));
+    assert!(matches!(run("9", "unpriced"), Some(RunError::Model(ModelError::CostUnknown { .. }))));
+}

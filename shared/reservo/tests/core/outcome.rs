@@ -115,3 +115,35 @@ proptest! {
         prop_assert!([funnel.verified, funnel.valid, funnel.completed, funnel.total].is_sorted());
     }
 }
+
+#[test]
+fn a_guard_gets_a_run_whose_model_panicked_with_no_deadline_and_its_time_counts() {
+    use std::time::Duration;
+
+    use reservo::Monitor;
+    use reservo::agent::{Agent, Context, Model, ModelError, Reply, Request, Toolbox};
+    use reservo::outcome::{Checked, Verdict};
+    use reservo::resilience::CatchPanic;
+
+    struct Broken;
+    impl Model for Broken {
+        fn reply(&mut self, _: &Request<'_>, _: &Context) -> Result<Reply, ModelError> {
+            panic!("a bug")
+        }
+    }
+    let observed = Monitor::simulated()
+        .task("Hola")
+        .timeout(Duration::from_secs(1))
+        .guard(|result, context| {
+            assert_eq!(context.time_left(), None);
+            context.clock().sleep(Duration::from_secs(2));
+            Checked::corrected(Verdict::EvidenceMissing, result.unwrap_err().to_string())
+        })
+        .run(&Agent::new(Toolbox::new()), &mut CatchPanic::new(Broken));
+    assert_eq!(observed.reply.as_deref(), Some("the model panicked: a bug"));
+    assert_eq!(observed.latency, Duration::from_secs(2));
+    assert_eq!(
+        (observed.signals.run_error_rate().count, observed.signals.outcomes().in_review),
+        (1, 1)
+    );
+}

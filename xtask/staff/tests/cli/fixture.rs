@@ -12,6 +12,9 @@ pub const HALF: &str = "exercises/01-sums/01b_half.rs";
 /// Its check catches panics, and includes a file.
 pub const SHOUT: &str = "exercises/02-words/02a_shout.rs";
 
+/// A module of the project, whose starter passes neither stage.
+pub const PRICES: &str = "exercises/project/src/prices.rs";
+
 /// A copy of the tiny course, in a path with spaces and an accent.
 pub struct Fixture {
     pub root: PathBuf,
@@ -31,6 +34,14 @@ impl Fixture {
         let fixture = Self { root, scratch };
         fixture.copy_in("tests/course", "");
         fixture.copy_in("../../exercises/harness", "exercises/harness");
+        fixture.run("sync").exits(0);
+        fixture
+    }
+
+    /// With a project too: p1 comes after lesson 01, and p2 after lesson 02.
+    pub fn with_project() -> Self {
+        let fixture = Self::new();
+        fixture.copy_in("tests/project", "");
         fixture.run("sync").exits(0);
         fixture
     }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::fixture::{Fixture, HALF, Ran, SHOUT, TOTAL};
+use crate::fixture::{Fixture, HALF, PRICES, Ran, SHOUT, TOTAL};
 
 const PAGE: &str = "demos/01-sums/README.md";
 const CHECK: &str = "exercises/01-sums/checks/01b_half.rs";
@@ -22,7 +22,10 @@ fn commit(course: &Fixture, folder: &str) {
 
 /// The course as a repository, and a learner's clone of it in `../ana`.
 fn cloned() -> Fixture {
-    let course = Fixture::new();
+    clone_of(Fixture::new())
+}
+
+fn clone_of(course: Fixture) -> Fixture {
     course.write(".gitignore", "/target/\n/.reservo/\nCargo.lock\n");
     git(&course, ".", "init").exits(0);
     commit(&course, ".");
@@ -80,6 +83,19 @@ fn an_update_keeps_every_answer_and_renews_the_rest() {
     assert!(kept(PAGE).contains("My note.") && kept("NEWS.md").contains("my guess"));
     assert_eq!(git(&course, "../ana", "status --short").stdout, "?? .env\n");
     as_ana(&course, "update").exits(0).says("up to date");
+}
+
+#[test]
+fn no_part_of_a_new_starter_enters_a_project_that_is_begun() {
+    let course = clone_of(Fixture::with_project());
+    course.write(&hers(PRICES), course.solution(PRICES));
+    course.replace("exercises/project/src/lib.rs", "prices::of", "prices::price_of");
+    course.write("exercises/project/src/new.rs", "");
+    course.run("sync --starters p1").exits(0);
+    commit(&course, ".");
+    as_ana(&course, "update").exits(0);
+    as_ana(&course, "grade project").exits(0);
+    assert!(!course.root.join(hers("exercises/project/src/new.rs")).exists());
 }
 
 #[test]

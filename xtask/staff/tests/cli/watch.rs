@@ -3,7 +3,7 @@ use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use crate::fixture::{Fixture, HALF, SHOUT, TOTAL};
+use crate::fixture::{Fixture, HALF, PRICES, SHOUT, TOTAL};
 
 /// Only a hung test ever waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -186,4 +186,15 @@ fn a_key_needs_no_enter_even_after_a_suspension_and_ctrl_c_restores_the_terminal
     kill_process(Pid::from_child(&watch.child), Signal::INT).unwrap();
     assert_eq!(watch.child.wait().unwrap().code(), Some(130));
     assert_eq!(tcgetattr(&terminal).unwrap().local_modes, original.local_modes);
+}
+
+#[test]
+fn a_save_in_the_project_goes_to_its_first_unfinished_stage() {
+    let course = Fixture::with_project();
+    let watch = Watch::start(&course);
+    course.write(PRICES, "pub fn of(_: &str) -> u32 { 1 }");
+    watch.shows("p1_one  ✓ passes");
+    watch.shows("Next: 02a_shout");
+    course.write(PRICES, "pub fn of(_: &str) -> u32 { 0 + 1 }");
+    watch.shows("asked in p2");
 }

@@ -1,0 +1,1 @@
+// Its cases are in exercises/stages/lib.rs.

@@ -1,0 +1,3 @@
+pub fn of(_stage: &str) -> u32 {
+    0
+}

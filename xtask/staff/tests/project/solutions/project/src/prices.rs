@@ -1,0 +1,3 @@
+pub fn of(stage: &str) -> u32 {
+    if stage == "p1" { 1 } else { 2 }
+}
