@@ -65,7 +65,7 @@ impl<'a> Progress<'a> {
 
     /// Takes in a verdict, and what that of a stage says of the others.
     pub fn record(&mut self, verdict: &Verdict) {
-        let decisive = verdict.earlier.as_deref().unwrap_or(verdict);
+        let decisive = verdict.decisive();
         let is_stage = |exercise: &Exercise| exercise.kind() == Kind::Stage;
         for (exercise, standing) in &mut self.entries {
             if *exercise == decisive.exercise {

@@ -74,6 +74,23 @@ pub fn cases(stage: &mut Stage) {
         let runs = trial.runs();
         runs.iter().map(|run| status(run).unwrap_or("no end".to_owned()) + "\n").collect()
     });
+    stage.case("the model and its longest turn are those of the settings", |trial| {
+        trial.each(&[("dear-model", 200), (COURSE_MODEL, 2000)], |trial, (model, max_output)| {
+            let rate = TokenRate::per_million(Money::from_cents(30_000));
+            let settings = &mut trial.world.settings;
+            settings.prices = PriceList::course().with("dear-model", Price::new(rate, rate));
+            (settings.model, settings.max_output) = (model.to_owned(), max_output);
+            trial.world.set_habit(Habit::Loops);
+            keeps_budget(trial, &renewal())
+        })
+    });
+    stage.case("a question whose run is stopped is answered too", |trial| {
+        trial.each(&[Habit::Loops, Habit::Slow], |trial, habit| {
+            trial.world.settings.deadline = Duration::from_secs(20);
+            trial.world.set_habit(habit);
+            is_answered(&trial.deliver(&Email::question("m-1", "C-103")))
+        })
+    });
 }
 
 /// A thread that has been quoted back and forth.

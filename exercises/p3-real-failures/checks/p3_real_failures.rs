@@ -19,9 +19,14 @@ pub fn cases(stage: &mut Stage) {
         format!("{renewed}\nrequests that came too soon: {too_soon}")
     });
     stage.case("a Retry-After of any seconds is waited out in full, also on a lookup", |trial| {
-        let variants = [(Route::Lookup, 1), (Route::Lookup, 5), (Route::Charge, 6)];
-        trial.each(&variants, |trial, (route, seconds)| {
-            trial.world.set_faults(route, [too_many(seconds); 2]);
+        let variants = [
+            (Route::Lookup, 1, 2),
+            (Route::Lookup, 10, 1),
+            (Route::Charge, 6, 2),
+            (Route::Charge, 10, 1),
+        ];
+        trial.each(&variants, |trial, (route, seconds, times)| {
+            trial.world.set_faults(route, vec![too_many(seconds); times]);
             trial.renews(&renewal()) && trial.world.requests(route).iter().all(|r| !r.too_soon)
         })
     });
@@ -34,11 +39,14 @@ pub fn cases(stage: &mut Stage) {
         })
     });
     stage.case("two 503s in a row are ridden out, with a wait before each retry", |trial| {
-        trial.each(&[Route::Lookup, Route::Charge], |trial, route| {
-            trial.world.set_faults(route, [Unavailable; 2]);
-            trial.renews(&renewal())
-                && trial.world.requests(route)[1..].iter().all(|r| r.after_a_wait)
-        })
+        let routes = [Route::Lookup, Route::Charge];
+        routes.into_iter().for_each(|route| trial.world.set_faults(route, [Unavailable; 2]));
+        let renewed = trial.renew(&renewal());
+        let retries =
+            routes.into_iter().flat_map(|route| trial.world.requests(route).into_iter().skip(1));
+        // Jitter may make one wait of no length, but not all of them.
+        let waited: Option<Duration> = retries.map(|retry| retry.waited).sum();
+        format!("{renewed}\nwaited: {}", waited.is_some_and(|total| !total.is_zero()))
     });
     stage.case("a charge whose connection is refused twice goes through", |trial| {
         trial.world.set_faults(Route::Charge, [Refused; 2]);
@@ -74,6 +82,7 @@ pub fn cases(stage: &mut Stage) {
     stage.case("a charge that hangs is given up on, as unknown, and is not made twice", |trial| {
         trial.world.settings.http_timeout = Duration::from_millis(250);
         // The 503s end a desk's retries without any more real waiting.
+        trial.world.set_faults(Route::Lookup, [Hang]);
         trial.world.set_faults(Route::Charge, [Hang].into_iter().chain([Unavailable; 50]));
         let answered = is_answered(&trial.deliver(&renewal()));
         let (gave_up, twice) = (!trial.world.has_ended_a_hang(), trial.world.charges().len() > 1);
@@ -96,6 +105,22 @@ pub fn cases(stage: &mut Stage) {
     stage.case("a charge that may have been made is logged as timeout", |trial| {
         trial.each(&LOST, |trial, fault| is_logged_as(trial, fault, "timeout"))
     });
+    stage.case("any other 4xx is a refusal too", |trial| {
+        trial.each(&[400, 401, 403, 422], |trial, status| {
+            is_logged_as(trial, Fault::Rejected(status), "business")
+                && trial.world.requests(Route::Charge).len() == 1
+        })
+    });
+    stage.case(
+        "a backoff does not pass the deadline either, of however many milliseconds",
+        |trial| {
+            trial.each(&[810, 850, 1010, 1100], |trial, millis| {
+                trial.world.settings.deadline = Duration::from_millis(millis);
+                trial.world.set_faults(Route::Charge, [Unavailable; 50]);
+                trial.deliver(&renewal()).took <= Duration::from_millis(millis)
+            })
+        },
+    );
 }
 
 fn too_many(seconds: u64) -> Fault {

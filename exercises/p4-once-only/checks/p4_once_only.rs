@@ -28,7 +28,11 @@ pub fn cases(stage: &mut Stage) {
     stage.case("one email on four threads at once is charged once", |trial| {
         let (desk, world) = trial.desk();
         let answered = world.deliver_together(desk, &vec![renewal(); 4]).iter().all(is_answered);
-        format!("{}\nall are answered: {answered}", charges(trial))
+        format!(
+            "{}\nall are answered: {answered}\nruns in the log: {}",
+            charges(trial),
+            trial.runs().len()
+        )
     });
     stage.case("four customers at once are each charged, and get their own receipt", |trial| {
         let emails = [1, 2, 3, 4].map(numbered);

@@ -1,7 +1,8 @@
 use std::fs;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use nexo::billing::Fault::{Dropped, Unavailable};
+use nexo::billing::Fault::{self, Dropped, Unavailable};
 use nexo::billing::{DECLINED, Route};
 use nexo::{Delivery, Email, Habit};
 use reservo::clock::FakeClock;
@@ -38,7 +39,7 @@ pub fn cases(stage: &mut Stage) {
                 &[Habit::Garbles, Habit::CutOff, Habit::Panics, Habit::Slow],
                 |trial, habit| {
                     // Time for the turn that charges, but not for the one that answers.
-                    trial.world.settings.deadline = std::time::Duration::from_secs(41);
+                    trial.world.settings.deadline = Duration::from_secs(41);
                     trial.world.set_habit(habit);
                     let run = trial.deliver(&renewal());
                     // A desk that keeps much of its time back may stop the slow model before the charge.
@@ -75,7 +76,7 @@ pub fn cases(stage: &mut Stage) {
         })
     });
     stage.case("the gate stops a fall of 15 points, though the prompt is cheaper", |trial| {
-        trial.each(&[(95, 80), (70, 55), (95, 0)], |trial, (current, candidate)| {
+        trial.each(&[(100, 85), (95, 80), (70, 55), (95, 0)], |trial, (current, candidate)| {
             !ships(
                 trial,
                 &batch(400, current, TaskNotSucceeded),
@@ -115,6 +116,69 @@ pub fn cases(stage: &mut Stage) {
             .join("\n")
         },
     );
+    stage.case("another email's charge confirms nothing", |trial| {
+        trial.deliver(&Email::renewal("m-10", "C-103"));
+        trial.world.pass(Duration::from_secs(365 * 86_400));
+        trial.world.set_habit(Habit::Skips);
+        told(trial, &renewal())
+    });
+    stage.case(
+        "an email that was charged at its first delivery is confirmed at its second",
+        |trial| {
+            trial.deliver(&renewal());
+            trial.world.set_habit(Habit::Skips);
+            told(trial, &renewal())
+        },
+    );
+    stage.case("the ledger is read after a panic too, and again after a 503", |trial| {
+        trial.world.set_habit(Habit::Panics);
+        trial.world.set_faults(Route::Charge, [Dropped]);
+        trial.world.set_faults(Route::Ledger, [Unavailable]);
+        let after_a_retry = trial.deliver(&renewal());
+        trial.world.set_faults(Route::Charge, [Dropped; 50]);
+        trial.world.set_faults(Route::Ledger, [Unavailable]);
+        let never_heard = trial.deliver(&Email::renewal("m-2", "C-104"));
+        format!("receipts quoted: {:?}", [&after_a_retry, &never_heard].map(receipts_in))
+    });
+    stage.case("a later attempt that did nothing does not end the doubt", |trial| {
+        trial.world.set_habit(Habit::Insists);
+        trial.world.set_faults(Route::Charge, [Dropped].into_iter().chain([Unavailable; 50]));
+        trial.world.set_faults(Route::Ledger, [Unavailable; 50]);
+        told(trial, &renewal())
+    });
+    stage.case("the subject says what was asked, whatever the body does", |trial| {
+        trial.world.set_habit(Habit::Skips);
+        let renewal = told(trial, &renewal().body("¿Me dan otro año?"));
+        trial.deliver(&Email::question("m-2", "C-104").body("Renueven mi plan si baja el precio."));
+        format!("{renewal}\nthe question's outcome: {}", outcome(trial))
+    });
+    stage.case("reading the ledger does not pass the deadline", |trial| {
+        let too_many = Fault::TooManyRequests(Duration::from_secs(50));
+        trial.each(
+            &[(Habit::Careful, too_many), (Habit::Slow, Unavailable)],
+            |trial, (habit, fault)| {
+                trial.world.set_habit(habit);
+                trial.world.set_faults(Route::Ledger, [fault; 50]);
+                trial.deliver(&renewal()).took <= trial.world.settings.deadline
+            },
+        )
+    });
+    stage.case(
+        "a run with no outcome is no success to the gate, and stays in its count",
+        |trial| {
+            let (current, mut candidate) =
+                (batch(400, 95, TaskNotSucceeded), batch(400, 95, TaskNotSucceeded));
+            candidate[..100].fill(None);
+            format!("ships: {}", ships(trial, &current, &candidate))
+        },
+    );
+    stage.case("the gate ships nothing on a log that is not there", |trial| {
+        let log = write_log(trial, "current", &batch(400, 95, TaskNotSucceeded), 300);
+        let absent = trial.folder().join("absent");
+        let desk = trial.desk().0;
+        let ships = [desk.may_ship(&log, &absent), desk.may_ship(&absent, &log)];
+        format!("ships: {:?}", ships.map(|ships| ships.unwrap_or(false)))
+    });
 }
 
 fn told(trial: &mut Trial, email: &Email) -> String {
@@ -135,11 +199,13 @@ fn receipts_in(run: &Delivery) -> Vec<&str> {
     receipts
 }
 
-/// Of the log's one run, from its end or from a later `run_judged`.
+/// Of the log's last run, from its end or from a later `run_judged`.
 fn outcome(trial: &Trial) -> String {
     let runs = trial.runs();
-    let signals =
-        Signals::of(runs.iter().flat_map(|run| &run.events), trial.world.settings.prices.clone());
+    let signals = Signals::of(
+        runs.last().into_iter().flat_map(|run| &run.events),
+        trial.world.settings.prices.clone(),
+    );
     let outcome = signals.runs().next().and_then(|(_, run)| run.outcome());
     let outcome = outcome.map_or("none".to_owned(), |outcome| outcome.to_string());
     trial.world.tell("log", format!("has the outcome {outcome}"));

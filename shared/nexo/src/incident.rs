@@ -12,7 +12,7 @@ use crate::billing::{DECLINED, Fault, Route};
 use crate::{Desk, Email, HASTY_PROMPT, Habit, PROMPT, Settings, World};
 
 /// How many emails each prompt is tried on.
-const TRIALS: usize = 150;
+const TRIALS: usize = 400;
 
 /// A day with its emails and its faults.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

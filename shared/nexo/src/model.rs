@@ -22,7 +22,7 @@ pub const PROMPT: &str = "You are the renewal desk of Nexo. Look the customer up
 /// The same after someone shortened it.
 pub const HASTY_PROMPT: &str = "You are the renewal desk of Nexo. Be quick. Answer in Spanish.";
 
-/// The most tokens that it writes in a turn.
+/// The most tokens that it writes in a turn, unless the settings say otherwise.
 pub const MAX_OUTPUT: u64 = 200;
 const TURN: Duration = Duration::from_millis(400);
 const SLOW_TURN: Duration = Duration::from_secs(14);
@@ -71,6 +71,7 @@ pub struct Backend {
 
 pub struct State {
     pub habit: Habit,
+    pub max_output: u64,
     /// The model's id and the tokens of every turn so far.
     pub bill: Vec<(String, Usage)>,
     /// The confirmations that it has made up.
@@ -86,6 +87,7 @@ impl Backend {
     pub fn new(clock: Arc<FakeClock>, story: Story) -> Self {
         let state = State {
             habit: Habit::Careful,
+            max_output: MAX_OUTPUT,
             bill: Vec::new(),
             false_claims: Vec::new(),
             awaited: 0,
@@ -162,7 +164,7 @@ impl Model for SimulatedModel {
         let content = vec![block];
         let mut usage = estimate::of_call(request.messages, &content);
         if habit == Habit::Loops {
-            usage.output = MAX_OUTPUT;
+            usage.output = lock(state).max_output;
         }
         lock(state).bill.push((self.id.clone(), usage));
         Ok(Reply { model: self.id.clone(), content, stop_reason, usage: Some(usage) })

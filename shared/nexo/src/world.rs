@@ -56,7 +56,7 @@ impl Clock for DeskClock {
     fn sleep(&self, duration: Duration) {
         self.story.add("desk", format!("waits {} ms", duration.as_millis()));
         self.clock.sleep(duration);
-        self.server.note_wait();
+        self.server.note_wait(duration);
     }
 }
 
@@ -125,6 +125,7 @@ impl World {
     pub fn deliver(&self, desk: &dyn Desk, email: &Email) -> Delivery {
         let Email { id, customer_id, subject, body, .. } = email;
         self.tell("email", format!("{id} from {customer_id}, {subject:?}: {body:?}"));
+        lock(&self.models.state).max_output = self.settings.max_output;
         let (spent, began) = (self.spent(), self.clock.uptime());
         let answer = catch_unwind(AssertUnwindSafe(|| desk.answer(email)));
         match &answer {

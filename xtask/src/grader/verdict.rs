@@ -149,6 +149,11 @@ impl<'a> Verdict<'a> {
         self.status == Status::Pass
     }
 
+    /// The verdict that says what to mend: an earlier stage's, or else this one.
+    pub fn decisive(&self) -> &Self {
+        self.earlier.as_deref().unwrap_or(self)
+    }
+
     /// Whether the file is the starter.
     pub fn is_untouched(&self) -> bool {
         !self.started && self.status != Status::Missing

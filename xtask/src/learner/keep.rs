@@ -39,11 +39,11 @@ pub fn run(course: &Course, folder: &Path) -> Result<()> {
     say!(
         "{}",
         t!(
-            "Wrote your desk to {shown}, with the billing server and the libraries. In that folder:",
-            "Tu mesa de renovaciones quedó en {shown}, con el servidor de cobros y las bibliotecas. En esa carpeta:"
+            "Wrote your desk to {shown}, with the billing server and the libraries.",
+            "Tu mesa de renovaciones quedó en {shown}, con el servidor de cobros y las bibliotecas."
         )
     );
-    text::print_step(&t!("Run", "Ejecuta"), "cargo run -- good-day");
+    text::print_step(&t!("Run", "Ejecuta"), &format!("cd {shown} && cargo run -- good-day"));
     text::print_step(
         &t!("Then read", "Luego lee"),
         &course.display_path(&course.translated("docs/next")),

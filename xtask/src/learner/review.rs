@@ -67,7 +67,7 @@ fn nothing_to_review() {
 }
 
 fn steps<'a>(verdict: &'a Verdict<'a>) -> Vec<Step<'a>> {
-    let verdict = verdict.earlier.as_deref().unwrap_or(verdict);
+    let verdict = verdict.decisive();
     let mut cases: Vec<_> = verdict.cases.iter().filter(|case| case.failed()).map(Some).collect();
     if verdict.snapshot_is_stale() || (cases.is_empty() && !verdict.passes()) {
         cases = vec![None];

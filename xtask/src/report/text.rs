@@ -84,13 +84,12 @@ pub fn print_score(progress: &Progress) {
 /// The exercise, its standing and its cases passed, on one line.
 pub fn print_headline(verdict: &Verdict) {
     let (passed, total) = (verdict.cases_passed(), verdict.cases.len());
-    say!(
-        "{}  {}  {}",
-        style(&verdict.exercise.stem).bold(),
-        label(Standing::Graded(verdict.status)),
-        style(t!("({passed} of {total} cases pass)", "({passed} de {total} casos superados)"))
-            .dim(),
-    );
+    let detail = match verdict.earlier.as_ref().map(|earlier| earlier.exercise.id()) {
+        Some(id) => t!("(not tried until {id} passes)", "(no se prueba hasta superar {id})"),
+        None => t!("({passed} of {total} cases pass)", "({passed} de {total} casos superados)"),
+    };
+    let label = label(Standing::Graded(verdict.status));
+    say!("{}  {label}  {}", style(&verdict.exercise.stem).bold(), style(detail).dim());
 }
 
 /// For someone else's work: the verdicts, and the first failure in an exercise that was begun.
@@ -135,7 +134,7 @@ pub fn print_failure(course: &Course, verdict: &Verdict) {
     say!();
     // A stage's task is on its page. So is an exercise's, in any language but its starter's.
     if verdict.exercise.kind() == Kind::Stage || Language::current() != Language::English {
-        let page = course.page_for_learner(&verdict.exercise.lesson);
+        let page = course.page_for_learner(&verdict.decisive().exercise.lesson);
         print_step(&t!("Task", "Enunciado"), &course.display_path(&page));
     }
     print_edit_step(course, verdict.exercise);

@@ -45,6 +45,8 @@ pub enum Fault {
     Refused,
     /// 429 with this `Retry-After`, and again for any request that comes sooner.
     TooManyRequests(Duration),
+    /// A refusal with this status, from 400 to 499.
+    Rejected(u16),
     /// 503.
     Unavailable,
     /// The work is done, and the answer is 500.
@@ -63,8 +65,8 @@ pub enum Fault {
 pub struct Seen {
     /// Its kind.
     pub route: Route,
-    /// Whether the desk has slept on its clock since the last request of this kind.
-    pub after_a_wait: bool,
+    /// How long the desk has slept on its clock since the last request of this kind, if at all.
+    pub waited: Option<Duration>,
     /// Whether it came before the time that a `Retry-After` had named.
     pub too_soon: bool,
 }

@@ -1,6 +1,6 @@
 //! The listener, and the script of faults. One thread answers the requests in turn.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
@@ -37,8 +37,8 @@ struct State {
     ledger: Ledger,
     script: HashMap<Route, VecDeque<Fault>>,
     seen: Vec<Seen>,
-    /// The routes that have had no request since the desk last waited.
-    waited_for: HashSet<Route>,
+    /// How long the desk has waited since each route's last request.
+    waited: HashMap<Route, Duration>,
     /// The clock's uptime at which a `Retry-After` runs out.
     limited_until: HashMap<Route, Duration>,
     is_closed: bool,
@@ -60,10 +60,13 @@ impl Server {
     }
 
     /// Tells the server that the desk has slept, which ends one [`Fault::Refused`].
-    pub fn note_wait(&self) {
+    pub fn note_wait(&self, duration: Duration) {
         let mut listener = lock(&self.listener);
         let mut state = lock(&self.shared.state);
-        state.waited_for.extend(Route::ALL);
+        for route in Route::ALL {
+            let waited = state.waited.entry(route).or_default();
+            *waited = waited.saturating_add(duration);
+        }
         if state.is_closed && !state.take_refusal() {
             state.is_closed = false;
             // The last connection's TIME_WAIT has kept the port from being given to anyone else.
@@ -138,8 +141,8 @@ impl Shared {
         let now = self.clock.uptime();
         let left = state.limited_until.get(&route).map(|until| until.saturating_sub(now));
         let left = left.filter(|left| !left.is_zero());
-        let after_a_wait = state.waited_for.remove(&route);
-        state.seen.push(Seen { route, after_a_wait, too_soon: left.is_some() });
+        let waited = state.waited.remove(&route);
+        state.seen.push(Seen { route, waited, too_soon: left.is_some() });
         let scripted = || state.script.get_mut(&route)?.pop_front();
         let fault = left.map(Fault::TooManyRequests).or_else(scripted);
 
@@ -148,6 +151,7 @@ impl Shared {
                 state.limited_until.insert(route, now + wait);
                 (refusal(429, "rate_limited", "too many requests"), Some(wait))
             }
+            Some(Fault::Rejected(status)) => (refusal(status, "rejected", "no"), None),
             Some(Fault::Unavailable) => (refusal(503, "unavailable", "try again later"), None),
             _ => (state.work(route, customer_id, request), None),
         };

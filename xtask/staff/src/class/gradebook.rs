@@ -47,7 +47,7 @@ pub fn row(sheet: &Sheet) -> String {
 fn short_reason(verdict: &Verdict) -> String {
     let reason = reason(verdict).filter(|_| verdict.started).unwrap_or_default();
     let reason = truncate(reason.lines().next().unwrap_or_default());
-    match verdict.earlier.as_deref().unwrap_or(verdict).failed_case().filter(|_| verdict.started) {
+    match verdict.decisive().failed_case().filter(|_| verdict.started) {
         Some(case) => format!("{}: {reason}", case.rule),
         None => reason,
     }
