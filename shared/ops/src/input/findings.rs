@@ -99,6 +99,28 @@ impl Caveat {
     }
 }
 
+/// Something that a reader did not understand or left out, and that could change a figure.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Gap {
+    /// The figures that it could change. A gate passes on none of them.
+    pub affects: Affects,
+    /// What it is and what to do about it, for the report's notes.
+    pub sentence: String,
+}
+
+/// A group of figures.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Affects {
+    /// Tokens and money. A gap in one call's is in its event instead, as `unaccounted`.
+    Cost,
+    /// Tool calls and their errors.
+    Tools,
+    /// Success rates, pass^k and the cost of a success.
+    Outcomes,
+    /// Any figure, as when a file is left out.
+    Everything,
+}
+
 /// What one reader, or all of them, found.
 #[derive(Debug, Default)]
 pub(super) struct Findings {
@@ -110,6 +132,7 @@ pub(super) struct Findings {
     pub unrecognised: BTreeSet<usize>,
     pub formats: BTreeSet<Format>,
     pub caveats: BTreeSet<Caveat>,
+    pub gaps: BTreeSet<Gap>,
 }
 
 impl Findings {
@@ -124,6 +147,7 @@ impl Findings {
         self.unrecognised.extend(other.unrecognised);
         self.formats.extend(other.formats);
         self.caveats.extend(other.caveats);
+        self.gaps.extend(other.gaps);
     }
 
     fn name(&mut self, at: Position, mut reason: String) {

@@ -23,6 +23,7 @@ use reservo::log::Trail;
 use reservo::signals::Signals;
 
 pub(crate) use files::read_text;
+pub use findings::{Affects, Gap};
 pub(crate) use formats::live_reply::tokens_of_reply;
 pub use options::{Format, Options};
 
@@ -76,6 +77,8 @@ pub struct Folded {
     pub formats: Vec<&'static str>,
     /// Caveats that a report must show, a sentence each.
     pub notes: Vec<String>,
+    /// What was not understood or left out. A report shows these too.
+    pub gaps: Vec<Gap>,
     /// The first few damaged lines, and the files that were not read.
     pub warnings: Vec<String>,
 }
@@ -117,7 +120,8 @@ impl Input {
         }
         let formats = findings.formats.iter().map(|format| format.name()).collect();
         let warnings = self.warnings(&findings);
-        Ok(Folded { signals, skipped_lines: findings.skipped, formats, notes, warnings })
+        let gaps = findings.gaps.into_iter().collect();
+        Ok(Folded { signals, skipped_lines: findings.skipped, formats, notes, gaps, warnings })
     }
 
     /// The events of the runs whose id is `wanted`, in order and with content. The runs come in

@@ -1,8 +1,8 @@
 //! What a tool or a model knows of the run that it is part of.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::clock::{Clock, FakeClock, millis};
@@ -28,6 +28,14 @@ pub struct Context {
     idempotency_key: Option<IdempotencyKey>,
     run_retries: Arc<AtomicU32>,
     call: Option<Arc<CallInProgress>>,
+    request: Arc<Mutex<RequestNotes>>,
+}
+
+/// What a model's client has said of the request in progress, which a reply has no field for.
+#[derive(Clone, Default)]
+pub(crate) struct RequestNotes {
+    pub model: Option<String>,
+    pub tier: Option<String>,
 }
 
 struct CallInProgress {
@@ -46,6 +54,7 @@ impl Context {
             idempotency_key: None,
             run_retries: Arc::default(),
             call: None,
+            request: Arc::default(),
         }
     }
 
@@ -105,6 +114,25 @@ impl Context {
         }
         let event = Event::new(self.clock.now(), self.run_id(), kind);
         self.sinks.iter().for_each(|sink| sink.record(&event));
+    }
+
+    /// Names the model that is about to be asked, so that the log can say which one failed.
+    pub fn note_model(&self, model: &str) {
+        *self.request.lock().unwrap_or_else(PoisonError::into_inner) =
+            RequestNotes { model: Some(model.to_owned()), tier: None };
+    }
+
+    /// Names the [tier](crate::cost::Price::tiers) that the reply which has just come was billed at.
+    pub fn note_tier(&self, tier: &str) {
+        self.request.lock().unwrap_or_else(PoisonError::into_inner).tier = Some(tier.to_owned());
+    }
+
+    pub(crate) fn request_notes(&self) -> RequestNotes {
+        self.request.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(super) fn for_request(&self) -> Self {
+        Self { request: Arc::default(), ..self.clone() }
     }
 
     /// Takes one retry from the `budget` of the whole run, unless all are spent.

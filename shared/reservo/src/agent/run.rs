@@ -97,6 +97,7 @@ impl Agent {
         if context.is_out_of_time() {
             return Err(RunError::OutOfTime);
         }
+        let context = &context.for_request();
         let request =
             Request { system: &self.system_prompt, messages: history, tools: &self.tools.specs() };
         let started = context.clock().uptime();
@@ -110,6 +111,8 @@ impl Agent {
             stop_reason: Some(reply.stop_reason.to_string()),
             latency_ms: Some(millis(context.clock().uptime().saturating_sub(started))),
             usage: reply.usage,
+            tier: context.request_notes().tier,
+            unaccounted: None,
         });
         Ok(reply)
     }

@@ -1,5 +1,7 @@
 //! What a model charges.
 
+use std::collections::BTreeMap;
+
 use fnv::FnvHashMap;
 
 use super::{Cost, Money, Usage};
@@ -40,6 +42,9 @@ pub struct Price {
     pub cache_write_1h: Option<TokenRate>,
     /// The price of the whole call when its prompt has more than this many tokens.
     pub long_prompt: Option<(u64, Box<Price>)>,
+    /// Its prices under other tariffs: `batch`, `flex`, `priority`, `fast` or `us`, or several of
+    /// those joined by `+`, in that order.
+    pub tiers: BTreeMap<String, Price>,
 }
 
 impl Price {
@@ -52,6 +57,7 @@ impl Price {
             cache_write_5m: None,
             cache_write_1h: None,
             long_prompt: None,
+            tiers: BTreeMap::new(),
         }
     }
 
@@ -121,7 +127,15 @@ impl PriceList {
 
     /// What one call cost. With no usage or no price it is unknown, unless no token was used.
     pub fn cost(&self, model: &str, usage: Option<&Usage>) -> Cost {
-        match (self.get(model), usage) {
+        self.cost_at_tier(model, None, usage)
+    }
+
+    /// The same under a [tier](Price::tiers). One that has no rates of its own has no price: it may
+    /// be cheaper than the standard one, which is then not even a lower bound.
+    pub fn cost_at_tier(&self, model: &str, tier: Option<&str>, usage: Option<&Usage>) -> Cost {
+        let price =
+            self.get(model).and_then(|price| tier.map_or(Some(price), |t| price.tiers.get(t)));
+        match (price, usage) {
             (Some(price), Some(usage)) => price.cost(usage),
             (None, Some(usage)) if usage.total() == 0 => Cost::default(),
             _ => Cost::UNKNOWN,

@@ -6,8 +6,8 @@
 use serde_json::Value;
 
 use super::{
-    BreakerChanged, Circuit, ErrorKind, ExtraUsage, ModelCall, Retry, RunFinished, RunJudged,
-    RunStarted, Status, ToolResult, ToolUse,
+    BreakerChanged, Circuit, ErrorKind, ExtraUsage, ModelCall, ModelFailed, Retry, RunFinished,
+    RunJudged, RunStarted, Status, ToolResult, ToolUse,
 };
 use crate::cost::Usage;
 use crate::outcome::Outcome;
@@ -48,17 +48,35 @@ impl ModelCall {
     /// assert_eq!((call.latency_ms, call.stop_reason), (Some(840), None));
     /// ```
     pub fn new(model: impl Into<String>) -> Self {
-        Self { model: model.into(), stop_reason: None, latency_ms: None, usage: None }
+        Self {
+            model: model.into(),
+            stop_reason: None,
+            latency_ms: None,
+            usage: None,
+            tier: None,
+            unaccounted: None,
+        }
     }
 
-    optional_fields!(stop_reason: String, latency_ms: u64, usage: Usage);
+    optional_fields!(stop_reason: String, latency_ms: u64, usage: Usage, tier: String, unaccounted: String);
 }
 
 impl ExtraUsage {
     /// Tokens that were billed at the price of `model`.
     pub fn new(model: impl Into<String>, usage: Usage) -> Self {
-        Self { model: model.into(), usage }
+        Self { model: model.into(), usage, tier: None, unaccounted: None }
     }
+
+    optional_fields!(tier: String, unaccounted: String);
+}
+
+impl ModelFailed {
+    /// A request to `model` that got no turn.
+    pub fn new(model: impl Into<String>, error_kind: ErrorKind) -> Self {
+        Self { model: model.into(), error_kind, latency_ms: None }
+    }
+
+    optional_fields!(latency_ms: u64);
 }
 
 impl ToolUse {

@@ -55,6 +55,7 @@ macro_rules! event_kinds {
 event_kinds!(
     RunStarted,
     ModelCall,
+    ModelFailed,
     ExtraUsage,
     ToolUse,
     ToolResult,
@@ -99,6 +100,13 @@ pub struct ModelCall {
     /// The tokens that it used.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
+    /// The [tier](crate::cost::Price::tiers) that it was billed at, if not the standard one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tier: Option<String>,
+    /// What else was billed, or may have been, that `usage` does not count. It makes the cost
+    /// "at least". It reads after "The cost leaves out", as in `web searches`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unaccounted: Option<String>,
 }
 
 /// Tokens that were billed beside a model call, such as those of a compaction.
@@ -109,6 +117,30 @@ pub struct ExtraUsage {
     pub model: String,
     /// The tokens.
     pub usage: Usage,
+    /// The [tier](crate::cost::Price::tiers) that it was billed at, if not the standard one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tier: Option<String>,
+    /// What else was billed, or may have been, that `usage` does not count. It makes the cost
+    /// "at least". It reads after "The cost leaves out", as in `web searches`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unaccounted: Option<String>,
+}
+
+/// A request to the model got no turn, after any retries. It is no model call, and costs nothing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ModelFailed {
+    /// The id of the model that was asked.
+    pub model: String,
+    /// Why it failed.
+    pub error_kind: ErrorKind,
+    /// How long it took, retries included.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "lenient::millis"
+    )]
+    pub latency_ms: Option<u64>,
 }
 
 /// A tool is about to run.

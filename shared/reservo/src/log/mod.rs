@@ -14,8 +14,8 @@ mod writer;
 
 pub use content::{CONTENT_LIMIT, Content, REDACTED};
 pub use event::{
-    BreakerChanged, Circuit, ErrorKind, Event, EventKind, ExtraUsage, ModelCall, Retry,
-    RunFinished, RunJudged, RunStarted, Status, ToolResult, ToolUse,
+    BreakerChanged, Circuit, ErrorKind, Event, EventKind, ExtraUsage, ModelCall, ModelFailed,
+    Retry, RunFinished, RunJudged, RunStarted, Status, ToolResult, ToolUse,
 };
 pub use reader::{LineError, Log, SkippedLine, parse_line, read};
 pub use sink::{MemorySink, Sink};

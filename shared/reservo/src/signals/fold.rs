@@ -1,6 +1,6 @@
 //! The fold over events.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fnv::FnvBuildHasher;
@@ -63,6 +63,12 @@ pub struct ModelSignals {
     pub unpriced: bool,
     /// The latencies of the calls that have one.
     pub latencies: Latencies,
+    /// The requests that got no turn.
+    pub failures: u64,
+    /// The tiers that its tokens were billed at and that have no price.
+    pub unpriced_tiers: BTreeSet<String>,
+    /// What its cost [leaves out](field@crate::log::ModelCall::unaccounted).
+    pub unaccounted: BTreeSet<String>,
 }
 
 impl ModelSignals {
@@ -73,10 +79,27 @@ impl ModelSignals {
         self.cost += cost;
     }
 
-    fn bill(&mut self, usage: Option<Usage>, cost: Cost) {
-        self.add_usage(usage, cost);
+    /// Adds some tokens of `model`, and gives their cost.
+    fn bill(
+        &mut self,
+        prices: &PriceList,
+        model: &str,
+        usage: Option<Usage>,
+        tier: Option<&str>,
+        unaccounted: Option<&str>,
+    ) -> Cost {
+        let mut cost = prices.cost_at_tier(model, tier, usage.as_ref());
         self.calls_without_usage += u64::from(usage.is_none());
-        self.unpriced |= usage.is_some() && cost.exact().is_none();
+        if usage.is_some() && cost.exact().is_none() {
+            self.unpriced = true;
+            self.unpriced_tiers.extend(tier.map(str::to_owned));
+        }
+        if let Some(what) = unaccounted {
+            self.unaccounted.insert(what.to_owned());
+            cost += Cost::UNKNOWN;
+        }
+        self.add_usage(usage, cost);
+        cost
     }
 
     fn merge(&mut self, other: Self) {
@@ -85,6 +108,9 @@ impl ModelSignals {
         self.add_usage(other.usage, other.cost);
         self.unpriced |= other.unpriced;
         self.latencies.merge(&other.latencies);
+        self.failures += other.failures;
+        self.unpriced_tiers.extend(other.unpriced_tiers);
+        self.unaccounted.extend(other.unaccounted);
     }
 }
 
@@ -156,21 +182,22 @@ impl Signals {
             EventKind::RunFinished(finished) => run.finish(finished),
             EventKind::RunJudged(judged) => run.judge(event.ts, judged),
             EventKind::ModelCall(call) => {
-                let cost = self.prices.cost(&call.model, call.usage.as_ref());
-                run.model_calls += 1;
-                run.cost += cost;
                 let model = slot!(self.models, &call.model);
+                let (tier, unaccounted) = (call.tier.as_deref(), call.unaccounted.as_deref());
+                run.cost += model.bill(&self.prices, &call.model, call.usage, tier, unaccounted);
+                run.model_calls += 1;
                 model.calls += 1;
-                model.bill(call.usage, cost);
                 if let Some(ms) = call.latency_ms {
                     model.latencies.add(ms);
                 }
             }
             EventKind::ExtraUsage(extra) => {
-                let cost = self.prices.cost(&extra.model, Some(&extra.usage));
-                run.cost += cost;
-                slot!(self.models, &extra.model).bill(Some(extra.usage), cost);
+                let model = slot!(self.models, &extra.model);
+                let (tier, unaccounted) = (extra.tier.as_deref(), extra.unaccounted.as_deref());
+                run.cost +=
+                    model.bill(&self.prices, &extra.model, Some(extra.usage), tier, unaccounted);
             }
+            EventKind::ModelFailed(failed) => slot!(self.models, &failed.model).failures += 1,
             EventKind::ToolUse(request) => {
                 let is_new = run.add_half(&request.call_id, &request.tool, Half::Request);
                 slot!(self.tools, &request.tool).calls += u64::from(is_new);
@@ -279,6 +306,11 @@ impl Signals {
     /// How many model calls there were.
     pub fn model_calls(&self) -> u64 {
         self.models.values().map(|model| model.calls).sum()
+    }
+
+    /// How many requests to a model got no turn.
+    pub fn model_failures(&self) -> u64 {
+        self.models.values().map(|model| model.failures).sum()
     }
 
     /// How many requests to a model were sent again.
