@@ -229,10 +229,7 @@ pub fn header<'a>(response: &'a Response<Vec<u8>>, name: &str) -> Option<&'a str
 pub fn excerpt(text: &str) -> String {
     const LIMIT: usize = 300;
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LIMIT) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    crate::text::clip(&line, LIMIT)
 }
 
 #[cfg(test)]

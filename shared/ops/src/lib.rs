@@ -12,4 +12,5 @@ pub mod prices;
 pub mod providers;
 pub mod stores;
 mod terminal;
+mod text;
 mod views;

@@ -3,24 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-/// Text from outside, made safe to show on one line: a control code becomes its escape.
-pub fn inert(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if is_control(letter) {
-            shown.extend(letter.escape_default());
-        } else {
-            shown.push(letter);
-        }
-    }
-    shown
-}
-
-/// Whether a terminal would obey `letter` instead of showing it.
-pub fn is_control(letter: char) -> bool {
-    // These are no control codes to Unicode, but they reorder or break the line.
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+use crate::text::escape_controls;
 
 /// Writes a result to stdout. A reader that has left, as `head` does, is no error.
 pub fn print(text: impl Display) -> io::Result<()> {
@@ -31,8 +14,8 @@ pub fn print(text: impl Display) -> io::Result<()> {
     }
 }
 
-/// Writes `label: message` to stderr as one [inert] line.
+/// Writes `label: message` to stderr as one line, with no control codes.
 pub fn remark(label: &str, message: impl Display) {
     // If stderr is gone too, there is nowhere left to say so.
-    let _ = writeln!(io::stderr(), "{label}: {}", inert(&message.to_string()));
+    let _ = writeln!(io::stderr(), "{label}: {}", escape_controls(&message.to_string()));
 }

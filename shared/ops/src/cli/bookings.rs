@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use super::values::{DEFAULT_STATE, Format};
 use crate::stores::SqliteBookings;
-use crate::terminal::{self, inert};
+use crate::terminal;
+use crate::text::escape_controls;
 
 /// List what `reservo run` has booked
 #[derive(clap::Args)]
@@ -54,8 +55,8 @@ fn table(bookings: &[Booking]) -> String {
             slot.tier.to_string(),
             slot.hours.to_string(),
             Money::from_cents(slot.price_cents()).to_string(),
-            inert(order.member.as_str()),
-            inert(run_id),
+            escape_controls(order.member.as_str()),
+            escape_controls(run_id),
         ]);
     }
     for (index, column) in table.column_iter_mut().enumerate() {

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::values::Format;
 use crate::input::{Folded, Input, Options};
-use crate::{prices, terminal};
+use crate::{prices, terminal, text};
 
 const EXAMPLES: &str = "\
 A RATE is written 5% or 0.05. Exit 0 if every rule holds, 1 if not, 2 for bad usage or input.
@@ -193,7 +193,7 @@ fn as_text(decision: &Decision, runs: &Folded, baseline: Option<&Folded>) -> Str
         "Runs: {}{}\nPrices: {}\n\n{decision}\n",
         size(runs),
         against.unwrap_or_default(),
-        terminal::inert(runs.signals.prices().name())
+        text::escape_controls(runs.signals.prices().name())
     )
 }
 

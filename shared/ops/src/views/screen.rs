@@ -1,4 +1,4 @@
-//! Lines for a terminal of 80 columns. Whatever is put on it is made [inert] first.
+//! Lines for a terminal of 80 columns. Whatever is put on it has its control codes escaped.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
-use crate::terminal::inert;
+use crate::text::escape_controls;
 
 pub const WIDTH: usize = 80;
 
@@ -32,7 +32,7 @@ impl Screen {
 
     /// One line, however long: for what people copy or search for.
     pub fn line(&mut self, style: Style, text: &str) {
-        self.lines.push(format!("{style}{}{style:#}", inert(text).trim_end()));
+        self.lines.push(format!("{style}{}{style:#}", escape_controls(text).trim_end()));
     }
 
     /// `text` after `label`, wrapped so that it hangs beside it. A word is never broken.
@@ -50,8 +50,10 @@ impl Screen {
     }
 
     fn wrap(&mut self, style: Style, text: &str, options: Options<'_>) {
-        for line in textwrap::wrap(&inert(text), options.word_splitter(WordSplitter::NoHyphenation))
-        {
+        for line in textwrap::wrap(
+            &escape_controls(text),
+            options.word_splitter(WordSplitter::NoHyphenation),
+        ) {
             self.line(style, &line);
         }
     }

@@ -6,6 +6,8 @@ use reservo::clock::Timestamp;
 use reservo::cost::{Cost, Money, Usage};
 use reservo::signals::Rate;
 
+use crate::text::clip;
+
 /// What stands in a table for a figure that is not known.
 pub const UNKNOWN: &str = "-";
 
@@ -97,14 +99,6 @@ pub fn period(from: Timestamp, to: Timestamp) -> String {
 pub fn at_second(second: i64) -> Timestamp {
     let nearest = if second < 0 { Timestamp::MIN } else { Timestamp::MAX };
     Timestamp::from_second(second).unwrap_or(nearest)
-}
-
-/// The first `limit` characters of `text`, with a mark if there were more.
-pub fn clip(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }
 
 /// A name from a log, short enough to stand in a sentence.

@@ -11,7 +11,8 @@ use reservo::log::{Event, EventKind, Sink};
 use reservo::outcome::Verdict;
 use reservo::rooms::{Booking, StoreError};
 
-use crate::terminal::{self, inert};
+use crate::terminal;
+use crate::text::escape_controls;
 
 /// Says what the run is waiting for, if stderr is a terminal. A local model can take minutes.
 #[derive(Clone)]
@@ -52,7 +53,7 @@ impl Sink for Progress {
             ),
             _ => return,
         };
-        self.0.set_message(inert(&doing));
+        self.0.set_message(escape_controls(&doing));
     }
 }
 
@@ -151,7 +152,7 @@ impl fmt::Display for Summary<'_> {
         if let Ok(answer) = &self.observed.result {
             // Quoted, so that no line of the model's can pass for one of ours.
             for line in answer.text().trim().lines() {
-                writeln!(f, "{}", format!("> {}", inert(line)).trim_end())?;
+                writeln!(f, "{}", format!("> {}", escape_controls(line)).trim_end())?;
             }
             writeln!(f)?;
         }
@@ -164,6 +165,6 @@ impl fmt::Display for Summary<'_> {
             ("time", format!("{:.2} s", self.observed.latency.as_secs_f64())),
             ("run", self.run()),
         ];
-        rows.iter().try_for_each(|(name, value)| writeln!(f, "{name:<9}{}", inert(value)))
+        rows.iter().try_for_each(|(name, value)| writeln!(f, "{name:<9}{}", escape_controls(value)))
     }
 }

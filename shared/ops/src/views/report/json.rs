@@ -12,7 +12,7 @@ use super::outage::Outage;
 use super::runs::{Reason, Run};
 use super::summary::percentiles;
 use super::{Report, retries_are_known, timeline};
-use crate::terminal;
+use crate::text;
 use crate::views::words;
 
 const VERSION: u64 = 1;
@@ -27,7 +27,7 @@ pub fn render(report: &Report<'_>) -> String {
 fn escape_controls(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for letter in json.chars() {
-        if letter != '\n' && terminal::is_control(letter) {
+        if letter != '\n' && text::is_control(letter) {
             escaped += &format!("\\u{:04x}", u32::from(letter));
         } else {
             escaped.push(letter);

@@ -9,7 +9,7 @@ use super::Report;
 use super::findings::NOTHING_FOUND;
 use super::runs::{Reason, Run};
 use super::summary::percentiles;
-use crate::terminal::inert;
+use crate::text::escape_controls;
 use crate::views::screen::{BAD, FAINT, PLAIN, STRONG, Screen, WARNING, WIDTH};
 use crate::views::words::{self, count, number};
 
@@ -181,7 +181,7 @@ fn tools(report: &Report<'_>, rows: usize, screen: &mut Screen) {
 
     // The names get the room that the figures leave.
     let names: Vec<_> =
-        ["Tool"].into_iter().chain(shown.iter().map(|it| it.0)).map(inert).collect();
+        ["Tool"].into_iter().chain(shown.iter().map(|it| it.0)).map(escape_controls).collect();
     let room = WIDTH.saturating_sub(figures.lines().next().map_or(0, |line| line.len()));
     let width = names.iter().map(|name| display_width(name)).max().unwrap_or(0).min(room);
     for (row, (name, figures)) in names.iter().zip(figures.lines()).enumerate() {
@@ -235,7 +235,7 @@ fn as_many_as_fit(reason: Reason, runs: &[Run<'_>]) -> String {
     let mut line = String::new();
     for &(id, run) in runs.iter().take(3) {
         let figure = reason.figure(run).map(|figure| format!(" ({figure})")).unwrap_or_default();
-        let entry = inert(&format!("{id}{figure}"));
+        let entry = escape_controls(&format!("{id}{figure}"));
         if line.is_empty() {
             line = entry;
         } else if LABEL_WIDTH + display_width(&line) + 2 + display_width(&entry) <= WIDTH {

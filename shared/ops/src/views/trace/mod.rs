@@ -72,7 +72,7 @@ impl Trace {
                     words::duration(at.as_millisecond().abs_diff(start.as_millisecond()))
                 )
             });
-            entry.content = entry.content.map(|content| words::clip(&content, content_limit));
+            entry.content = entry.content.map(|content| crate::text::clip(&content, content_limit));
             entries.push(entry);
         }
 

@@ -14,7 +14,7 @@ use super::findings::NOTHING_FOUND;
 use super::summary::percentiles;
 use super::{Report, named_errors};
 use crate::input::Input;
-use crate::terminal;
+use crate::text;
 use crate::views::words::{self, UNKNOWN, count, number};
 
 /// One of the four signals.
@@ -69,7 +69,7 @@ pub fn render(report: &Report<'_>, traces_from: Option<&Input>) -> anyhow::Resul
     });
     // Markup is escaped by now. Control codes are not, and the page may be printed to a terminal.
     let page = page.context("cannot fill in the page")?;
-    Ok(page.split('\n').map(|line| terminal::inert(line) + "\n").collect())
+    Ok(page.split('\n').map(|line| text::escape_controls(line) + "\n").collect())
 }
 
 fn cards(report: &Report<'_>) -> [Card; 4] {

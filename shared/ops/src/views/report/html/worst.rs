@@ -56,7 +56,7 @@ pub fn runs<'a>(report: &Report<'a>, input: Option<&Input>) -> anyhow::Result<Ve
 
 /// Its beginning, its end, and what went wrong in between.
 fn abridged(mut trace: Trace) -> Trace {
-    trace.question = trace.question.map(|question| words::clip(&question, QUESTION_LIMIT));
+    trace.question = trace.question.map(|question| crate::text::clip(&question, QUESTION_LIMIT));
     let middle = ENTRIES_AT_EACH_END..trace.entries.len().saturating_sub(ENTRIES_AT_EACH_END);
     let (mut trouble, mut left_out) = (0, 0);
     for (position, entry) in std::mem::take(&mut trace.entries).into_iter().enumerate() {
