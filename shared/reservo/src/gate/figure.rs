@@ -29,6 +29,32 @@ pub enum Figure {
     PassHatK(u64),
 }
 
+/// The figures that a gap in the input could change: see [`Gate::doubt`](super::Gate::doubt).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// The cost of a run, and of a success.
+    Cost,
+    /// The failure rates of tools.
+    Tools,
+    /// The success rate, pass^k and the cost of a success.
+    Outcomes,
+    /// Every figure.
+    Everything,
+}
+
+impl Doubt {
+    pub(super) fn covers(self, figure: &Figure) -> bool {
+        use Figure::*;
+        match self {
+            Self::Cost => matches!(figure, CostPerRun | CostPerSuccess),
+            Self::Tools => matches!(figure, ToolFailureRate | FailureRateOf(_)),
+            Self::Outcomes => matches!(figure, SuccessRate | PassHatK(_) | CostPerSuccess),
+            Self::Everything => true,
+        }
+    }
+}
+
 /// A figure's value, or its limit.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Value {

@@ -33,7 +33,7 @@ mod tests;
 
 pub use baseline::Tolerance;
 pub use decision::{Decision, Ruling, Standing};
-pub use figure::Figure;
+pub use figure::{Doubt, Figure};
 
 use crate::cost::Money;
 use crate::signals::Signals;
@@ -47,6 +47,7 @@ use figure::Value;
 pub struct Gate<'a> {
     rules: Vec<Rule<'a>>,
     tolerance: Tolerance,
+    doubts: Vec<(Doubt, String)>,
 }
 
 #[derive(Debug, Clone)]
@@ -133,6 +134,13 @@ impl<'a> Gate<'a> {
         Self { tolerance, ..self }
     }
 
+    /// Says that something was left out of the runs, or of a baseline, that could change some
+    /// figures. Every ruling on one of those is then [unknown](Standing::Unknown), for `reason`.
+    pub fn doubt(mut self, doubt: Doubt, reason: impl Into<String>) -> Self {
+        self.doubts.push((doubt, reason.into()));
+        self
+    }
+
     /// Holds `signals` to every rule, so that one failure does not hide another.
     pub fn check(&self, signals: &Signals) -> Decision {
         let against = |baseline| Comparison { signals, baseline, tolerance: self.tolerance };
@@ -145,6 +153,10 @@ impl<'a> Gate<'a> {
                 }
                 Rule::NoWorse(baseline) => against(baseline).of_everything(&mut decision),
             }
+        }
+        // In reverse, so that the first doubt of a figure gives the reason.
+        for (doubt, reason) in self.doubts.iter().rev() {
+            decision.apply_doubt(*doubt, reason);
         }
         decision
     }

@@ -214,3 +214,19 @@ fn comparing_everything_leaves_out_only_what_neither_side_can_tell() {
     let unpriced = batch(200, |_, run| run.model = "new");
     assert!(!Gate::new().no_worse_than(&unpriced).check(&unpriced).passed());
 }
+
+#[test]
+fn a_doubt_makes_its_own_figures_unknown_and_no_others() {
+    let doubted = |doubt| {
+        let standings = standings(every_limit(0).doubt(doubt, "a gap"), &mixed());
+        (0..9).filter(|&rule| standings[rule] == Unknown).collect::<Vec<_>>()
+    };
+    assert_eq!(doubted(Doubt::Tools), [2, 3]);
+    assert_eq!(doubted(Doubt::Cost), [5, 6]);
+    assert_eq!(doubted(Doubt::Outcomes), [6, 7, 8]);
+    assert_eq!(doubted(Doubt::Everything).len(), 9);
+
+    let no_calls = batch(200, |_, run| run.calls.clear());
+    let gate = Gate::new().no_worse_than(&no_calls).doubt(Doubt::Tools, "a block was not read");
+    assert_eq!(gate.check(&no_calls).summary(), "STOPPED by: tool failure rate (unknown)");
+}

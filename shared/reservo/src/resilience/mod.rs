@@ -46,7 +46,7 @@ pub use breaker::{Breaker, BreakerPolicy, BreakerState, Permit};
 pub use catch_panic::CatchPanic;
 pub use guarded::Guarded;
 pub use keys::Keyed;
-pub use retry::{Retry, RetryPolicy};
+pub use retry::{Failure, Retry, RetryPolicy};
 pub use retry_after::parse_retry_after;
 pub use stack::Resilience;
 pub use store::{BreakerStore, BreakerStoreError, MemoryBreakerStore, SharedStore};

@@ -70,29 +70,71 @@ impl RetryPolicy {
         Self { seed, ..self }
     }
 
-    fn context_of_call(&self, context: &Context) -> Context {
-        match self.deadline {
-            Some(deadline) => context.clone().with_timeout(deadline),
-            None => context.clone(),
+    /// Calls `attempt` until it succeeds, fails for good, or this policy gives up. Each retry is
+    /// recorded in `context` as one of `tool`, or with `None` as one of the model.
+    ///
+    /// ```
+    /// use reservo::agent::Context;
+    /// use reservo::log::ErrorKind;
+    /// use reservo::resilience::{Failure, RetryPolicy};
+    ///
+    /// let mut statuses = [503, 503, 200].into_iter();
+    /// let sent = RetryPolicy::default().run(Some("upload"), &Context::simulated(), |_| {
+    ///     match statuses.next() {
+    ///         Some(200) => Ok("stored"),
+    ///         Some(503) => {
+    ///             Err(Failure::Retryable { error: "busy", kind: ErrorKind::Transient, retry_after: None })
+    ///         }
+    ///         _ => Err(Failure::Permanent("refused")),
+    ///     }
+    /// });
+    /// assert_eq!(sent, Ok("stored"));
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The error of the last attempt.
+    pub fn run<T, E>(
+        &self,
+        tool: Option<&str>,
+        context: &Context,
+        mut attempt: impl FnMut(&Context) -> Result<T, Failure<E>>,
+    ) -> Result<T, E> {
+        let mut context = context.clone();
+        if let Some(deadline) = self.deadline {
+            context = context.with_timeout(deadline);
+        }
+        let mut number = 1;
+        loop {
+            let (error, kind, retry_after) = match attempt(&context) {
+                Ok(output) => return Ok(output),
+                Err(Failure::Permanent(error)) => return Err(error),
+                Err(Failure::Retryable { error, kind, retry_after }) => (error, kind, retry_after),
+            };
+            let Some(wait) = self.next_wait(number, retry_after, &context) else {
+                return Err(error);
+            };
+            context.record_retry(tool, number, kind, wait);
+            context.clock().sleep(wait);
+            number += 1;
         }
     }
 
-    /// Waits for the next attempt. If there is to be none, it says so at once.
-    fn wait_to_retry(&self, failure: Failure<'_>, context: &Context) -> bool {
-        let hint = failure.retry_after.unwrap_or_default();
-        let backoff = self.backoff.wait(failure.attempt, &mut self.rng(context));
-        let wait = backoff.max(hint);
-
-        let may_retry = failure.attempt < self.attempts
+    /// The wait after attempt number `attempt`, or `None` if there is to be no other.
+    fn next_wait(
+        &self,
+        attempt: u32,
+        retry_after: Option<Duration>,
+        context: &Context,
+    ) -> Option<Duration> {
+        let hint = retry_after.unwrap_or_default();
+        let wait = self.backoff.wait(attempt, &mut self.rng(context)).max(hint);
+        let may_retry = attempt < self.attempts
             && hint <= self.longest_hint
             && context.time_left().is_none_or(|left| wait < left)
             // Last, so that a retry that is not made costs nothing.
             && context.spend_retry(self.run_budget);
-        if may_retry {
-            context.record_retry(failure.tool, failure.attempt, failure.kind, wait);
-            context.clock().sleep(wait);
-        }
-        may_retry
+        may_retry.then_some(wait)
     }
 
     /// A generator for this retry of this run: unlike any other's, and the same in a replay.
@@ -119,13 +161,20 @@ impl Default for RetryPolicy {
     }
 }
 
-/// An attempt that failed in a way that another might not.
-struct Failure<'a> {
-    /// `None` for the model.
-    tool: Option<&'a str>,
-    attempt: u32,
-    kind: ErrorKind,
-    retry_after: Option<Duration>,
+/// How one attempt of [`RetryPolicy::run`] failed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Failure<E> {
+    /// Another attempt would fail too, or is not safe.
+    Permanent(E),
+    /// Another attempt may work.
+    Retryable {
+        /// What is returned if there is no other attempt.
+        error: E,
+        /// How the run log files it.
+        kind: ErrorKind,
+        /// How long the service asked us to wait.
+        retry_after: Option<Duration>,
+    },
 }
 
 /// Tries a [`Tool`] or a [`Model`] again.
@@ -151,19 +200,14 @@ impl<T> Retry<T> {
 
 impl<M: Model> Model for Retry<M> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
-        let context = self.policy.context_of_call(context);
-        let mut attempt = 1;
-        loop {
-            let result = self.inner.reply(request, &context);
-            let Err(ModelError::Transient { retry_after, .. }) = result else {
-                return result;
-            };
-            let failure = Failure { tool: None, attempt, kind: ErrorKind::Transient, retry_after };
-            if !self.policy.wait_to_retry(failure, &context) {
-                return result;
-            }
-            attempt += 1;
-        }
+        self.policy.run(None, context, |context| {
+            self.inner.reply(request, context).map_err(|error| match error {
+                ModelError::Transient { retry_after, .. } => {
+                    Failure::Retryable { error, kind: ErrorKind::Transient, retry_after }
+                }
+                _ => Failure::Permanent(error),
+            })
+        })
     }
 }
 
@@ -173,46 +217,32 @@ impl<T: Tool> Tool for Retry<T> {
     }
 
     fn call(&self, input: &Value, context: &Context) -> Result<Value, ToolError> {
-        let context = self.policy.context_of_call(context);
-        let mut attempt = 1;
-        let mut so_far = None;
-        loop {
-            let error = match ToolError::catch_panic(|| self.inner.call(input, &context)) {
-                Ok(output) => return Ok(output),
-                Err(error) => error,
-            };
-            let retry = self.retryable(&error, attempt, &context);
-            let error = match so_far {
-                Some(earlier) => {
-                    if !error.reached_tool() {
-                        context.uncount_retry();
-                    }
-                    whole_story(earlier, error)
-                }
-                None => error,
-            };
-            if !retry.is_some_and(|failure| self.policy.wait_to_retry(failure, &context)) {
-                return Err(error);
-            }
-            so_far = Some(error);
-            attempt += 1;
-        }
-    }
-}
-
-impl<T: Tool> Retry<T> {
-    fn retryable(&self, error: &ToolError, attempt: u32, context: &Context) -> Option<Failure<'_>> {
         let is_safe_to_repeat = match self.spec().idempotency {
             Idempotency::Always => true,
             Idempotency::WithKey => context.idempotency_key().is_some(),
             Idempotency::Undeclared => false,
         };
-        let retry_after = match error {
-            ToolError::Transient { retry_after, .. } => *retry_after,
-            ToolError::OutcomeUnknown(_) if is_safe_to_repeat => None,
-            _ => return None,
-        };
-        Some(Failure { tool: Some(&self.spec().name), attempt, kind: error.kind(), retry_after })
+        let mut so_far = None;
+        self.policy.run(Some(&self.spec().name), context, |context| {
+            ToolError::catch_panic(|| self.inner.call(input, context)).map_err(|last| {
+                let error = match so_far.take() {
+                    Some(earlier) => {
+                        if !last.reached_tool() {
+                            context.uncount_retry();
+                        }
+                        merge_errors(earlier, last.clone())
+                    }
+                    None => last.clone(),
+                };
+                so_far = Some(error.clone());
+                let retry_after = match last {
+                    ToolError::Transient { retry_after, .. } => retry_after,
+                    ToolError::OutcomeUnknown(_) if is_safe_to_repeat => None,
+                    _ => return Failure::Permanent(error),
+                };
+                Failure::Retryable { error, kind: last.kind(), retry_after }
+            })
+        })
     }
 }
 
@@ -220,14 +250,14 @@ impl<T: Tool> Retry<T> {
 ///
 /// The last alone can mislead. "It did not run" is false of a call whose first attempt did, and
 /// "could not connect" hides a booking that the first attempt may have made.
-fn whole_story(earlier: ToolError, last: ToolError) -> ToolError {
+fn merge_errors(earlier: ToolError, last: ToolError) -> ToolError {
     match last {
         ToolError::Business(_) => last,
         ToolError::CircuitOpen { wait, .. } => {
             ToolError::Tripped { cause: Box::new(earlier), wait }
         }
         ToolError::Tripped { cause, wait } => {
-            ToolError::Tripped { cause: Box::new(whole_story(earlier, *cause)), wait }
+            ToolError::Tripped { cause: Box::new(merge_errors(earlier, *cause)), wait }
         }
         _ if !last.reached_tool() || matches!(earlier, ToolError::OutcomeUnknown(_)) => earlier,
         _ => last,
