@@ -7,7 +7,8 @@ use fnv::FnvBuildHasher;
 use indexmap::map::{Entry, IndexMap};
 
 use super::run::Half;
-use super::{Ending, Latencies, Rate, RunSignals, ToolSignals};
+use super::tool::reflects_on_tool;
+use super::{Ending, Latencies, PerSecond, Rate, RunSignals, ToolSignals};
 use crate::cost::{Cost, PriceList, Usage};
 use crate::log::{ErrorKind, Event, EventKind, Retry};
 use crate::outcome::{Outcome, Tally, Trials};
@@ -69,6 +70,10 @@ pub struct ModelSignals {
     pub unpriced_tiers: BTreeSet<String>,
     /// What its cost [leaves out](field@crate::log::ModelCall::unaccounted).
     pub unaccounted: BTreeSet<String>,
+    /// When its calls ended.
+    pub calls_by_second: PerSecond,
+    /// When requests failed, by the kind of error.
+    pub failures_by_second: BTreeMap<ErrorKind, PerSecond>,
 }
 
 impl ModelSignals {
@@ -111,6 +116,10 @@ impl ModelSignals {
         self.failures += other.failures;
         self.unpriced_tiers.extend(other.unpriced_tiers);
         self.unaccounted.extend(other.unaccounted);
+        self.calls_by_second.merge(other.calls_by_second);
+        for (kind, failures) in other.failures_by_second {
+            self.failures_by_second.entry(kind).or_default().merge(failures);
+        }
     }
 }
 
@@ -187,6 +196,7 @@ impl Signals {
                 run.cost += model.bill(&self.prices, &call.model, call.usage, tier, unaccounted);
                 run.model_calls += 1;
                 model.calls += 1;
+                model.calls_by_second.add(event.ts);
                 if let Some(ms) = call.latency_ms {
                     model.latencies.add(ms);
                 }
@@ -197,7 +207,12 @@ impl Signals {
                 run.cost +=
                     model.bill(&self.prices, &extra.model, Some(extra.usage), tier, unaccounted);
             }
-            EventKind::ModelFailed(failed) => slot!(self.models, &failed.model).failures += 1,
+            EventKind::ModelFailed(failed) => {
+                run.model_failures = run.model_failures.saturating_add(1);
+                let model = slot!(self.models, &failed.model);
+                model.failures += 1;
+                model.failures_by_second.entry(failed.error_kind).or_default().add(event.ts);
+            }
             EventKind::ToolUse(request) => {
                 let is_new = run.add_half(&request.call_id, &request.tool, Half::Request);
                 slot!(self.tools, &request.tool).calls += u64::from(is_new);
@@ -209,8 +224,8 @@ impl Signals {
                 };
                 if result.is_error {
                     run.tool_errors += 1;
-                    run.outage_errors +=
-                        u64::from(result.error_kind.is_some_and(ErrorKind::is_outage));
+                    let is_outage = result.error_kind.is_some_and(ErrorKind::is_outage);
+                    run.outage_errors += u64::from(is_outage && reflects_on_tool(result));
                 }
                 let tool = slot!(self.tools, &result.tool);
                 tool.calls += u64::from(is_new);
@@ -222,6 +237,7 @@ impl Signals {
                 tool.retry_wait_ms = tool.retry_wait_ms.saturating_add(*wait_ms);
             }
             EventKind::Retry(Retry { tool: None, wait_ms, .. }) => {
+                run.model_retried_at = run.model_retried_at.max(event.ts);
                 self.model_retries += 1;
                 self.model_retry_wait_ms = self.model_retry_wait_ms.saturating_add(*wait_ms);
             }

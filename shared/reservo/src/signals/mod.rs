@@ -4,12 +4,14 @@
 
 mod fold;
 mod latencies;
+mod per_second;
 mod rate;
 mod run;
 mod tool;
 
 pub use fold::{ModelSignals, Signals};
 pub use latencies::Latencies;
+pub use per_second::PerSecond;
 pub use rate::Rate;
 pub use run::{Ending, Judgement, RunSignals};
 pub use tool::ToolSignals;

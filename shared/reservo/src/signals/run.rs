@@ -32,6 +32,10 @@ pub struct RunSignals {
     pub tool_errors: u64,
     /// Those that failed [through the tool's fault](crate::log::ErrorKind::is_outage).
     pub outage_errors: u64,
+    /// Its requests to a model that got no turn.
+    pub model_failures: u32,
+    /// When a request to a model was last sent again.
+    pub model_retried_at: Option<Timestamp>,
     status: Option<Status>,
     end_unrecorded: bool,
     judgement: Option<(Judged, Judgement)>,
@@ -147,6 +151,8 @@ impl RunSignals {
         keep_greater(&mut self.judgement, other.judgement);
         self.cost += other.cost;
         self.model_calls += other.model_calls;
+        self.model_failures = self.model_failures.saturating_add(other.model_failures);
+        keep_greater(&mut self.model_retried_at, other.model_retried_at);
         self.tool_calls += other.tool_calls;
         self.tool_errors += other.tool_errors;
         self.outage_errors += other.outage_errors;

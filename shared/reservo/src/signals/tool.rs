@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Latencies, Rate};
+use super::{Latencies, PerSecond, Rate};
 use crate::clock::Timestamp;
 use crate::log::{Circuit, ErrorKind, ToolResult};
 
@@ -32,6 +32,14 @@ pub struct ToolSignals {
     pub outage_errors_by_second: BTreeMap<i64, u64>,
     /// Calls that failed without saying whose fault it was, by Unix second.
     pub unexplained_errors_by_second: BTreeMap<i64, u64>,
+    /// When calls ended, failed or not. Like the two above, it leaves out those that never reached
+    /// the tool, unless its breaker refused them.
+    pub results_by_second: PerSecond,
+}
+
+/// Whether a result says anything of its tool's health. A call that had no time left does not.
+pub(super) fn reflects_on_tool(result: &ToolResult) -> bool {
+    result.attempts != Some(0) || result.error_kind == Some(ErrorKind::CircuitOpen)
 }
 
 impl ToolSignals {
@@ -46,6 +54,8 @@ impl ToolSignals {
             self.latencies.add(ms);
         }
         self.add_attempts(result.attempts.map(u64::from));
+        let ts = ts.filter(|_| reflects_on_tool(result));
+        self.results_by_second.add(ts);
         if result.is_error {
             let kind = result.error_kind.unwrap_or(ErrorKind::Other);
             self.errors += 1;
@@ -69,6 +79,7 @@ impl ToolSignals {
         self.add_attempts(other.attempts);
         self.retries += other.retries;
         self.retry_wait_ms = self.retry_wait_ms.saturating_add(other.retry_wait_ms);
+        self.results_by_second.merge(other.results_by_second);
         add_counts(&mut self.errors_by_kind, other.errors_by_kind);
         add_counts(&mut self.breaker_changes, other.breaker_changes);
         add_counts(&mut self.outage_errors_by_second, other.outage_errors_by_second);
