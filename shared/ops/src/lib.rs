@@ -1,5 +1,6 @@
 //! What touches the outside: the `reservo` command, file formats, providers and stores.
 
+mod analysis;
 // Public only for this package's binary and tests: hidden modules are no part of the stable API.
 #[doc(hidden)]
 pub mod cli;
@@ -14,3 +15,4 @@ pub mod stores;
 mod terminal;
 mod text;
 mod views;
+mod words;

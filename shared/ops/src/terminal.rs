@@ -14,8 +14,13 @@ pub fn print(text: impl Display) -> io::Result<()> {
     }
 }
 
+/// Writes a warning to stderr.
+pub fn warn(message: impl Display) {
+    eprint("warning", message);
+}
+
 /// Writes `label: message` to stderr as one line, with no control codes.
-pub fn remark(label: &str, message: impl Display) {
+pub fn eprint(label: &str, message: impl Display) {
     // If stderr is gone too, there is nowhere left to say so.
     let _ = writeln!(io::stderr(), "{label}: {}", escape_controls(&message.to_string()));
 }

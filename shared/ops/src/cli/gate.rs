@@ -138,7 +138,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn read(paths: &[PathBuf], options: &Options, prices: &Arc<PriceList>) -> anyhow::Result<Folded> {
     let folded = Input::open(paths, options)?.fold(prices.clone())?;
-    folded.notes.iter().for_each(|note| terminal::remark("note", note));
+    folded.notes.iter().for_each(|note| terminal::eprint("note", note));
     // Runs that share an id are counted as one, so one's success could hide another's failure.
     let shared = folded.signals.runs().filter(|(_, run)| run.starts > 1).map(|(id, _)| id).min();
     if let Some(id) = shared {
@@ -149,18 +149,35 @@ fn read(paths: &[PathBuf], options: &Options, prices: &Arc<PriceList>) -> anyhow
 
 impl Limits {
     fn gate<'a>(&self) -> Gate<'a> {
-        let gate = self.min_runs.into_iter().fold(Gate::new(), Gate::min_runs);
-        let gate = self.min_success_rate.into_iter().fold(gate, Gate::min_success_rate);
-        let gate =
-            self.min_pass_k.iter().fold(gate, |gate, &(k, rate)| gate.min_pass_hat_k(k, rate));
-        let gate = self.max_run_error_rate.into_iter().fold(gate, Gate::max_run_error_rate);
-        let gate = self.max_tool_failure_rate.iter().fold(gate, |gate, (tool, rate)| match tool {
-            Some(tool) => gate.max_failure_rate_of(tool, *rate),
-            None => gate.max_tool_failure_rate(*rate),
-        });
-        let gate = self.max_p95.into_iter().fold(gate, Gate::max_p95_ms);
-        let gate = self.max_cost_per_run.into_iter().fold(gate, Gate::max_cost_per_run);
-        self.max_cost_per_success.into_iter().fold(gate, Gate::max_cost_per_success)
+        let mut gate = Gate::new();
+        if let Some(runs) = self.min_runs {
+            gate = gate.min_runs(runs);
+        }
+        if let Some(rate) = self.min_success_rate {
+            gate = gate.min_success_rate(rate);
+        }
+        for &(k, rate) in &self.min_pass_k {
+            gate = gate.min_pass_hat_k(k, rate);
+        }
+        if let Some(rate) = self.max_run_error_rate {
+            gate = gate.max_run_error_rate(rate);
+        }
+        for (tool, rate) in &self.max_tool_failure_rate {
+            gate = match tool {
+                Some(tool) => gate.max_failure_rate_of(tool, *rate),
+                None => gate.max_tool_failure_rate(*rate),
+            };
+        }
+        if let Some(ms) = self.max_p95 {
+            gate = gate.max_p95_ms(ms);
+        }
+        if let Some(cost) = self.max_cost_per_run {
+            gate = gate.max_cost_per_run(cost);
+        }
+        if let Some(cost) = self.max_cost_per_success {
+            gate = gate.max_cost_per_success(cost);
+        }
+        gate
     }
 }
 

@@ -4,6 +4,7 @@ mod bookings;
 mod completions;
 mod export;
 mod gate;
+mod pick;
 mod report;
 mod run;
 mod simulate;
@@ -61,7 +62,7 @@ pub fn main() -> ExitCode {
         Command::Completions(args) => completions::run(args),
     };
     done.unwrap_or_else(|error| {
-        terminal::remark("error", format_args!("{error:#}"));
+        terminal::eprint("error", format_args!("{error:#}"));
         ExitCode::from(BAD_INPUT)
     })
 }

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::values::DEFAULT_LOG;
+use crate::analysis::{Coverage, Report, Trace};
 use crate::input::{self, Input};
-use crate::views::report::{Report, html, json, text};
+use crate::views::report::{html, json, text};
 use crate::{prices, terminal};
 
 /// Show the errors, cost, latency and outcomes in logs or transcripts, the worst thing first
@@ -45,11 +46,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let prices = args.prices.load()?;
     let input = Input::open(&args.paths, &args.input)?;
     let folded = input.fold(prices.into())?;
-    let report = Report::new(&folded);
+    let coverage = Coverage::of(&folded);
+    let report = Report::new(&folded.signals, &coverage);
     terminal::print(match args.format {
         Format::Text => text::render(&report, &trace_command(&args.paths)),
         Format::Json => json::render(&report),
-        Format::Html => html::render(&report, (!args.no_traces).then_some(&input))?,
+        Format::Html => {
+            let ids = if args.no_traces { Vec::new() } else { html::traced_runs(&report) };
+            let trails =
+                if ids.is_empty() { Vec::new() } else { input.trails(&|id| ids.contains(&id))? };
+            let traces = trails.iter().map(|trail| Trace::new(trail, folded.signals.prices()));
+            html::render(&report, &traces.collect::<Vec<_>>())?
+        }
     })?;
     // The process is about to end, which frees a million runs far faster than dropping each.
     std::mem::forget(folded);

@@ -75,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         // A live run goes on without its log. Here the log is the whole point.
         ensure!(log.lost_events() == 0, "{shown} is incomplete, because a write failed");
     }
-    terminal::remark(
+    terminal::eprint(
         "simulated",
         format_args!("{runs} runs. To read them: reservo report {shown}"),
     );

@@ -6,9 +6,11 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 
+use super::pick::pick;
 use super::values::DEFAULT_LOG;
+use crate::analysis::{Coverage, Trace};
 use crate::input::{self, Input};
-use crate::views::trace::{self, Trace};
+use crate::views::trace::text;
 use crate::{prices, terminal};
 
 /// Show one run step by step: its tools, what failed, what it cost and how long it took
@@ -40,10 +42,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let prices = args.prices.load()?;
     let input = Input::open(paths, &args.input)?;
     let folded = input.fold(prices.into())?;
-    let trail = trace::pick(&input, &folded.signals, id.as_deref())?;
-    let prices = folded.signals.prices();
-    let trace = Trace::new(&trail, prices, if args.full { usize::MAX } else { CONTENT_LIMIT });
-    terminal::print(trace::text::render(&trace, prices.name(), &folded.notes))?;
+    let trail = pick(&input, &folded.signals, id.as_deref())?;
+    let mut trace = Trace::new(&trail, folded.signals.prices());
+    trace.notes.extend(Coverage::of(&folded).notes);
+    terminal::print(text::render(&trace, if args.full { usize::MAX } else { CONTENT_LIMIT }))?;
     Ok(ExitCode::SUCCESS)
 }
 

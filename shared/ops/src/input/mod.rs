@@ -96,7 +96,7 @@ impl Input {
     /// run in it is an error.
     pub fn fold(&self, prices: Arc<PriceList>) -> anyhow::Result<Folded> {
         let folded = self.fold_without_warning(prices)?;
-        folded.warnings.iter().for_each(|warning| terminal::remark("warning", warning));
+        folded.warnings.iter().for_each(|warning| terminal::warn(warning));
         Ok(folded)
     }
 

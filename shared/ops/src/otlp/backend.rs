@@ -13,17 +13,15 @@ use opentelemetry_proto::tonic::common::v1::InstrumentationScope;
 use opentelemetry_proto::tonic::resource::v1::Resource;
 use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span};
 use prost::Message;
-use reservo::agent::{Context, FnTool, Tool, ToolError, ToolSpec};
+use reservo::agent::Context;
 use reservo::clock::{Clock, SystemClock, Timestamp};
-use reservo::log::REDACTED;
-use reservo::resilience::{Backoff, Jitter, Retry, RetryPolicy, parse_retry_after};
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use reservo::log::{ErrorKind, REDACTED};
+use reservo::resilience::{Backoff, Failure, Jitter, RetryPolicy, parse_retry_after};
 use ureq::http::{HeaderValue, Response};
 
 use super::attributes::Attributes;
 use super::environment;
-use crate::http::{Endpoint, Failure, excerpt, header};
+use crate::http::{self, Endpoint, excerpt, header};
 
 const PROTOBUF: &str = "application/x-protobuf";
 
@@ -38,7 +36,6 @@ pub struct Backend {
 }
 
 /// What a backend said of a batch. Later batches may fare better.
-#[derive(Serialize, Deserialize)]
 pub struct Receipt {
     /// How many of its spans were not taken.
     pub rejected: u64,
@@ -79,19 +76,15 @@ impl Backend {
     }
 
     /// Sends `spans`, again if the protocol says so. After an error there is no use in going on.
-    pub fn send(&self, spans: Vec<Span>) -> anyhow::Result<Receipt> {
+    pub fn send(&self, spans: Vec<Span>) -> Result<Receipt, String> {
         let count = spans.len() as u64;
         let body = self.encode(spans);
         let clock = Arc::new(SystemClock::new());
         // The id seeds the jitter, so that machines that fail together do not retry together.
         let context = Context::new(&clock.now().to_string(), clock);
-        // As a tool, the delivery gets the retry layer that everything else has.
-        let spec = ToolSpec::new("export", "Sends one batch.", json!({"type": "object"}));
-        let deliver = FnTool::new(spec.expect("the schema is valid"), |_, context| {
-            Ok(json!(self.attempt(&body, count, context.clock().now())?))
-        });
-        let receipt = Retry::new(deliver, retry_policy()).call(&json!({}), &context)?;
-        Ok(serde_json::from_value(receipt)?)
+        retry_policy().run(Some("export"), &context, |context| {
+            self.attempt(&body, count, context.clock().now())
+        })
     }
 
     fn encode(&self, spans: Vec<Span>) -> Vec<u8> {
@@ -113,29 +106,29 @@ impl Backend {
         encoder.write_all(&body).and_then(|()| encoder.finish()).expect("memory takes any write")
     }
 
-    fn attempt(&self, body: &[u8], spans: u64, now: Timestamp) -> Result<Receipt, ToolError> {
+    fn attempt(&self, body: &[u8], spans: u64, now: Timestamp) -> Result<Receipt, Failure<String>> {
         let url = self.endpoint.url();
         let response = self.endpoint.post(body, self.timeout).map_err(|failure| {
-            let cure = match failure {
-                Failure::Tls(_) => {
+            let hint = match failure {
+                http::Failure::Tls(_) => {
                     "Check OTEL_EXPORTER_OTLP_CERTIFICATE, and any client certificate"
                 }
                 _ => "Check that it is up, and that this is its HTTP port (often 4318)",
             };
-            let message = format!("{url} {failure}. {cure}");
+            let message = format!("{url} {failure}. {hint}");
             if failure.is_transient() {
-                ToolError::transient(message)
+                retryable(message, None)
             } else {
-                ToolError::Business(message)
+                Failure::Permanent(message)
             }
         })?;
 
         let status = response.status().as_u16();
-        let answered = |cure| match self.said(&response).as_str() {
-            "" => format!("{url} answered {status}. {cure}"),
-            said => format!("{url} answered {status}: {}. {cure}", said.trim_end_matches('.')),
+        let answered = |hint| match self.said(&response).as_str() {
+            "" => format!("{url} answered {status}. {hint}"),
+            said => format!("{url} answered {status}: {}. {hint}", said.trim_end_matches('.')),
         };
-        let fault = |cure| Err(ToolError::Business(answered(cure)));
+        let fault = |hint| Err(Failure::Permanent(answered(hint)));
         match status {
             // A web page with a 200 is a login screen or a user interface, and has stored nothing.
             200..300 if !is_of_type(&response, "text/html") => Ok(self.receipt(&response)),
@@ -145,7 +138,7 @@ impl Backend {
             429 | 502..=504 => {
                 let retry_after =
                     header(&response, "retry-after").and_then(|hint| parse_retry_after(hint, now));
-                Err(ToolError::Transient { message: answered("Export again later"), retry_after })
+                Err(retryable(answered("Export again later"), retry_after))
             }
             500.. => fault("See the backend's log"),
             _ => fault("Check that this URL takes OTLP traces in protobuf, with no redirect"),
@@ -178,6 +171,10 @@ impl Backend {
 
 fn is_of_type(response: &Response<Vec<u8>>, media_type: &str) -> bool {
     header(response, "content-type").is_some_and(|value| value.starts_with(media_type))
+}
+
+fn retryable(error: String, retry_after: Option<Duration>) -> Failure<String> {
+    Failure::Retryable { error, kind: ErrorKind::Transient, retry_after }
 }
 
 fn retry_policy() -> RetryPolicy {

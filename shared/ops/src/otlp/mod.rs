@@ -78,10 +78,7 @@ pub fn export(
     );
     if !timeless.is_empty() {
         let count = timeless.len();
-        terminal::remark(
-            "warning",
-            format_args!("runs left out for having no timestamps: {count}"),
-        );
+        terminal::warn(format_args!("runs left out for having no timestamps: {count}"));
     }
     runs.sort_by_key(|(id, run)| (run.started_at, *id));
 
@@ -156,22 +153,22 @@ impl Batcher<'_> {
         self.tally.spans += spans;
 
         let number = self.tally.batches;
-        let remark = |label, text: String| self.progress.suspend(|| terminal::remark(label, text));
+        let say = |label, text: String| self.progress.suspend(|| terminal::eprint(label, text));
         match self.backend.send(batch) {
             Ok(Receipt { rejected: 0, reason }) => {
                 self.tally.accepted += spans;
                 if !reason.is_empty() {
-                    remark("warning", format!("batch {number} was accepted, with this: {reason}"));
+                    say("warning", format!("batch {number} was accepted, with this: {reason}"));
                 }
             }
             Ok(Receipt { rejected, reason }) => {
                 self.tally.accepted += spans.saturating_sub(rejected);
                 let what = format!("{rejected} of its {spans} spans were not accepted");
-                remark("error", format!("batch {number}: {what}: {reason}"));
+                say("error", format!("batch {number}: {what}: {reason}"));
             }
             Err(reason) => {
                 self.tally.stopped = true;
-                remark("error", format!("batch {number} was not accepted: {reason}"));
+                say("error", format!("batch {number} was not accepted: {reason}"));
             }
         }
     }

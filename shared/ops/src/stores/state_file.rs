@@ -48,7 +48,7 @@ pub enum StateError {
 
 impl StateError {
     pub(super) fn sqlite(path: &Path, error: rusqlite::Error) -> Self {
-        let cure = match error.sqlite_error_code() {
+        let hint = match error.sqlite_error_code() {
             Some(ErrorCode::NotADatabase) => return Self::Foreign(path.to_owned()),
             Some(ErrorCode::DatabaseBusy) => "Close the program that has it locked",
             Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => {
@@ -57,7 +57,7 @@ impl StateError {
             Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => "Check the disk's free space",
             _ => "Restore it from a copy, or use another path",
         };
-        Self::Unusable { path: path.to_owned(), reason: format!("{error}. {cure}") }
+        Self::Unusable { path: path.to_owned(), reason: format!("{error}. {hint}") }
     }
 }
 

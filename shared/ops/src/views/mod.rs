@@ -1,7 +1,6 @@
-//! What `report` and `trace` show. Figures come from [`reservo::signals`]; this picks, orders and
-//! words them.
+//! What `report` and `trace` show. Each view takes a [`Report`](crate::analysis::Report) or a
+//! [`Trace`](crate::analysis::Trace), reads no file, and only words and lays out what is there.
 
 pub mod report;
 mod screen;
 pub mod trace;
-mod words;

@@ -141,9 +141,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         log: (log.lost_events() == 0).then_some(&args.log.path),
     };
     terminal::print(&summary)?;
-    summary.remark();
+    summary.explain();
     // Only a warning: an error would invite the caller to run again, and so to book again.
-    saved.unwrap_or_else(|error| terminal::remark("warning", format_args!("{error:#}")));
+    saved.unwrap_or_else(|error| terminal::warn(format_args!("{error:#}")));
     Ok(if observed.result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

@@ -101,7 +101,7 @@ impl Args {
         if client.exposes_key() {
             let variable = provider.key_variable();
             let warning = format!("the key is sent unencrypted: use https, or unset {variable}");
-            terminal::remark("warning", warning);
+            terminal::warn(warning);
         }
         Ok(client)
     }

@@ -29,7 +29,7 @@ impl Progress {
     /// Writes warnings above the spinner, and not across it.
     pub fn warner(&self) -> impl Fn(&str) + Send + Sync + 'static {
         let spinner = self.0.clone();
-        move |warning| spinner.suspend(|| terminal::remark("warning", warning))
+        move |warning| spinner.suspend(|| terminal::warn(warning))
     }
 
     pub fn finish(&self) {
@@ -69,18 +69,17 @@ pub struct Summary<'a> {
 
 impl Summary<'_> {
     /// Says on stderr why the run failed, or that its answer is not to be believed.
-    pub fn remark(&self) {
+    pub fn explain(&self) {
         match (&self.observed.result, &self.observed.verdict) {
-            (Err(RunError::Incomplete(reason)), _) if reason.is_cut_off() => terminal::remark(
+            (Err(RunError::Incomplete(reason)), _) if reason.is_cut_off() => terminal::eprint(
                 "error",
                 format_args!(
                     "the model was cut off ({reason}), so none of its turn was run: raise \
                      --max-tokens, or the server's context size"
                 ),
             ),
-            (Err(error), _) => terminal::remark("error", error),
-            (Ok(_), Some(Verdict::Mismatch(_))) => terminal::remark(
-                "warning",
+            (Err(error), _) => terminal::eprint("error", error),
+            (Ok(_), Some(Verdict::Mismatch(_))) => terminal::warn(
                 "the run completed, but the task was not done: the records do not match the request",
             ),
             (Ok(_), _) => {}

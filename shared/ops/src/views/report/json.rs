@@ -4,27 +4,22 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use reservo::cost::{Cost, Usage};
-use reservo::log::ErrorKind;
-use reservo::signals::{Ending, Latencies, ModelSignals, ToolSignals};
 use serde_json::{Value, json};
 
-use super::outage::Outage;
-use super::runs::{Reason, Run};
-use super::summary::percentiles;
-use super::{Report, retries_are_known, timeline};
+use crate::analysis::{Model, Outage, Percentiles, Reason, Report, Run, Tool};
 use crate::text;
-use crate::views::words;
+use crate::words;
 
 const VERSION: u64 = 1;
 
 pub fn render(report: &Report<'_>) -> String {
     let sections = [totals(report), rates_and_costs(report), where_to_look(report)];
     let whole: Value = sections.into_iter().flat_map(entries).collect();
-    escape_controls(&format!("{whole:#}\n"))
+    escape_in_json(&format!("{whole:#}\n"))
 }
 
 /// JSON lets a string hold some codes that a terminal obeys. Escaped, they mean the same.
-fn escape_controls(json: &str) -> String {
+fn escape_in_json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for letter in json.chars() {
         if letter != '\n' && text::is_control(letter) {
@@ -37,43 +32,36 @@ fn escape_controls(json: &str) -> String {
 }
 
 fn totals(report: &Report<'_>) -> Value {
-    let Report { folded, signals, runs, .. } = report;
-    let endings = runs.endings.as_ref();
-    let tool_failures = signals.tool_failure_rate();
+    let endings = report.runs.endings.as_ref();
+    let tools: BTreeMap<_, _> = report.tools.iter().map(|it| (it.name, tool(it))).collect();
     json!({
         "version": VERSION,
-        "runs": signals.run_count(),
+        "runs": report.runs.count,
         "runs_failed": endings.map(|endings| endings.failed()),
         "runs_unfinished": endings.map(|endings| endings.unfinished),
-        "model_calls": signals.model_calls(),
-        "tool_calls": tool_failures.total,
-        "tool_errors": report.sees_results().then_some(tool_failures.count),
-        "tokens": signals.usage().map(tokens),
-        "cost_usd": exact(signals.cost()),
-        "unpriced_models": report.unpriced_models().collect::<Vec<_>>(),
-        "run_latency_ms": latency(&report.run_latencies),
-        "tools": object(signals.tools().iter().map(|(name, it)| (name, tool(report, it)))),
-        "pass_hat_k": (report.trials.max_k() > 0).then(|| object((1..).zip(report.trials.curve()))),
-        "skipped_lines": folded.skipped_lines,
+        "model_calls": report.model_calls,
+        "tool_calls": report.tool_calls,
+        "tool_errors": report.tool_errors.map(|errors| errors.count),
+        "tokens": report.usage.map(tokens),
+        "cost_usd": exact(report.cost),
+        "unpriced_models": report.unpriced_models,
+        "run_latency_ms": latency(report.run_latency),
+        "tools": tools,
+        "pass_hat_k": report.trials.as_ref().map(|trials| object((1..).zip(trials.curve()))),
+        "skipped_lines": report.coverage.skipped_lines,
     })
 }
 
 fn rates_and_costs(report: &Report<'_>) -> Value {
-    let Report { signals, runs, outcomes, .. } = report;
-    let endings = runs.endings.as_ref();
-    let cost = signals.cost();
-    let kinds = signals.tools().values().flat_map(|tool| &tool.errors_by_kind);
-    let mut errors_by_kind = BTreeMap::<ErrorKind, u64>::new();
-    kinds.for_each(|(&kind, errors)| *errors_by_kind.entry(kind).or_default() += errors);
-    let logs_retries =
-        signals.model_retries() > 0 || signals.tools().values().any(retries_are_known);
+    let (runs, outcomes) = (&report.runs, report.outcomes.as_ref());
+    let models: BTreeMap<_, _> = report.models.iter().map(|it| (it.id, model(it))).collect();
     json!({
-        "run_error_rate": signals.run_error_rate().value(),
-        "runs_failed_by_status": endings.map(|it| object(it.failed_by_status.clone())),
-        "tool_error_rate": signals.tool_failure_rate().value().filter(|_| report.sees_results()),
-        "tool_errors_by_kind": object(errors_by_kind),
-        "tool_calls_without_result": report.calls_without_result(),
-        "outcomes": (outcomes.checked() > 0).then(|| json!({
+        "run_error_rate": report.run_errors.and_then(|errors| errors.value()),
+        "runs_failed_by_status": runs.endings.as_ref().map(|it| object(it.failed_by_status.clone())),
+        "tool_error_rate": report.tool_errors.and_then(|errors| errors.value()),
+        "tool_errors_by_kind": report.tool_errors_by_kind,
+        "tool_calls_without_result": report.tool_calls_without_result,
+        "outcomes": outcomes.map(|outcomes| json!({
             "task_succeeded": outcomes.succeeded,
             "semantic_review_required": outcomes.in_review,
             "task_not_succeeded": outcomes.not_succeeded,
@@ -81,77 +69,70 @@ fn rates_and_costs(report: &Report<'_>) -> Value {
             "not_succeeded_by_code": runs.not_succeeded_by_code,
             "not_succeeded_without_tool_error": runs.not_succeeded_without_tool_error,
         })),
-        "funnel": {
-            "started": signals.run_count(),
-            "completed": endings.map(|endings| endings.completed),
-            "valid": runs.valid.filter(|_| outcomes.checked() > 0),
-            "verified": (outcomes.checked() > 0).then_some(outcomes.succeeded),
-        },
-        "success_rate": outcomes.success_rate().value(),
-        "tasks": Some(report.trials.tasks()).filter(|&tasks| tasks > 0),
-        "cost_usd_at_least": at_least(cost),
-        "cost_per_run_usd": signals.cost_per_run().and_then(exact),
-        "cost_per_success_usd": cost.per(outcomes.succeeded).and_then(exact),
-        "prices": signals.prices().name(),
-        "tokens_estimated": signals.usage().map(|usage| usage.estimated),
-        "model_calls_without_usage": report.calls_without_usage(),
-        "model_retries": logs_retries.then(|| signals.model_retries()),
-        "model_retry_wait_ms": logs_retries.then(|| signals.model_retry_wait_ms()),
-        "models": object(signals.models().iter().map(|(id, it)| (id, model(it)))),
+        "funnel": object(report.funnel()),
+        "success_rate": outcomes.and_then(|outcomes| outcomes.success_rate().value()),
+        "tasks": report.trials.as_ref().map(|trials| trials.tasks()),
+        "cost_usd_at_least": report.cost.map(|cost| cost.at_least().decimal()),
+        "cost_per_run_usd": exact(report.cost_per_run),
+        "cost_per_success_usd": exact(report.cost_per_success),
+        "prices": report.prices,
+        "tokens_estimated": report.usage.map(|usage| usage.estimated),
+        "model_calls_without_usage": report.model_calls_without_usage,
+        "model_retries": report.model_retries.map(|retries| retries.count),
+        "model_retry_wait_ms": report.model_retries.map(|retries| retries.wait_ms),
+        "models": models,
     })
 }
 
 fn where_to_look(report: &Report<'_>) -> Value {
-    let runs = &report.runs;
-    let named = runs.named().map(|(reason, runs)| {
-        (key(reason), Value::from_iter(runs.into_iter().map(|named| run(report, named))))
-    });
-    let by_hour = timeline::buckets(report.signals, 3600, ..).into_iter().map(|(hour, bucket)| {
-        let is_priced = report.signals.model_calls() > 0;
+    let period = report.runs.period;
+    let worst_runs = report.worst_runs.iter();
+    let worst_runs =
+        worst_runs.map(|(reason, runs)| (key(*reason), Value::from_iter(runs.iter().map(run))));
+    let by_hour = report.timeline(3600, ..).into_iter().map(|(hour, bucket)| {
         json!({
             "hour": words::at_second(hour),
             "runs": bucket.runs,
-            "run_errors": (bucket.ends_recorded > 0).then_some(bucket.run_errors),
+            "run_errors": bucket.run_errors,
             "tool_calls": bucket.tool_calls,
-            "tool_errors": report.sees_results().then_some(bucket.tool_errors),
-            "cost_usd": exact(bucket.cost).filter(|_| is_priced),
+            "tool_errors": bucket.tool_errors.map(|errors| errors.count),
+            "cost_usd": exact(bucket.cost),
         })
     });
     json!({
-        "first_run_at": runs.period.map(|(first, _)| first),
-        "last_run_at": runs.period.map(|(_, last)| last),
-        "outages": runs.period.map(|_| Value::from_iter(report.outages.iter().map(outage))),
-        "worst_runs": object(named),
-        "by_hour": runs.period.map(|_| Value::from_iter(by_hour)),
-        "repeated_run_ids": runs.repeated_ids,
-        "formats": report.folded.formats,
-        "notes": report.caveats(),
+        "first_run_at": period.map(|(first, _)| first),
+        "last_run_at": period.map(|(_, last)| last),
+        "outages": period.map(|_| Value::from_iter(report.outages.iter().map(outage))),
+        "worst_runs": object(worst_runs),
+        "by_hour": period.map(|_| Value::from_iter(by_hour)),
+        "repeated_run_ids": report.runs.repeated_ids,
+        "formats": report.coverage.formats,
+        "notes": report.notes(),
     })
 }
 
-fn tool(report: &Report<'_>, tool: &ToolSignals) -> Value {
-    let [p50, p95, p99] = percentiles(&tool.latencies);
-    let logs_changes = tool.attempts.is_some() || !tool.breaker_changes.is_empty();
+fn tool(tool: &Tool<'_>) -> Value {
+    let latency = latency(tool.latency);
     json!({
         "calls": tool.calls,
-        "errors": report.sees_results().then_some(tool.errors),
-        "p50_ms": p50,
-        "p95_ms": p95,
-        "p99_ms": p99,
-        "errors_by_kind": object(tool.errors_by_kind.clone()),
+        "errors": tool.errors.map(|errors| errors.count),
+        "p50_ms": latency["p50"],
+        "p95_ms": latency["p95"],
+        "p99_ms": latency["p99"],
+        "errors_by_kind": tool.errors_by_kind,
         "attempts": tool.attempts,
-        "retries": retries_are_known(tool).then_some(tool.retries),
-        "retry_wait_ms": retries_are_known(tool).then_some(tool.retry_wait_ms),
-        "breaker_changes": logs_changes.then(|| object(tool.breaker_changes.clone())),
+        "retries": tool.retries.map(|retries| retries.count),
+        "retry_wait_ms": tool.retries.map(|retries| retries.wait_ms),
+        "breaker_changes": tool.breaker_changes,
     })
 }
 
-fn model(model: &ModelSignals) -> Value {
+fn model(model: &Model<'_>) -> Value {
     json!({
         "calls": model.calls,
         "tokens": model.usage.map(tokens),
         "cost_usd": exact(model.cost),
-        "latency_ms": latency(&model.latencies),
+        "latency_ms": latency(model.latency),
     })
 }
 
@@ -160,20 +141,14 @@ fn outage(outage: &Outage<'_>) -> Value {
     json!({"tool": tool, "from": from, "to": to, "errors": errors, "confirmed": confirmed})
 }
 
-fn run(report: &Report<'_>, (id, run): Run<'_>) -> Value {
-    let status = match run.ending() {
-        Ending::Completed => Some("completed".to_owned()),
-        Ending::Failed(status) => Some(status.to_string()),
-        Ending::Unfinished => Some("unfinished".to_owned()),
-        Ending::Unrecorded => None,
-    };
+fn run(run: &Run<'_>) -> Value {
     json!({
-        "run_id": id,
+        "run_id": run.id,
         "started_at": run.started_at,
-        "status": status,
-        "outcome": run.outcome(),
-        "tool_errors": report.sees_results().then_some(run.tool_errors),
-        "cost_usd": exact(run.cost).filter(|_| run.model_calls > 0),
+        "status": run.status,
+        "outcome": run.outcome,
+        "tool_errors": run.tool_errors.map(|errors| errors.count),
+        "cost_usd": exact(run.cost),
         "latency_ms": run.latency_ms,
     })
 }
@@ -198,17 +173,13 @@ fn tokens(usage: Usage) -> Value {
     })
 }
 
-fn latency(latencies: &Latencies) -> Value {
-    let [p50, p95, p99] = percentiles(latencies);
+fn latency(latency: Option<Percentiles>) -> Value {
+    let [p50, p95, p99] = latency.map_or([None; 3], |latency| latency.map(Some));
     json!({"p50": p50, "p95": p95, "p99": p99})
 }
 
-fn exact(cost: Cost) -> Option<String> {
-    cost.exact().map(|amount| amount.decimal())
-}
-
-fn at_least(cost: Cost) -> Option<String> {
-    (cost != Cost::UNKNOWN).then(|| cost.at_least().decimal())
+fn exact(cost: Option<Cost>) -> Option<String> {
+    cost?.exact().map(|amount| amount.decimal())
 }
 
 fn object<K: Display, V: Into<Value>>(entries: impl IntoIterator<Item = (K, V)>) -> Value {

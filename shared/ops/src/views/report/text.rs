@@ -2,16 +2,15 @@
 
 use comfy_table::{CellAlignment, Table, presets};
 use reservo::cost::Cost;
-use reservo::signals::{Rate, ToolSignals};
+use reservo::outcome::Trials;
+use reservo::signals::Rate;
 use textwrap::core::display_width;
 
-use super::Report;
-use super::findings::NOTHING_FOUND;
-use super::runs::{Reason, Run};
-use super::summary::percentiles;
+use super::summary::{self, NOTHING_FOUND};
+use crate::analysis::{Reason, Report, Run, Tool};
 use crate::text::escape_controls;
 use crate::views::screen::{BAD, FAINT, PLAIN, STRONG, Screen, WARNING, WIDTH};
-use crate::views::words::{self, count, number};
+use crate::words::{self, count, number};
 
 /// The height to aim for. First the table of tools gives way, then the details of lesser findings.
 const HEIGHT: usize = 30;
@@ -27,7 +26,7 @@ pub fn render(report: &Report<'_>, trace_command: &str) -> String {
 /// Only the first `detailed` findings may take a second line.
 fn screen(report: &Report<'_>, trace_command: &str, detailed: usize) -> Screen {
     let mut screen = Screen::default();
-    screen.hang(PLAIN, "", &report.scope());
+    screen.hang(PLAIN, "", &summary::scope(report));
     findings(report, detailed, &mut screen);
     screen.blank();
     signals(report, &mut screen);
@@ -35,12 +34,12 @@ fn screen(report: &Report<'_>, trace_command: &str, detailed: usize) -> Screen {
     let mut below = Screen::default();
     below.blank();
     named_runs(report, trace_command, &mut below);
-    below.hang(FAINT, &label("Prices"), report.signals.prices().name());
-    for caveat in report.caveats() {
-        below.hang(WARNING, "Note: ", &caveat);
+    below.hang(FAINT, &label("Prices"), report.prices);
+    for note in report.notes() {
+        below.hang(WARNING, "Note: ", &note);
     }
 
-    if !report.signals.tools().is_empty() {
+    if !report.tools.is_empty() {
         screen.blank();
         let room = HEIGHT.saturating_sub(screen.height() + 1 + below.height());
         tools(report, room.max(FEWEST_TOOL_ROWS), &mut screen);
@@ -76,30 +75,23 @@ fn findings(report: &Report<'_>, detailed: usize, screen: &mut Screen) {
 }
 
 fn signals(report: &Report<'_>, screen: &mut Screen) {
-    let signals = report.signals;
-    let rate_or = |rate: Rate, otherwise: &str| match rate.total {
-        0 => otherwise.to_owned(),
-        _ => words::rate(rate),
+    let rate = |rate: Option<Rate>| match rate {
+        None => "not recorded".to_owned(),
+        Some(Rate { total: 0, .. }) => "none made".to_owned(),
+        Some(rate) => words::rate(rate),
     };
-    let errors = format!(
-        "runs {}, tool calls {}",
-        rate_or(signals.run_error_rate(), "not recorded"),
-        if report.sees_results() {
-            rate_or(signals.tool_failure_rate(), "none made")
-        } else {
-            "not recorded".to_owned()
-        },
-    );
-    let tokens = signals.usage().map_or("not recorded".to_owned(), words::tokens);
+    let errors =
+        format!("runs {}, tool calls {}", rate(report.run_errors), rate(report.tool_errors));
+    let tokens = report.usage.map_or("not recorded".to_owned(), words::tokens);
     let rows = [
         ("Errors", Some(errors)),
         ("Outcomes", Some(outcomes(report))),
-        ("pass^k", pass_hat_k(report)),
+        ("pass^k", report.trials.as_ref().map(pass_hat_k)),
         ("Cost", Some(cost(report))),
         ("Models", models(report)),
         ("Tokens", Some(tokens)),
         ("Run latency", Some(latency(report))),
-        ("Resilience", report.resilience()),
+        ("Resilience", summary::resilience(report)),
     ];
     for (name, text) in rows {
         if let Some(text) = text {
@@ -109,61 +101,59 @@ fn signals(report: &Report<'_>, screen: &mut Screen) {
 }
 
 fn outcomes(report: &Report<'_>) -> String {
-    if report.outcomes.checked() == 0 {
+    let Some(outcomes) = &report.outcomes else {
         return "not checked: nothing says whether a task was done".to_owned();
-    }
-    let mut funnel = report.funnel();
+    };
+    let mut funnel: Vec<_> =
+        report.funnel().into_iter().filter_map(|(stage, runs)| Some((stage, runs?))).collect();
     // A line has no room for a stage at which no run was lost.
     funnel.dedup_by(|&mut (stage, runs), &mut (_, before)| stage == "valid" && runs == before);
     let stages = funnel.into_iter().skip(1);
     let stages: Vec<_> = stages.map(|(stage, runs)| format!("{} {stage}", number(runs))).collect();
-    let unsettled = report.unsettled().map(|runs| format!("; {runs}")).unwrap_or_default();
-    format!("{} ({}){unsettled}", stages.join(" > "), report.outcomes.success_rate().percent())
+    let unsettled =
+        summary::unsettled(outcomes).map(|runs| format!("; {runs}")).unwrap_or_default();
+    format!("{} ({}){unsettled}", stages.join(" > "), outcomes.success_rate().percent())
 }
 
-fn pass_hat_k(report: &Report<'_>) -> Option<String> {
-    let chances = report.pass_hat_k().into_iter().map(|(k, chance)| format!("k={k} {chance:.3}"));
-    let chances: Vec<_> = chances.collect();
-    let tasks = count(report.trials.tasks() as u64, "task");
-    (!chances.is_empty()).then(|| format!("{} over {tasks}", chances.join(", ")))
+fn pass_hat_k(trials: &Trials) -> String {
+    let chances = summary::pass_hat_k(trials).map(|(k, chance)| format!("k={k} {chance:.3}"));
+    format!("{} over {}", words::list(chances, usize::MAX), count(trials.tasks() as u64, "task"))
 }
 
 fn cost(report: &Report<'_>) -> String {
-    let total = report.signals.cost();
-    let shares =
-        [(report.signals.run_count(), "run"), (report.outcomes.succeeded, "successful task")];
-    let mut text = words::cost(total);
-    for (among, each) in shares {
-        if let Some(share) = total.per(among).filter(|_| total != Cost::UNKNOWN) {
-            text += &format!(", {} a {each}", words::cost(share));
-        }
+    let mut text = words::cost(report.cost.unwrap_or(Cost::UNKNOWN));
+    for (share, each) in
+        [(report.cost_per_run, "run"), (report.cost_per_success, "successful task")]
+    {
+        text.extend(share.map(|share| format!(", {} a {each}", words::cost(share))));
     }
     text
 }
 
 /// The calls, and the models that cost most.
-fn models(report: &Report<'_>) -> Option<String> {
-    let models = report.models();
-    let named = models.iter().map(|&(id, model)| match model.cost {
-        cost if cost == Cost::UNKNOWN || models.len() == 1 => words::name(id),
-        cost => format!("{} ({})", words::name(id), words::cost(cost)),
+fn models(Report { models, model_calls, .. }: &Report<'_>) -> Option<String> {
+    let named = models.iter().map(|model| match model.cost {
+        Some(cost) if models.len() > 1 => {
+            format!("{} ({})", words::name(model.id), words::cost(cost))
+        }
+        _ => words::name(model.id),
     });
-    let calls = count(report.signals.model_calls(), "call");
+    let calls = count(*model_calls, "call");
     (!models.is_empty()).then(|| format!("{calls} to {}", words::list(named, 1)))
 }
 
 fn latency(report: &Report<'_>) -> String {
-    match percentiles(&report.run_latencies).map(|ms| ms.map(words::duration)) {
-        [Some(p50), Some(p95), Some(p99)] => format!("p50 {p50}, p95 {p95}, p99 {p99}"),
-        _ => "not recorded".to_owned(),
+    match report.run_latency.map(|latency| latency.map(words::duration)) {
+        Some([p50, p95, p99]) => format!("p50 {p50}, p95 {p95}, p99 {p99}"),
+        None => "not recorded".to_owned(),
     }
 }
 
 fn tools(report: &Report<'_>, rows: usize, screen: &mut Screen) {
-    let tools = report.tools();
+    let tools = &report.tools;
     let (shown, rest) = tools.split_at(if tools.len() > rows { rows - 1 } else { tools.len() });
-    let with_attempts = shown.iter().any(|(_, tool)| tool.attempts.is_some());
-    let with_latency = shown.iter().any(|(_, tool)| tool.latencies.count() > 0);
+    let with_attempts = shown.iter().any(|tool| tool.attempts.is_some());
+    let with_latency = shown.iter().any(|tool| tool.latency.is_some());
     let columns = |cells: [String; 7]| {
         let wanted = [true, with_attempts, true, true, with_latency, with_latency, with_latency];
         cells.into_iter().zip(wanted).filter_map(|(cell, wanted)| wanted.then_some(cell))
@@ -174,32 +164,32 @@ fn tools(report: &Report<'_>, rows: usize, screen: &mut Screen) {
     figures.add_row(columns(
         ["Calls", "Attempts", "Errors", "Rate", "p50", "p95", "p99"].map(Into::into),
     ));
-    figures.add_rows(shown.iter().map(|(_, tool)| columns(cells(report, tool))));
+    figures.add_rows(shown.iter().map(|tool| columns(cells(tool))));
     for column in figures.column_iter_mut() {
         column.set_padding((2, 0)).set_cell_alignment(CellAlignment::Right);
     }
 
     // The names get the room that the figures leave.
     let names: Vec<_> =
-        ["Tool"].into_iter().chain(shown.iter().map(|it| it.0)).map(escape_controls).collect();
+        ["Tool"].into_iter().chain(shown.iter().map(|it| it.name)).map(escape_controls).collect();
     let room = WIDTH.saturating_sub(figures.lines().next().map_or(0, |line| line.len()));
     let width = names.iter().map(|name| display_width(name)).max().unwrap_or(0).min(room);
     for (row, (name, figures)) in names.iter().zip(figures.lines()).enumerate() {
         screen.line(if row == 0 { STRONG } else { PLAIN }, &(fit(name, width) + &figures));
     }
     if !rest.is_empty() {
-        let rate: Rate = rest.iter().map(|(_, tool)| tool.failure_rate()).sum();
-        let (tools, calls) = (count(rest.len() as u64, "more tool"), count(rate.total, "call"));
-        let errors = report.sees_results().then(|| format!(", {}", count(rate.count, "error")));
-        let errors = errors.unwrap_or_default();
+        let tools = count(rest.len() as u64, "more tool");
+        let calls = count(rest.iter().map(|tool| tool.calls).sum(), "call");
+        let errors: Option<Rate> = rest.iter().map(|tool| tool.errors).sum();
+        let errors = errors.map(|it| format!(", {}", count(it.count, "error"))).unwrap_or_default();
         screen.line(FAINT, &format!("… {tools}: {calls}{errors} (all are in --format html)"));
     }
 }
 
-fn cells(report: &Report<'_>, tool: &ToolSignals) -> [String; 7] {
-    let [p50, p95, p99] = percentiles(&tool.latencies).map(words::latency);
+fn cells(tool: &Tool<'_>) -> [String; 7] {
+    let [p50, p95, p99] = summary::latency_cells(tool.latency);
     let attempts = tool.attempts.map_or(words::UNKNOWN.to_owned(), number);
-    let [errors, rate] = report.error_cells(tool);
+    let [errors, rate] = summary::error_cells(tool);
     [number(tool.calls), attempts, errors, rate, p50, p95, p99]
 }
 
@@ -216,14 +206,14 @@ fn fit(name: &str, width: usize) -> String {
 }
 
 fn named_runs(report: &Report<'_>, trace_command: &str, screen: &mut Screen) {
-    let mut lists: Vec<_> =
-        report.runs.named().into_iter().filter(|(_, runs)| !runs.is_empty()).collect();
+    let mut lists: Vec<_> = report.worst_runs.iter().filter(|(_, runs)| !runs.is_empty()).collect();
     // These two lists mostly name the same runs, and lines are scarce.
     if lists.iter().any(|(reason, _)| *reason == Reason::InOutage) {
         lists.retain(|(reason, _)| *reason != Reason::MostToolErrors);
     }
     for (reason, runs) in &lists {
-        screen.line(PLAIN, &(label(reason.label()) + &as_many_as_fit(*reason, runs)));
+        screen
+            .line(PLAIN, &(label(summary::reason_label(*reason)) + &as_many_as_fit(*reason, runs)));
     }
     if !lists.is_empty() {
         screen.line(FAINT, &format!("{}{trace_command} RUN_ID", label("To see one")));
@@ -233,9 +223,11 @@ fn named_runs(report: &Report<'_>, trace_command: &str, screen: &mut Screen) {
 /// The first run always, with its id whole, so that it can be copied.
 fn as_many_as_fit(reason: Reason, runs: &[Run<'_>]) -> String {
     let mut line = String::new();
-    for &(id, run) in runs.iter().take(3) {
-        let figure = reason.figure(run).map(|figure| format!(" ({figure})")).unwrap_or_default();
-        let entry = escape_controls(&format!("{id}{figure}"));
+    for run in runs.iter().take(3) {
+        let figure = summary::reason_figure(reason, run)
+            .map(|figure| format!(" ({figure})"))
+            .unwrap_or_default();
+        let entry = escape_controls(&format!("{}{figure}", run.id));
         if line.is_empty() {
             line = entry;
         } else if LABEL_WIDTH + display_width(&line) + 2 + display_width(&entry) <= WIDTH {

@@ -1,43 +1,27 @@
 //! The five questions about a run, and whether it did its task.
 
-use std::collections::BTreeMap;
-
-use reservo::cost::{Bill, Cost, PriceList};
-use reservo::log::{EventKind, LoggedCall, Trail};
+use reservo::log::LoggedCall;
 use reservo::outcome::Outcome;
-use reservo::signals::{Ending, RunSignals, Signals};
+use reservo::signals::{Ending, RunSignals};
 
-use crate::views::words::{self, count, number};
+use crate::analysis::Trace;
+use crate::words::{self, count, number};
 
 /// How many of a run's tools are named in order. The steps have them all.
 const TOOLS_NAMED: usize = 30;
 
-/// Each question with its answer, and the caveats on those.
-pub fn of(
-    trail: &Trail,
-    bill: &Bill,
-    prices: &PriceList,
-) -> (Vec<(&'static str, String)>, Vec<String>) {
-    let signals = Signals::of(&trail.events, prices.clone());
-    let Some(run) = signals.run(&trail.run_id) else { return Default::default() };
-    let calls = trail.calls();
-    let answers = vec![
-        ("How many steps?", steps(trail, run)),
-        ("Which tools?", tools_in_order(&calls)),
-        ("Did anything fail?", failures(run, &signals, &calls)),
-        ("What did it cost?", cost(&signals, bill)),
-        ("How long did it take?", time(trail, run)),
-        ("Was the task done?", outcome(run)),
-    ];
-    let repeated = (run.starts > 1).then(|| {
-        format!("This id started {} times, so these are the steps of several runs.", run.starts)
-    });
-    (answers, repeated.into_iter().collect())
-}
-
-fn steps(trail: &Trail, run: &RunSignals) -> String {
+/// Each question with its answer.
+pub fn of(trace: &Trace<'_>) -> [(&'static str, String); 6] {
+    let run = &trace.run;
     let (model, tool) = (count(run.model_calls, "model call"), count(run.tool_calls, "tool call"));
-    format!("{}, with {model} and {tool}", number(trail.steps() as u64))
+    [
+        ("How many steps?", format!("{}, with {model} and {tool}", number(trace.steps as u64))),
+        ("Which tools?", tools_in_order(&trace.calls)),
+        ("Did anything fail?", failures(trace)),
+        ("What did it cost?", cost(trace)),
+        ("How long did it take?", time(trace)),
+        ("Was the task done?", outcome(run)),
+    ]
 }
 
 fn tools_in_order(calls: &[LoggedCall<'_>]) -> String {
@@ -54,7 +38,8 @@ fn tools_in_order(calls: &[LoggedCall<'_>]) -> String {
     }
 }
 
-fn failures(run: &RunSignals, signals: &Signals, calls: &[LoggedCall<'_>]) -> String {
+fn failures(trace: &Trace<'_>) -> String {
+    let Trace { run, calls, retries, .. } = trace;
     let mut failures = Vec::new();
     match run.ending() {
         Ending::Failed(status) => {
@@ -64,15 +49,12 @@ fn failures(run: &RunSignals, signals: &Signals, calls: &[LoggedCall<'_>]) -> St
         Ending::Completed | Ending::Unrecorded => {}
     }
     if run.tool_errors > 0 {
-        let failing = signals.tools().iter().filter(|(_, tool)| tool.errors > 0);
-        let by_tool = words::list(failing.map(|(name, _)| words::name(name)), 5);
+        let by_tool = words::list(trace.failing_tools.iter().map(words::name), 5);
         let of_all = count(run.tool_calls, "tool call");
         failures.push(format!("{} of {of_all} ({by_tool})", number(run.tool_errors)));
     }
-    let retries =
-        signals.model_retries() + signals.tools().values().map(|it| it.retries).sum::<u64>();
-    if retries > 0 {
-        failures.push(count(retries, "retry"));
+    if *retries > 0 {
+        failures.push(count(*retries, "retry"));
     }
 
     let mut answer =
@@ -89,62 +71,36 @@ fn failures(run: &RunSignals, signals: &Signals, calls: &[LoggedCall<'_>]) -> St
     }
 }
 
-fn cost(signals: &Signals, bill: &Bill) -> String {
-    let Some(usage) = signals.usage() else { return "unknown: no tokens are on record".to_owned() };
-    let mut answer = format!("{} for {}", words::cost(signals.cost()), words::tokens(usage));
-    let unpriced = signals.models().iter().filter(|(_, model)| model.unpriced);
-    let unpriced = words::list(unpriced.map(|(id, _)| words::name(id)), 3);
+fn cost(trace: &Trace<'_>) -> String {
+    let Some(usage) = trace.usage else { return "unknown: no tokens are on record".to_owned() };
+    let mut answer = format!("{} for {}", words::cost(trace.run.cost), words::tokens(usage));
+    let unpriced = words::list(trace.unpriced_models.iter().map(words::name), 3);
     if !unpriced.is_empty() {
         answer += &format!("; no price for tokens of {unpriced}");
     }
-    let mut by_tool = BTreeMap::<&str, Cost>::new();
-    for share in &bill.results {
-        *by_tool.entry(&share.tool).or_default() += share.cost;
-    }
-    if let Some((tool, cost)) = by_tool.into_iter().max_by_key(|(_, cost)| cost.at_least())
-        && cost.at_least().picodollars() > 0
-    {
-        let (tool, cost) = (words::name(tool), words::cost(cost));
+    if let Some((tool, cost)) = &trace.costliest_tool {
+        let (tool, cost) = (words::name(tool), words::cost(*cost));
         answer += &format!("; the results of {tool} cost most to read, {cost}");
     }
     answer
 }
 
-fn time(trail: &Trail, run: &RunSignals) -> String {
-    let times = || trail.events.iter().filter_map(|event| event.ts).map(|at| at.as_millisecond());
-    let logged = times().max().zip(times().min()).map(|(last, first)| last.abs_diff(first));
-    let whole = match (run.latency_ms, logged) {
+fn time(Trace { run, time, .. }: &Trace<'_>) -> String {
+    let whole = match (run.latency_ms, time.logged) {
         (Some(ms), _) => words::duration(ms),
-        (None, Some(ms @ 1..)) => {
-            format!("{} from its first event to its last", words::duration(ms))
-        }
-        (None, _) => "not recorded".to_owned(),
-    };
-    let sum = |of: fn(&EventKind) -> Option<u64>| {
-        trail.events.iter().filter_map(|event| of(&event.kind)).reduce(u64::saturating_add)
+        (None, Some(ms)) => format!("{} from its first event to its last", words::duration(ms)),
+        (None, None) => "not recorded".to_owned(),
     };
     let parts = [
-        (
-            sum(|kind| if let EventKind::ModelCall(it) = kind { it.latency_ms } else { None }),
-            "in the model",
-        ),
-        (
-            sum(|kind| if let EventKind::ToolResult(it) = kind { it.latency_ms } else { None }),
-            "in tools",
-        ),
-        (
-            sum(|kind| if let EventKind::Retry(it) = kind { Some(it.wait_ms) } else { None }),
-            "of that waiting to retry",
-        ),
+        (time.in_model, "in the model"),
+        (time.in_tools, "in tools"),
+        (time.waiting_to_retry, "of that waiting to retry"),
     ];
-    let busy = parts[..2].iter().filter_map(|&(ms, _)| ms).fold(0, u64::saturating_add);
-    // A tenth over is more than the rounding of each latency explains.
-    let overlaps = run.latency_ms.or(logged).is_some_and(|ms| ms > 0 && busy / 11 > ms / 10);
     let parts =
         parts.into_iter().filter_map(|(ms, what)| Some(format!("{} {what}", words::duration(ms?))));
     match parts.collect::<Vec<_>>() {
         parts if parts.is_empty() => whole,
-        parts if overlaps => format!("{whole}; {}, as calls overlap", parts.join(", ")),
+        parts if time.overlaps => format!("{whole}; {}, as calls overlap", parts.join(", ")),
         parts => format!("{whole}; {}", parts.join(", ")),
     }
 }

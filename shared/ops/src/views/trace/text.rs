@@ -1,13 +1,16 @@
 //! A trace for a terminal.
 
-use super::{Entry, Tone, Trace};
+use super::{Line, Tone, answers};
+use crate::analysis::Trace;
 use crate::views::screen::{BAD, FAINT, PLAIN, STRONG, Screen, WARNING};
 
-pub fn render(trace: &Trace, prices: &str, notes: &[String]) -> String {
+/// Arguments and results are cut at `content_limit` characters.
+pub fn render(trace: &Trace<'_>, content_limit: usize) -> String {
     let mut screen = Screen::default();
     screen.line(STRONG, &format!("Run {}", trace.run_id));
-    if !trace.about.is_empty() {
-        screen.line(PLAIN, &format!("    {}", trace.about.join(", ")));
+    let about = super::about(trace);
+    if !about.is_empty() {
+        screen.line(PLAIN, &format!("    {about}"));
     }
     screen.blank();
     match &trace.question {
@@ -18,20 +21,20 @@ pub fn render(trace: &Trace, prices: &str, notes: &[String]) -> String {
         None => screen.line(FAINT, "The question was not logged."),
     }
     screen.blank();
-    entries(&trace.entries, &mut screen);
+    entries(&super::lines(trace, content_limit), &mut screen);
     screen.blank();
-    for (question, answer) in &trace.answers {
+    for (question, answer) in &answers::of(trace) {
         screen.hang(PLAIN, &format!("{question:23}"), answer);
     }
-    screen.hang(FAINT, &format!("{:23}", "Prices"), prices);
-    for note in trace.caveats.iter().chain(notes) {
+    screen.hang(FAINT, &format!("{:23}", "Prices"), trace.prices);
+    for note in &trace.notes {
         screen.hang(WARNING, "Note: ", note);
     }
     screen.to_string()
 }
 
-fn entries(entries: &[Entry], screen: &mut Screen) {
-    let step = |entry: &Entry| entry.step.map(|step| format!("[{step}]")).unwrap_or_default();
+fn entries(entries: &[Line], screen: &mut Screen) {
+    let step = |entry: &Line| entry.step.map(|step| format!("[{step}]")).unwrap_or_default();
     let step_width = entries.iter().map(|entry| step(entry).len()).max().unwrap_or(0);
     let at_width =
         entries.iter().flat_map(|entry| &entry.at).map(|at| at.len() + 1).max().unwrap_or(0);

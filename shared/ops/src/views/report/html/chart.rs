@@ -3,13 +3,12 @@
 
 use std::ops::RangeInclusive;
 
-use reservo::cost::Money;
+use reservo::cost::{Cost, Money};
 use reservo::signals::Latencies;
 use serde::Serialize;
 
-use crate::views::report::Report;
-use crate::views::report::timeline::{self, Bucket};
-use crate::views::words::{self, at_second, count, number};
+use crate::analysis::{Bucket, Report};
+use crate::words::{self, at_second, count, number};
 
 /// Each is still three pixels wide on a phone.
 const MOST_BARS: i64 = 90;
@@ -93,7 +92,7 @@ pub fn timelines(report: &Report<'_>) -> Vec<Timeline> {
 
 /// `None` if every run falls in one bar.
 fn timeline(report: &Report<'_>, title: &'static str, axis: &Axis) -> Option<Timeline> {
-    let buckets = timeline::buckets(report.signals, axis.step, axis.start..axis.end);
+    let buckets = report.timeline(axis.step, axis.start..axis.end);
     let plot = Plot { axis, buckets: buckets.into_iter().collect() };
     let charts = [plot.tool_errors(), plot.runs(), plot.latency(), plot.cost()];
     let step = words::duration(axis.step.unsigned_abs() * 1000);
@@ -192,18 +191,16 @@ impl Plot<'_> {
     fn tool_errors(&self) -> Option<Chart> {
         let series = [("bad", "the tool's fault"), ("warn", "other errors")];
         self.chart("Failed tool calls", series, number, |bucket| {
-            let tip = format!(
-                "{} of {} failed",
-                number(bucket.tool_errors),
-                count(bucket.tool_calls, "call")
-            );
-            ([bucket.outage_errors, bucket.tool_errors - bucket.outage_errors], tip)
+            let errors = bucket.tool_errors.unwrap_or_default().count;
+            let tip = format!("{} of {} failed", number(errors), count(bucket.tool_calls, "call"));
+            ([bucket.outage_errors, errors.saturating_sub(bucket.outage_errors)], tip)
         })
     }
 
     fn runs(&self) -> Option<Chart> {
         let series = [("bad", "failed"), ("warn", "task not done"), ("quiet", "other runs")];
         self.chart("Runs", series, number, |&Bucket { runs, run_errors, not_done, .. }| {
+            let run_errors = run_errors.unwrap_or(0);
             let troubles = [(run_errors, "failed"), (not_done, "not done")].into_iter();
             let troubles = troubles.filter(|&(runs, _)| runs > 0);
             let troubles: String =
@@ -228,7 +225,7 @@ impl Plot<'_> {
     fn cost(&self) -> Option<Chart> {
         let dollars = |picos: u64| words::cost(Money::from_picodollars(picos.into()).into());
         self.chart("Cost per run", [("main", "mean")], dollars, |bucket| {
-            let mean = bucket.cost.per(bucket.runs).unwrap_or_default();
+            let mean = bucket.cost.and_then(|cost| cost.per(bucket.runs)).unwrap_or(Cost::UNKNOWN);
             ([mean.at_least().picodollars().try_into().unwrap_or(u64::MAX)], words::cost(mean))
         })
     }

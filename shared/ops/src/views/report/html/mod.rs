@@ -7,15 +7,14 @@ use anyhow::Context;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 use reservo::cost::Cost;
-use reservo::signals::{Rate, ToolSignals};
+use reservo::signals::Rate;
 use serde::Serialize;
 
-use super::findings::NOTHING_FOUND;
-use super::summary::percentiles;
-use super::{Report, named_errors};
-use crate::input::Input;
+pub use self::worst::traced_runs;
+use super::summary::{self, NOTHING_FOUND};
+use crate::analysis::{Model, Report, Tool, Trace};
 use crate::text;
-use crate::views::words::{self, UNKNOWN, count, number};
+use crate::words::{self, UNKNOWN, count, number};
 
 /// One of the four signals.
 #[derive(Serialize)]
@@ -37,14 +36,14 @@ struct Stage {
 #[derive(Serialize)]
 struct Row {
     name: String,
-    remarks: Vec<String>,
+    details: Vec<String>,
     cells: Vec<String>,
     alarming: bool,
 }
 
-/// The page. `traces_from` is read again for the steps of the worst runs; without it, the page
-/// only names them, and holds nothing that anyone said.
-pub fn render(report: &Report<'_>, traces_from: Option<&Input>) -> anyhow::Result<String> {
+/// The page, with the `traces` of its [`traced_runs`]. Without them it only names those runs, and
+/// holds nothing that anyone said.
+pub fn render(report: &Report<'_>, traces: &[Trace<'_>]) -> anyhow::Result<String> {
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
     templates.add_template("page.css", include_str!("page.css"))?;
@@ -52,7 +51,7 @@ pub fn render(report: &Report<'_>, traces_from: Option<&Input>) -> anyhow::Resul
     templates.add_template("page.html", include_str!("page.html"))?;
 
     let page = templates.get_template("page.html")?.render(context! {
-        scope => report.scope(),
+        scope => summary::scope(report),
         findings => Serde(report.findings()),
         nothing_found => NOTHING_FOUND,
         cards => Serde(cards(report)),
@@ -60,12 +59,12 @@ pub fn render(report: &Report<'_>, traces_from: Option<&Input>) -> anyhow::Resul
         has_times => report.runs.period.is_some(),
         funnel => Serde(funnel(report)),
         outcome_facts => Serde(outcome_facts(report)),
-        tools => Serde(tools(report)),
-        resilience => report.resilience(),
-        models => Serde(models(report)),
-        worst_runs => Serde(worst::runs(report, traces_from)?),
-        caveats => report.caveats(),
-        prices => report.signals.prices().name(),
+        tools => Serde(Vec::from_iter(report.tools.iter().map(tool))),
+        resilience => summary::resilience(report),
+        models => Serde(Vec::from_iter(report.models.iter().map(model))),
+        worst_runs => Serde(worst::runs(report, traces)),
+        notes => report.notes(),
+        prices => report.prices,
     });
     // Markup is escaped by now. Control codes are not, and the page may be printed to a terminal.
     let page = page.context("cannot fill in the page")?;
@@ -73,117 +72,90 @@ pub fn render(report: &Report<'_>, traces_from: Option<&Input>) -> anyhow::Resul
 }
 
 fn cards(report: &Report<'_>) -> [Card; 4] {
-    let signals = report.signals;
-    let rate = |title, rate: Rate, of, otherwise: &str| match rate.total {
-        0 => Card { title, figure: None, detail: otherwise.to_owned() },
-        total => {
-            let detail = format!("{} of {}", number(rate.count), count(total, of));
-            Card { title, figure: Some(rate.percent()), detail }
-        }
+    let rate = |title, rate: Option<Rate>, of, unrecorded: &str| {
+        let detail = match rate {
+            None => unrecorded.to_owned(),
+            Some(Rate { total: 0, .. }) => "no tool was called".to_owned(),
+            Some(rate) => format!("{} of {}", number(rate.count), count(rate.total, of)),
+        };
+        Card { title, figure: rate.filter(|rate| rate.total > 0).map(Rate::percent), detail }
     };
-    let per_run = signals.cost_per_run().filter(|_| signals.cost() != Cost::UNKNOWN);
-    let [p50, p95, p99] = percentiles(&report.run_latencies).map(|ms| ms.map(words::duration));
+    let latency = report.run_latency.map(|latency| latency.map(words::duration));
     [
-        rate("Run errors", signals.run_error_rate(), "run", "how runs end is not recorded"),
-        if report.sees_results() {
-            rate("Tool failures", signals.tool_failure_rate(), "call", "no tool was called")
-        } else {
-            rate("Tool failures", Rate::default(), "call", "results are not recorded")
-        },
+        rate("Run errors", report.run_errors, "run", "how runs end is not recorded"),
+        rate("Tool failures", report.tool_errors, "call", "results are not recorded"),
         Card {
             title: "Cost per run",
-            figure: per_run.map(words::cost),
-            detail: match (per_run, signals.usage()) {
-                (Some(_), _) => format!("{} in all", words::cost(signals.cost())),
+            figure: report.cost_per_run.map(words::cost),
+            detail: match (report.cost, report.usage) {
+                (Some(cost), _) => format!("{} in all", words::cost(cost)),
                 (None, Some(_)) => "the tokens have no price".to_owned(),
                 (None, None) => "tokens are not recorded".to_owned(),
             },
         },
         Card {
             title: "Run latency, p95",
-            figure: p95,
-            detail: match p50.zip(p99) {
-                Some((p50, p99)) => format!("p50 {p50}, p99 {p99}"),
+            detail: match &latency {
+                Some([p50, _, p99]) => format!("p50 {p50}, p99 {p99}"),
                 None => "not recorded".to_owned(),
             },
+            figure: latency.map(|[_, p95, _]| p95),
         },
     ]
 }
 
 /// Empty if no run was checked.
 fn funnel(report: &Report<'_>) -> Vec<Stage> {
-    let stages = report.funnel().into_iter().filter(|_| report.outcomes.checked() > 0);
-    let stage = |(name, runs)| {
-        let share = Rate::new(runs, report.signals.run_count());
+    let stage = |(name, runs): (_, Option<u64>)| {
+        let share = Rate::new(runs?, report.runs.count);
         let width = chart::percent(share.count as f64, share.total as f64);
-        Stage { name, runs: number(runs), share: share.percent(), width }
+        Some(Stage { name, runs: number(share.count), share: share.percent(), width })
     };
-    stages.map(stage).collect()
+    report.outcomes.iter().flat_map(|_| report.funnel()).filter_map(stage).collect()
 }
 
 fn outcome_facts(report: &Report<'_>) -> Vec<(String, String)> {
-    let per_success = report.signals.cost().per(report.outcomes.succeeded);
+    let Some(outcomes) = &report.outcomes else { return Vec::new() };
     let mut facts = Vec::new();
-    facts
-        .extend(per_success.map(|cost| ("Cost per successful task".to_owned(), words::cost(cost))));
-    for (k, chance) in report.pass_hat_k() {
+    if outcomes.succeeded > 0 {
+        let cost = words::cost(report.cost_per_success.unwrap_or(Cost::UNKNOWN));
+        facts.push(("Cost per successful task".to_owned(), cost));
+    }
+    for (k, chance) in report.trials.iter().flat_map(summary::pass_hat_k) {
         let meaning =
             if k == 1 { "one try succeeds".to_owned() } else { format!("{k} tries all succeed") };
         facts.push((format!("pass^{k}: {meaning}"), format!("{chance:.3}")));
     }
-    facts.extend(report.unsettled().map(|runs| ("Not settled".to_owned(), runs)));
+    facts.extend(summary::unsettled(outcomes).map(|runs| ("Not settled".to_owned(), runs)));
     facts
 }
 
-fn tools(report: &Report<'_>) -> Vec<Row> {
-    let row = |(name, tool): (&str, &ToolSignals)| {
-        let counts = [number(tool.calls)].into_iter().chain(report.error_cells(tool));
-        let latencies = percentiles(&tool.latencies).map(words::latency);
-        Row {
-            name: name.to_owned(),
-            remarks: tool_remarks(tool),
-            cells: counts.chain(latencies).collect(),
-            alarming: report.was_down(name),
-        }
-    };
-    report.tools().into_iter().map(row).collect()
-}
-
-fn tool_remarks(tool: &ToolSignals) -> Vec<String> {
-    let changes =
-        tool.breaker_changes.iter().map(|(state, times)| format!("{state} ×{}", number(*times)));
-    let remarks = [
-        named_errors(tool).map(|kinds| format!("Errors: {}", words::breakdown(kinds, usize::MAX))),
-        tool.attempts
-            .filter(|&it| it != tool.calls)
-            .map(|it| format!("Reached {}", count(it, "time"))),
-        (tool.retries > 0).then(|| {
-            format!(
-                "{} waited {}",
-                count(tool.retries, "retry"),
-                words::duration(tool.retry_wait_ms)
-            )
-        }),
-        (changes.len() > 0).then(|| format!("Breaker: {}", words::list(changes, usize::MAX))),
+fn tool(tool: &Tool<'_>) -> Row {
+    let changes = tool.breaker_changes.into_iter().flatten();
+    let changes = changes.map(|(state, times)| format!("{state} ×{}", number(*times)));
+    let changes = words::list(changes, usize::MAX);
+    let attempts = tool.attempts.filter(|&attempts| attempts != tool.calls);
+    let details = [
+        tool.named_errors().map(|kinds| format!("Errors: {}", words::breakdown(kinds, usize::MAX))),
+        attempts.map(|attempts| format!("Reached {}", count(attempts, "time"))),
+        summary::retries(tool.retries, "retry"),
+        (!changes.is_empty()).then(|| format!("Breaker: {changes}")),
     ];
-    remarks.into_iter().flatten().collect()
+    let counts = [number(tool.calls)].into_iter().chain(summary::error_cells(tool));
+    Row {
+        name: tool.name.to_owned(),
+        details: details.into_iter().flatten().collect(),
+        cells: counts.chain(summary::latency_cells(tool.latency)).collect(),
+        alarming: tool.was_down,
+    }
 }
 
-fn models(report: &Report<'_>) -> Vec<Row> {
-    let rows = report.models().into_iter().map(|(id, model)| {
-        let cost =
-            if model.cost == Cost::UNKNOWN { UNKNOWN.to_owned() } else { words::cost(model.cost) };
-        let latencies = percentiles(&model.latencies).map(words::latency);
-        Row {
-            name: id.clone(),
-            remarks: model
-                .usage
-                .map(|it| format!("Tokens: {}", words::tokens(it)))
-                .into_iter()
-                .collect(),
-            cells: [number(model.calls), cost].into_iter().chain(latencies).collect(),
-            alarming: false,
-        }
-    });
-    rows.collect()
+fn model(model: &Model<'_>) -> Row {
+    let counts = [number(model.calls), model.cost.map_or(UNKNOWN.to_owned(), words::cost)];
+    Row {
+        name: model.id.to_owned(),
+        details: Vec::from_iter(model.usage.map(|it| format!("Tokens: {}", words::tokens(it)))),
+        cells: counts.into_iter().chain(summary::latency_cells(model.latency)).collect(),
+        alarming: false,
+    }
 }

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use crate::input::Input;
-use crate::views::report::Report;
-use crate::views::report::runs::Reason;
-use crate::views::trace::{Entry, Tone, Trace};
-use crate::views::words;
+use crate::analysis::{Reason, Report, Run, Trace};
+use crate::text::clip;
+use crate::views::report::summary::{reason_figure, reason_label};
+use crate::views::trace::{self, Line, Tone, answers};
+use crate::words;
 
 const RUNS_PER_REASON: usize = 2;
 
@@ -20,7 +20,16 @@ const TROUBLE_IN_BETWEEN: usize = 40;
 pub struct WorstRun<'a> {
     id: &'a str,
     reasons: Vec<Badge>,
-    trace: Option<Trace>,
+    trace: Option<Abridged>,
+}
+
+#[derive(Serialize)]
+struct Abridged {
+    about: String,
+    question: Option<String>,
+    notes: Vec<String>,
+    answers: [(&'static str, String); 6],
+    entries: Vec<Line>,
 }
 
 #[derive(Serialize)]
@@ -30,36 +39,38 @@ struct Badge {
     bad: bool,
 }
 
+/// The ids of the runs whose traces the page has room for.
+pub fn traced_runs<'a>(report: &Report<'a>) -> Vec<&'a str> {
+    shown(report).map(|(_, run)| run.id).collect()
+}
+
+fn shown<'r, 'a>(report: &'r Report<'a>) -> impl Iterator<Item = (Reason, &'r Run<'a>)> {
+    let lists = report.worst_runs.iter();
+    lists.flat_map(|(reason, runs)| runs.iter().take(RUNS_PER_REASON).map(|run| (*reason, run)))
+}
+
 /// A run that is named for several reasons comes once, with all of them.
-pub fn runs<'a>(report: &Report<'a>, input: Option<&Input>) -> anyhow::Result<Vec<WorstRun<'a>>> {
+pub fn runs<'a>(report: &Report<'a>, traces: &[Trace<'_>]) -> Vec<WorstRun<'a>> {
     let mut worst: Vec<WorstRun<'_>> = Vec::new();
-    for (reason, runs) in report.runs.named() {
-        for (id, run) in runs.into_iter().take(RUNS_PER_REASON) {
-            let bad = !matches!(reason, Reason::Costliest | Reason::Slowest);
-            let badge = Badge { label: reason.label(), figure: reason.figure(run), bad };
-            match worst.iter_mut().find(|named| named.id == id) {
-                Some(named) => named.reasons.push(badge),
-                None => worst.push(WorstRun { id, reasons: vec![badge], trace: None }),
-            }
+    for (reason, run @ &Run { id, .. }) in shown(report) {
+        let bad = !matches!(reason, Reason::Costliest | Reason::Slowest);
+        let badge = Badge { label: reason_label(reason), figure: reason_figure(reason, run), bad };
+        if let Some(named) = worst.iter_mut().find(|named| named.id == id) {
+            named.reasons.push(badge);
+        } else {
+            let trace = traces.iter().find(|trace| trace.run_id == id).map(abridge);
+            worst.push(WorstRun { id, reasons: vec![badge], trace });
         }
     }
-    if let Some(input) = input.filter(|_| !worst.is_empty()) {
-        let trails = input.trails(&|id| worst.iter().any(|named| named.id == id))?;
-        for named in &mut worst {
-            let trail = trails.iter().find(|trail| trail.run_id == named.id);
-            named.trace =
-                trail.map(|it| abridged(Trace::new(it, report.signals.prices(), CONTENT_LIMIT)));
-        }
-    }
-    Ok(worst)
+    worst
 }
 
 /// Its beginning, its end, and what went wrong in between.
-fn abridged(mut trace: Trace) -> Trace {
-    trace.question = trace.question.map(|question| crate::text::clip(&question, QUESTION_LIMIT));
-    let middle = ENTRIES_AT_EACH_END..trace.entries.len().saturating_sub(ENTRIES_AT_EACH_END);
+fn abridge(trace: &Trace<'_>) -> Abridged {
+    let (lines, mut entries) = (trace::lines(trace, CONTENT_LIMIT), Vec::new());
+    let middle = ENTRIES_AT_EACH_END..lines.len().saturating_sub(ENTRIES_AT_EACH_END);
     let (mut trouble, mut left_out) = (0, 0);
-    for (position, entry) in std::mem::take(&mut trace.entries).into_iter().enumerate() {
+    for (position, entry) in lines.into_iter().enumerate() {
         if middle.contains(&position) {
             if entry.tone == Tone::Plain || trouble == TROUBLE_IN_BETWEEN {
                 left_out += 1;
@@ -69,9 +80,15 @@ fn abridged(mut trace: Trace) -> Trace {
         }
         if left_out > 0 {
             let text = words::count(std::mem::take(&mut left_out), "event") + " left out";
-            trace.entries.push(Entry { kind: "…", text, ..Entry::default() });
+            entries.push(Line { kind: "…", text, ..Line::default() });
         }
-        trace.entries.push(entry);
+        entries.push(entry);
     }
-    trace
+    Abridged {
+        about: trace::about(trace),
+        question: trace.question.map(|question| clip(question, QUESTION_LIMIT)),
+        notes: trace.notes.clone(),
+        answers: answers::of(trace),
+        entries,
+    }
 }

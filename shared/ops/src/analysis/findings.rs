@@ -5,12 +5,8 @@ use std::cmp::Reverse;
 use reservo::signals::Rate;
 use serde::Serialize;
 
-use super::outage::Outage;
-use super::{Report, named_errors};
-use crate::views::words::{self, count, number};
-
-/// What to say when there are no findings. It claims no more than the input shows.
-pub const NOTHING_FOUND: &str = "No failure is on record.";
+use super::{Outage, Report};
+use crate::words::{self, count, number};
 
 /// How many outages get a finding each.
 const OUTAGES_TOLD: usize = 2;
@@ -32,7 +28,7 @@ pub struct Finding {
 }
 
 impl Report<'_> {
-    pub(super) fn findings(&self) -> Vec<Finding> {
+    pub fn findings(&self) -> Vec<Finding> {
         let outages = self.outages.iter().take(OUTAGES_TOLD).map(outage);
         let others =
             [self.more_outages(), self.failed_runs(), self.tasks_not_done(), self.failing_tool()];
@@ -72,9 +68,9 @@ impl Report<'_> {
     }
 
     fn tasks_not_done(&self) -> Option<Finding> {
-        let runs = Some(self.outcomes.not_succeeded).filter(|&runs| runs > 0)?;
+        let runs = Some(self.outcomes.as_ref()?.not_succeeded).filter(|&runs| runs > 0)?;
         let codes = self.runs.not_succeeded_by_code.iter().map(|(code, &runs)| (code, runs));
-        let share = Rate::new(runs, self.signals.run_count()).percent();
+        let share = Rate::new(runs, self.runs.count).percent();
         Some(Finding {
             headline: format!("{} ({share}) did not do the task", count(runs, "run")),
             when: None,
@@ -92,12 +88,13 @@ impl Report<'_> {
 
     /// The tool with most errors, unless an outage has already put a tool first.
     fn failing_tool(&self) -> Option<Finding> {
-        let &(name, tool) = self.tools().first().filter(|_| self.outages.is_empty())?;
-        let (errors, calls) = (number(tool.errors), count(tool.calls, "call"));
-        (tool.errors > 0).then(|| Finding {
-            headline: format!("{} failed {errors} of {calls}", words::name(name)),
+        let tool = self.tools.first().filter(|_| self.outages.is_empty())?;
+        let errors = tool.errors.filter(|errors| errors.count > 0)?;
+        let (errors, calls) = (number(errors.count), count(tool.calls, "call"));
+        Some(Finding {
+            headline: format!("{} failed {errors} of {calls}", words::name(tool.name)),
             when: None,
-            detail: named_errors(tool).map(|kinds| words::breakdown(kinds, 2)).unwrap_or_default(),
+            detail: tool.named_errors().map(|kinds| words::breakdown(kinds, 2)).unwrap_or_default(),
             serious: false,
             weight: 0,
         })

@@ -4,22 +4,23 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use reservo::clock::Timestamp;
-use reservo::cost::Money;
+use reservo::cost::{Cost, Money};
 use reservo::log::Status;
 use reservo::outcome::{Outcome, Verdict};
-use reservo::signals::{Ending, RunSignals, Signals};
+use reservo::signals::{Ending, Rate, RunSignals, Signals};
 
-use super::outage::Outage;
-use crate::views::words;
+use super::report::known;
+use super::{Coverage, Outage};
 
 /// A run and its id.
-pub type Run<'a> = (&'a str, &'a RunSignals);
+type Named<'a> = (&'a str, &'a RunSignals);
 
 /// How many runs each list names.
 const NAMED: usize = 5;
 
 #[derive(Default)]
 pub struct Runs<'a> {
+    pub count: u64,
     /// When the first and the last run started.
     pub period: Option<(Timestamp, Timestamp)>,
     /// `None` if no run's format records its end.
@@ -32,6 +33,10 @@ pub struct Runs<'a> {
     pub valid: Option<u64>,
     /// The ids that started more than once.
     pub repeated_ids: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Rankings<'a> {
     in_outage: Top<'a, (u64, u64)>,
     failed: Top<'a, Option<Timestamp>>,
     not_succeeded: Top<'a, Option<Timestamp>>,
@@ -64,40 +69,46 @@ pub enum Reason {
     Slowest,
 }
 
+/// One run, as a row of a list.
+pub struct Run<'a> {
+    pub id: &'a str,
+    pub started_at: Option<Timestamp>,
+    /// `completed`, why not, or `unfinished`.
+    pub status: Option<String>,
+    pub outcome: Option<Outcome>,
+    pub outcome_code: Option<&'a str>,
+    pub tool_errors: Option<Rate>,
+    pub cost: Option<Cost>,
+    pub latency_ms: Option<u64>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new((id, run): Named<'a>, coverage: &Coverage) -> Self {
+        Self {
+            id,
+            started_at: run.started_at,
+            status: match run.ending() {
+                Ending::Completed => Some("completed".to_owned()),
+                Ending::Failed(status) => Some(status.to_string()),
+                Ending::Unfinished => Some("unfinished".to_owned()),
+                Ending::Unrecorded => None,
+            },
+            outcome: run.outcome(),
+            outcome_code: run.judgement().and_then(|judgement| judgement.code.as_deref()),
+            tool_errors: coverage.tool_errors(run.tool_errors, run.tool_calls),
+            cost: known(run.cost).filter(|_| run.model_calls > 0),
+            latency_ms: run.latency_ms,
+        }
+    }
+}
+
 impl<'a> Runs<'a> {
-    pub fn of(signals: &'a Signals) -> Self {
-        let mut runs = Self { valid: Some(0), ..Self::default() };
-        for run in signals.runs() {
-            runs.count(run.1);
-            runs.rank(run);
-        }
-        runs
+    pub(super) fn new() -> Self {
+        Self { valid: Some(0), ..Self::default() }
     }
 
-    /// Names the runs that suffered most among those that started during `outage`.
-    pub fn name_victims(&mut self, signals: &'a Signals, outage: &Outage<'_>) {
-        let during = outage.from.as_second()..=outage.to.as_second();
-        for named @ (_, run) in signals.runs() {
-            let errors = if outage.confirmed { run.outage_errors } else { run.tool_errors };
-            if errors > 0 && run.started_at.is_some_and(|at| during.contains(&at.as_second())) {
-                self.in_outage.offer((errors, run.latency_ms.unwrap_or(0)), named);
-            }
-        }
-    }
-
-    /// The runs that are named for each reason, the worst or latest first.
-    pub fn named(&self) -> [(Reason, Vec<Run<'a>>); 6] {
-        [
-            (Reason::InOutage, self.in_outage.runs()),
-            (Reason::Failed, self.failed.runs()),
-            (Reason::NotSucceeded, self.not_succeeded.runs()),
-            (Reason::MostToolErrors, self.most_tool_errors.runs()),
-            (Reason::Costliest, self.costliest.runs()),
-            (Reason::Slowest, self.slowest.runs()),
-        ]
-    }
-
-    fn count(&mut self, run: &'a RunSignals) {
+    pub(super) fn add(&mut self, run: &'a RunSignals) {
+        self.count += 1;
         if let Some(at) = run.started_at {
             let (first, last) = self.period.unwrap_or((at, at));
             self.period = Some((first.min(at), last.max(at)));
@@ -122,8 +133,32 @@ impl<'a> Runs<'a> {
         self.valid = self.valid.and_then(|valid| Some(valid + u64::from(is_valid(run)?)));
         self.repeated_ids += u64::from(run.starts > 1);
     }
+}
 
-    fn rank(&mut self, named @ (_, run): Run<'a>) {
+impl<'a> Rankings<'a> {
+    /// Names the runs that suffered most among those that started during `outage`.
+    pub fn offer_victims(&mut self, signals: &'a Signals, outage: &Outage<'_>) {
+        let during = outage.from.as_second()..=outage.to.as_second();
+        for named @ (_, run) in signals.runs() {
+            let errors = if outage.confirmed { run.outage_errors } else { run.tool_errors };
+            if errors > 0 && run.started_at.is_some_and(|at| during.contains(&at.as_second())) {
+                self.in_outage.offer((errors, run.latency_ms.unwrap_or(0)), named);
+            }
+        }
+    }
+
+    pub fn into_lists(self, coverage: &Coverage) -> [(Reason, Vec<Run<'a>>); 6] {
+        [
+            (Reason::InOutage, self.in_outage.runs(coverage)),
+            (Reason::Failed, self.failed.runs(coverage)),
+            (Reason::NotSucceeded, self.not_succeeded.runs(coverage)),
+            (Reason::MostToolErrors, self.most_tool_errors.runs(coverage)),
+            (Reason::Costliest, self.costliest.runs(coverage)),
+            (Reason::Slowest, self.slowest.runs(coverage)),
+        ]
+    }
+
+    pub fn offer(&mut self, named @ (_, run): Named<'a>) {
         if has_failed(run) {
             self.failed.offer(run.started_at, named);
         } else if run.outcome() == Some(Outcome::TaskNotSucceeded) {
@@ -158,46 +193,16 @@ fn is_valid(run: &RunSignals) -> Option<bool> {
     Some(gates >= Verdict::EvidenceMissing.gates_passed())
 }
 
-impl Reason {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::InOutage => "In outage",
-            Self::Failed => "Failed",
-            Self::NotSucceeded => "Not done",
-            Self::MostToolErrors => "Most errors",
-            Self::Costliest => "Costliest",
-            Self::Slowest => "Slowest",
-        }
-    }
-
-    /// The figure that earned `run` its place.
-    pub fn figure(self, run: &RunSignals) -> Option<String> {
-        match self {
-            Self::Failed => match run.ending() {
-                Ending::Failed(status) => Some(words::name(status)),
-                _ => Some("unfinished".to_owned()),
-            },
-            Self::NotSucceeded => run.judgement()?.code.as_ref().map(words::name),
-            Self::InOutage | Self::MostToolErrors => {
-                let calls = words::count(run.tool_calls, "call");
-                Some(format!("{} of {calls}", words::number(run.tool_errors)))
-            }
-            Self::Costliest => Some(words::cost(run.cost)),
-            Self::Slowest => run.latency_ms.map(words::duration),
-        }
-    }
-}
-
 /// The few runs with the greatest keys. A tie goes to the smaller id, so that the order in which
 /// runs are offered makes no difference.
 #[derive(Default)]
-struct Top<'a, K>(Vec<(K, Run<'a>)>);
+struct Top<'a, K>(Vec<(K, Named<'a>)>);
 
 impl<'a, K: Ord + Copy> Top<'a, K> {
-    fn offer(&mut self, key: K, run: Run<'a>) {
+    fn offer(&mut self, key: K, run: Named<'a>) {
         // By length first, so that 2 comes before 10.
         let rank = |key, id: &'a str| (key, Reverse((id.len(), id)));
-        let beats = |&(held, (id, _)): &(K, Run<'a>)| rank(key, run.0) > rank(held, id);
+        let beats = |&(held, (id, _)): &(K, Named<'a>)| rank(key, run.0) > rank(held, id);
         if self.0.len() < NAMED || self.0.last().is_some_and(beats) {
             let place = self.0.partition_point(|held| !beats(held));
             self.0.insert(place, (key, run));
@@ -205,7 +210,7 @@ impl<'a, K: Ord + Copy> Top<'a, K> {
         }
     }
 
-    fn runs(&self) -> Vec<Run<'a>> {
-        self.0.iter().map(|&(_, run)| run).collect()
+    fn runs(&self, coverage: &Coverage) -> Vec<Run<'a>> {
+        self.0.iter().map(|&(_, run)| Run::new(run, coverage)).collect()
     }
 }

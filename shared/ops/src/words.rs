@@ -47,11 +47,6 @@ pub fn duration(ms: u64) -> String {
     }
 }
 
-/// A [`duration`] in a table.
-pub fn latency(ms: Option<u64>) -> String {
-    ms.map_or_else(|| UNKNOWN.to_owned(), duration)
-}
-
 /// To the cent from a dollar up, and below that to four significant digits.
 pub fn cost(cost: Cost) -> String {
     let picodollars = cost.at_least().picodollars();

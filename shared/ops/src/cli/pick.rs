@@ -7,7 +7,7 @@ use reservo::log::Trail;
 use reservo::signals::Signals;
 
 use crate::input::Input;
-use crate::views::words;
+use crate::words;
 
 /// How many ids an error offers.
 const OFFERED: usize = 5;

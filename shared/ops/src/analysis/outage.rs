@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use reservo::clock::Timestamp;
 use reservo::signals::{Signals, ToolSignals};
 
-use crate::views::words;
+use crate::words;
 
 /// The share of its calls that a tool must fail, if it otherwise never does.
 const LEAST_SHARE: f64 = 0.1;

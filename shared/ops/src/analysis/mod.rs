@@ -1,0 +1,20 @@
+//! From signals to one [`Report`] of many runs, and from events to one [`Trace`] of a single run.
+//!
+//! Whether a figure is known is decided here, and one that is not is `None`. Nothing here reads a
+//! file, so a report can be made of any runs that were folded together.
+
+mod coverage;
+mod findings;
+mod notes;
+mod outage;
+mod report;
+mod runs;
+mod timeline;
+mod trace;
+
+pub use coverage::Coverage;
+pub use outage::Outage;
+pub use report::{Model, Percentiles, Report, Retries, Tool};
+pub use runs::{Reason, Run};
+pub use timeline::Bucket;
+pub use trace::{Entry, Trace};

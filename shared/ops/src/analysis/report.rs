@@ -1,0 +1,203 @@
+//! The figures of many runs.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use reservo::cost::{Cost, Usage};
+use reservo::log::{Circuit, ErrorKind};
+use reservo::outcome::{Tally, Trials};
+use reservo::signals::{Latencies, ModelSignals, Rate, Signals, ToolSignals};
+
+use super::runs::{Rankings, Runs};
+use super::{Coverage, Outage, Reason, Run, outage};
+
+/// What every format shows. Making it goes over the runs a fixed number of times, and copies none.
+pub struct Report<'a> {
+    pub coverage: &'a Coverage,
+    /// The name of the prices behind every cost.
+    pub prices: &'a str,
+    pub runs: Runs<'a>,
+    pub run_errors: Option<Rate>,
+    pub run_latency: Option<Percentiles>,
+    pub outcomes: Option<Tally>,
+    pub trials: Option<Trials>,
+    pub tool_calls: u64,
+    pub tool_errors: Option<Rate>,
+    pub tool_errors_by_kind: BTreeMap<ErrorKind, u64>,
+    pub tool_calls_without_result: u64,
+    /// Those that were down first, then by errors, then by calls.
+    pub tools: Vec<Tool<'a>>,
+    pub model_calls: u64,
+    pub model_calls_without_usage: u64,
+    pub model_retries: Option<Retries>,
+    /// The costliest first.
+    pub models: Vec<Model<'a>>,
+    pub unpriced_models: Vec<&'a str>,
+    pub usage: Option<Usage>,
+    /// Exact, or "at least".
+    pub cost: Option<Cost>,
+    pub cost_per_run: Option<Cost>,
+    pub cost_per_success: Option<Cost>,
+    /// The worst first.
+    pub outages: Vec<Outage<'a>>,
+    /// The runs to look at for each reason, the worst or latest first.
+    pub worst_runs: [(Reason, Vec<Run<'a>>); 6],
+    pub(super) signals: &'a Signals,
+}
+
+pub struct Tool<'a> {
+    pub name: &'a str,
+    pub calls: u64,
+    pub errors: Option<Rate>,
+    pub errors_by_kind: &'a BTreeMap<ErrorKind, u64>,
+    pub latency: Option<Percentiles>,
+    pub attempts: Option<u64>,
+    pub retries: Option<Retries>,
+    pub breaker_changes: Option<&'a BTreeMap<Circuit, u64>>,
+    pub was_down: bool,
+}
+
+pub struct Model<'a> {
+    pub id: &'a str,
+    pub calls: u64,
+    pub usage: Option<Usage>,
+    pub cost: Option<Cost>,
+    pub latency: Option<Percentiles>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Retries {
+    pub count: u64,
+    pub wait_ms: u64,
+}
+
+/// p50, p95 and p99, in milliseconds.
+pub type Percentiles = [u64; 3];
+
+impl<'a> Report<'a> {
+    /// The report of the runs in `signals`, which are some or all of an input's.
+    pub fn new(signals: &'a Signals, coverage: &'a Coverage) -> Self {
+        let ((runs, outages, worst_runs), (run_errors, latencies, outcomes, trials)) = rayon::join(
+            || {
+                let (mut runs, mut rankings) = (Runs::new(), Rankings::default());
+                for named in signals.runs() {
+                    runs.add(named.1);
+                    rankings.offer(named);
+                }
+                let outages = outage::find(signals, runs.endings.is_some());
+                if let Some(worst) = outages.first() {
+                    rankings.offer_victims(signals, worst);
+                }
+                (runs, outages, rankings.into_lists(coverage))
+            },
+            || {
+                let errors = signals.run_error_rate();
+                (errors, signals.run_latencies(), signals.outcomes(), signals.trials())
+            },
+        );
+
+        let tools = signals.tools().iter();
+        let mut tools: Vec<_> =
+            tools.map(|(name, tool)| Tool::new(name, tool, coverage, &outages)).collect();
+        tools.sort_by_key(|it| Reverse((it.was_down, it.errors.map(|it| it.count), it.calls)));
+        let mut models: Vec<_> = signals.models().iter().map(Model::new).collect();
+        models.sort_by_key(|it| Reverse((it.cost.unwrap_or_default().at_least(), it.calls)));
+
+        let mut tool_errors_by_kind = BTreeMap::new();
+        for (&kind, errors) in tools.iter().flat_map(|tool| tool.errors_by_kind) {
+            *tool_errors_by_kind.entry(kind).or_default() += errors;
+        }
+        let failures = signals.tool_failure_rate();
+        let unanswered = signals.tools().values().map(|it| it.calls.saturating_sub(it.results));
+        let uncounted = signals.models().values().map(|model| model.calls_without_usage);
+        let unpriced = signals.models().iter().filter(|(_, model)| model.unpriced);
+        let retries =
+            Retries { count: signals.model_retries(), wait_ms: signals.model_retry_wait_ms() };
+        let logs_retries = retries.count > 0 || tools.iter().any(|tool| tool.retries.is_some());
+        let cost = known(signals.cost());
+        Self {
+            coverage,
+            prices: signals.prices().name(),
+            run_errors: (run_errors.total > 0).then_some(run_errors),
+            run_latency: percentiles(&latencies),
+            trials: (trials.max_k() > 0).then_some(trials),
+            tool_calls: failures.total,
+            tool_errors: coverage.tool_errors(failures.count, failures.total),
+            tool_errors_by_kind,
+            tool_calls_without_result: unanswered.sum(),
+            tools,
+            model_calls: signals.model_calls(),
+            model_calls_without_usage: uncounted.sum(),
+            model_retries: logs_retries.then_some(retries),
+            models,
+            unpriced_models: unpriced.map(|(id, _)| id.as_str()).collect(),
+            usage: signals.usage(),
+            cost,
+            cost_per_run: cost.and_then(|cost| cost.per(runs.count)),
+            cost_per_success: cost.and_then(|cost| cost.per(outcomes.succeeded)),
+            outcomes: (outcomes.checked() > 0).then_some(outcomes),
+            runs,
+            outages,
+            worst_runs,
+            signals,
+        }
+    }
+
+    /// How many runs got to each stage.
+    pub fn funnel(&self) -> [(&'static str, Option<u64>); 4] {
+        [
+            ("started", Some(self.runs.count)),
+            ("completed", self.runs.endings.as_ref().map(|endings| endings.completed)),
+            ("valid", self.runs.valid.filter(|_| self.outcomes.is_some())),
+            ("verified", self.outcomes.as_ref().map(|outcomes| outcomes.succeeded)),
+        ]
+    }
+}
+
+impl<'a> Tool<'a> {
+    fn new(name: &'a str, tool: &'a ToolSignals, coverage: &Coverage, outages: &[Outage]) -> Self {
+        // With no `retry` event, only its attempts can show that there were none.
+        let logs_retries =
+            tool.retries > 0 || tool.attempts.is_some_and(|it| it <= tool.latencies.count());
+        let logs_changes = tool.attempts.is_some() || !tool.breaker_changes.is_empty();
+        Self {
+            name,
+            calls: tool.calls,
+            errors: coverage.tool_errors(tool.errors, tool.calls),
+            errors_by_kind: &tool.errors_by_kind,
+            latency: percentiles(&tool.latencies),
+            attempts: tool.attempts,
+            retries: logs_retries
+                .then_some(Retries { count: tool.retries, wait_ms: tool.retry_wait_ms }),
+            breaker_changes: logs_changes.then_some(&tool.breaker_changes),
+            was_down: outages.iter().any(|outage| outage.tool == name),
+        }
+    }
+
+    /// Its errors by kind, unless none of them names one.
+    pub fn named_errors(&self) -> Option<impl Iterator<Item = (ErrorKind, u64)>> {
+        let any_named = self.errors_by_kind.keys().any(|&kind| kind != ErrorKind::Other);
+        any_named.then(|| self.errors_by_kind.iter().map(|(&kind, &count)| (kind, count)))
+    }
+}
+
+impl<'a> Model<'a> {
+    fn new((id, model): (&'a String, &ModelSignals)) -> Self {
+        Self {
+            id,
+            calls: model.calls,
+            usage: model.usage,
+            cost: known(model.cost),
+            latency: percentiles(&model.latencies),
+        }
+    }
+}
+
+/// `cost`, unless no part of it is known.
+pub(super) fn known(cost: Cost) -> Option<Cost> {
+    (cost != Cost::UNKNOWN).then_some(cost)
+}
+
+fn percentiles(latencies: &Latencies) -> Option<Percentiles> {
+    Some([latencies.percentile(50)?, latencies.percentile(95)?, latencies.percentile(99)?])
+}
