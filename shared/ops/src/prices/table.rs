@@ -1,60 +1,18 @@
-//! The prices that are built in.
+//! The prices that are built in, from LiteLLM 1.114.2 and genai-prices 0.4.0.
 
-use reservo::cost::{Price, TokenRate};
-
-use super::Rows;
+use super::{Rows, litellm};
 
 pub const NAME: &str = "built-in list prices of 2026-12-25";
 
-const TABLE: &str = include_str!("table.txt");
-
 pub fn rows() -> Rows {
-    let mut rows = Rows::new();
-    let mut previous_row = 0;
-    for line in TABLE.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        let cells: Vec<_> = line.split_whitespace().collect();
-        let (price, rest) = price_of(&cells).expect("a test reads every row of the table");
-        if let ["above", tokens] = rest {
-            let tokens = tokens.parse().expect("a test reads every row of the table");
-            for (_, short_prompt) in &mut rows[previous_row..] {
-                short_prompt.long_prompt = Some((tokens, Box::new(price.clone())));
-            }
-        } else {
-            previous_row = rows.len();
-            rows.extend(rest.iter().map(|&model| (model.to_owned(), price.clone())));
-        }
-    }
-    rows
-}
-
-/// The price in a row's first five cells, and the cells that follow.
-fn price_of<'a>(cells: &'a [&'a str]) -> Option<(Price, &'a [&'a str])> {
-    let ([input, output, write_5m, write_1h, read], rest) = cells.split_first_chunk()?;
-    let rate = |cell: &str| cell.parse().ok().map(TokenRate::per_million);
-    let optional = |cell: &str| if cell == "-" { Some(None) } else { rate(cell).map(Some) };
-    let mut price = Price::new(rate(input)?, rate(output)?);
-    price.cache_write_5m = optional(write_5m)?;
-    price.cache_write_1h = optional(write_1h)?;
-    price.cache_read = optional(read)?;
-    Some((price, rest))
+    litellm::parse(include_str!("table.json")).expect("a test reads the table")
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::HashSet;
-
     use reservo::cost::Usage;
 
-    use super::*;
     use crate::prices::built_in;
-
-    #[test]
-    fn no_model_has_two_rows() {
-        let mut seen = HashSet::new();
-        for (model, _) in rows() {
-            assert!(seen.insert(model.clone()), "{model} is listed twice");
-        }
-    }
 
     #[test]
     fn each_kind_of_token_has_its_own_rate() {
