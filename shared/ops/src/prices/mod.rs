@@ -6,23 +6,35 @@
 //! let prices = reservo_ops::prices::built_in();
 //! let usage = Usage::new(1_000, 100);
 //! assert_eq!(prices.cost("gpt-4o", Some(&usage)).to_string(), "$0.0035");
+//! assert_eq!(prices.cost_at_tier("gpt-4o", Some("batch"), Some(&usage)).to_string(), "$0.00175");
 //! assert_eq!(prices.cost("gpt-4o-of-my-own", Some(&usage)).exact(), None);
 //! ```
 
 mod litellm;
 mod table;
+mod tariffs;
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use reservo::cost::{COURSE_MODEL, Price, PriceList};
+use reservo::cost::{COURSE_MODEL, PriceList};
 
-/// Models by their exact ids. Where an id repeats, the last stands.
-type Rows = Vec<(String, Price)>;
+use self::table::Table;
+// Public only for the `update_prices` example.
+#[doc(hidden)]
+pub use self::table::render_table;
+use self::tariffs::{Row, Tariffs};
+use crate::terminal;
 
-/// The list prices of Anthropic's and OpenAI's models, as of the date in the list's name.
+/// How many of one file's warnings are shown.
+const MAX_WARNINGS: usize = 10;
+
+/// The list prices of Anthropic's, OpenAI's, Gemini's and DeepSeek's models, with their Bedrock,
+/// Vertex and Azure ids, as of the date in the list's name.
 pub fn built_in() -> PriceList {
-    list(table::NAME.to_owned(), table::rows())
+    let table = Table::built_in();
+    merge(&table.name(), &table.rows)
 }
 
 /// The `--prices` option, to flatten into a command's arguments.
@@ -38,39 +50,71 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
-    /// The prices that were asked for. It fails if a file cannot be read, or prices nothing.
+    /// The prices that were asked for. It warns of what it did not understand in a file.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, has a rate that is not dollars for one token, or prices nothing.
     pub fn load(&self) -> anyhow::Result<PriceList> {
         if self.sources.is_empty() {
             return Ok(built_in());
         }
-        let (mut names, mut rows) = (Vec::new(), Rows::new());
+        let (mut names, mut rows) = (Vec::new(), Vec::new());
         for source in &self.sources {
             match source.to_str() {
                 Some("built-in") => {
-                    names.push(table::NAME.to_owned());
-                    rows.extend(table::rows());
+                    let table = Table::built_in();
+                    names.push(table.name());
+                    rows.extend(table.rows);
                 }
                 Some("course") => {
                     names.push(PriceList::course().name().to_owned());
-                    rows.push((COURSE_MODEL.to_owned(), Price::course()));
+                    rows.push(Row::new(COURSE_MODEL, Some(Tariffs::course())));
                 }
                 _ => {
-                    let name = source.display();
-                    let json = crate::input::read_text(source).with_context(|| {
-                        format!("--prices takes `course`, `built-in` or a file: cannot read {name}")
-                    })?;
-                    rows.extend(
-                        litellm::parse(&json).with_context(|| format!("the prices in {name}"))?,
-                    );
-                    names.push(name.to_string());
+                    names.push(source.display().to_string());
+                    rows.extend(read_file(source)?);
                 }
             }
         }
         names.reverse();
-        Ok(list(names.join(", or else "), rows))
+        Ok(merge(&names.join(", or else "), &rows))
     }
 }
 
-fn list(name: String, rows: Rows) -> PriceList {
-    rows.into_iter().fold(PriceList::new(name), |list, (model, price)| list.with(model, price))
+fn read_file(path: &Path) -> anyhow::Result<Vec<Row>> {
+    let name = path.display();
+    let json = crate::input::read_text(path).with_context(|| {
+        format!("--prices takes `course`, `built-in` or a file: cannot read {name}")
+    })?;
+    let mut file = litellm::parse(&json).with_context(|| format!("the prices in {name}"))?;
+    if file.warnings.len() > MAX_WARNINGS {
+        let more = file.warnings.split_off(MAX_WARNINGS).len();
+        file.warnings.push(format!("more models with such faults: {more}"));
+    }
+    for warning in file.warnings {
+        terminal::warn(format_args!("the prices in {name}: {warning}"));
+    }
+    Ok(file.rows)
+}
+
+/// The last row that names an id decides its price, or that it has none. A bare id yields to any
+/// row that has it as its own, so a price for `azure/ID` never replaces one for `ID`.
+fn merge(name: &str, rows: &[Row]) -> PriceList {
+    let own = rows.iter().rev().map(|row| (&row.ids, &row.tariffs));
+    let bare = rows.iter().rev().map(|row| (&row.bare_ids, &row.tariffs));
+    let (mut list, mut unpriced) = (PriceList::new(name), HashSet::new());
+    for (ids, tariffs) in own.chain(bare) {
+        for id in ids {
+            if list.get(id).is_some() || unpriced.contains(id) {
+                continue;
+            }
+            if let Some(price) = tariffs.as_ref().and_then(Tariffs::to_price) {
+                list = list.with(id, price);
+            } else {
+                unpriced.insert(id);
+            }
+        }
+    }
+    list
 }

@@ -1,0 +1,140 @@
+//! LiteLLM's price file: an object with an entry for each model, in dollars per token.
+
+mod entry;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, bail};
+use serde_json::Value;
+
+use self::entry::{Entry, INPUT, OUTPUT};
+use super::tariffs::{Row, Tariffs};
+
+/// Entries of LiteLLM's own file that are no model. The sample's rates are all zero.
+const NOT_MODELS: [&str; 2] = ["sample_spec", "fallback_generalizations"];
+
+/// The modes whose models are priced by the token, in and out.
+const TEXT_MODES: [&str; 3] = ["chat", "responses", "completion"];
+
+/// What a price file says.
+#[derive(Debug, Default)]
+pub struct PriceFile {
+    pub rows: Vec<Row>,
+    /// What was not understood, a line for each model.
+    pub warnings: Vec<String>,
+}
+
+/// Reads the models that are priced by the token. Images, audio and searches are left out.
+///
+/// # Errors
+///
+/// If it is no JSON object, a rate is not dollars for one token, or no model has a price.
+pub fn parse(json: &str) -> anyhow::Result<PriceFile> {
+    let example = format!(r#"{{"my-model": {{"{INPUT}": 3e-6, "{OUTPUT}": 1.5e-5}}}}"#);
+    let entries: Entry =
+        serde_json::from_str(json).with_context(|| format!("expected JSON such as {example}"))?;
+    let mut file = PriceFile::default();
+    for (id, value) in entries.iter().filter(|(id, _)| !NOT_MODELS.contains(&id.as_str())) {
+        file.add(id, value, &entries).with_context(|| format!("model {id}"))?;
+    }
+    if file.rows.iter().all(|row| row.tariffs.is_none()) {
+        let first = file.warnings.first().map(|warning| format!("; {warning}"));
+        bail!("no model has both of its rates, as in {example}{}", first.unwrap_or_default());
+    }
+    let bare_rows = bare_rows(&file.rows, &entries);
+    file.rows.extend(bare_rows);
+    Ok(file)
+}
+
+impl PriceFile {
+    fn add(&mut self, id: &str, value: &Value, entries: &Entry) -> anyhow::Result<()> {
+        let target = value["alias_of"].as_str().filter(|_| value[INPUT].is_null());
+        let resolved = target.map_or(Some(value), |target| entries.get(target));
+        let Some(entry) = resolved.and_then(Value::as_object) else {
+            match target {
+                Some(target) => self.reject(id, &format!("the file does not list {target}")),
+                // JSON has no comments, so people write them as strings.
+                None if value.is_string() => {}
+                None => self.reject(id, &format!("give it an object with {INPUT} and {OUTPUT}")),
+            }
+            return Ok(());
+        };
+
+        let tariffs = entry::tariffs(entry)?;
+        let mode = entry.get("mode").and_then(Value::as_str);
+        if tariffs.is_none() && mode.is_some_and(|mode| !TEXT_MODES.contains(&mode)) {
+            return Ok(());
+        }
+        let unread = unread_keys(entry, tariffs.is_some());
+        let ignored = format!("not understood: {}", unread.join(", "));
+        let missing = [INPUT, OUTPUT].into_iter().filter(|key| !has(entry, key));
+        let missing = missing.collect::<Vec<_>>().join(" and ");
+        match tariffs {
+            Some(_) => {
+                if !unread.is_empty() {
+                    self.warnings.push(format!("model {id}: {ignored}"));
+                }
+                self.rows.push(Row::new(id, tariffs));
+            }
+            None if !unread.is_empty() => self.reject(id, &format!("add {missing} ({ignored})")),
+            None if is_unpriced_on_purpose(entry) => self.rows.push(Row::new(id, None)),
+            None => self.reject(id, &format!("add {missing}")),
+        }
+        Ok(())
+    }
+
+    fn reject(&mut self, id: &str, reason: &str) {
+        self.warnings.push(format!("model {id} has no price: {reason}"));
+        self.rows.push(Row::new(id, None));
+    }
+}
+
+fn has(entry: &Entry, key: &str) -> bool {
+    entry.get(key).is_some_and(|value| !value.is_null())
+}
+
+/// Keys that look like a rate for tokens and are not read as one. LiteLLM's own entries, which
+/// name their provider, have many for audio and images: there only an entry with no price is suspect.
+fn unread_keys(entry: &Entry, priced: bool) -> Vec<&str> {
+    let from_litellm = has(entry, "litellm_provider");
+    let suspect = |key: &&str| {
+        let key = key.to_ascii_lowercase();
+        if from_litellm {
+            !priced && key.contains("cost") && key.contains("token")
+        } else {
+            key.contains("cost") || (key.contains("pric") && key != "tiered_pricing")
+        }
+    };
+    entry.keys().map(String::as_str).filter(suspect).filter(|key| !entry::is_rate(key)).collect()
+}
+
+/// LiteLLM lists some models with no rate for tokens, and prices the input of others by the second.
+fn is_unpriced_on_purpose(entry: &Entry) -> bool {
+    has(entry, "litellm_provider")
+        && !has(entry, INPUT)
+        && (!has(entry, OUTPUT) || entry.keys().any(|key| key.ends_with("_per_second")))
+}
+
+/// A reply names `ID` where the file has `vertex_ai/ID`. An id that has an entry of its own, or
+/// on which two prefixes disagree, gets no row here.
+fn bare_rows(rows: &[Row], entries: &Entry) -> Vec<Row> {
+    let mut offers = BTreeMap::<&str, Vec<Option<&Tariffs>>>::new();
+    for row in rows {
+        for (_, bare) in row.ids.iter().filter_map(|id| id.split_once('/')) {
+            if !entries.contains_key(bare) {
+                offers.entry(bare).or_default().push(row.tariffs.as_ref());
+            }
+        }
+    }
+    let agreed = offers.into_iter().filter_map(|(bare, offers)| {
+        let mut priced = offers.into_iter().flatten();
+        let tariffs = match priced.next() {
+            Some(first) => Some(priced.try_fold(first.clone(), Tariffs::common)?),
+            None => None,
+        };
+        Some(Row { ids: Vec::new(), bare_ids: vec![bare.to_owned()], tariffs })
+    });
+    agreed.collect()
+}
