@@ -75,6 +75,7 @@ pub mod notation;
 pub mod outcome;
 pub mod resilience;
 pub mod signals;
+mod values;
 
 pub mod nexo;
 pub mod rooms;

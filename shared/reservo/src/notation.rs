@@ -69,7 +69,7 @@ fn write(value: &Value, scalar: &dyn Fn(&Value) -> String) -> String {
 }
 
 fn escape_non_ascii(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
+    let mut escaped = String::new();
     for unit in json.encode_utf16() {
         match u8::try_from(unit) {
             Ok(byte @ ..=b'~') => escaped.push(char::from(byte)),

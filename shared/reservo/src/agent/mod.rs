@@ -21,7 +21,6 @@
 
 mod context;
 mod dispatch;
-mod message;
 mod model;
 mod run;
 mod schema;
@@ -29,9 +28,9 @@ mod script;
 mod tool;
 mod toolbox;
 
+pub use crate::values::message::{Block, Message, Role, ToolResult, ToolUse};
 pub use context::{Context, IdempotencyKey};
 pub use dispatch::{Call, Wording};
-pub use message::{Block, Message, Role, ToolResult, ToolUse};
 pub use model::{Model, ModelError, Reply, Request, StopReason};
 pub use run::{Agent, Answer, RunError};
 pub use schema::{JsonType, Schema, SchemaError, Violation};

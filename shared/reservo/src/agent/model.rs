@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Block, Context, Message, ToolSpec};
-use crate::cost::{Money, Usage};
+use crate::values::{Money, Usage};
 
 /// Anything that can take the next turn: a script, a simulation, a provider's API.
 pub trait Model {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Block, Context, Model, ModelError, Reply, Request, StopReason, ToolUse};
-use crate::cost::{COURSE_MODEL, Usage, estimate};
+use crate::values::{COURSE_MODEL, Usage, estimate};
 
 /// Takes the turns that it was given, in order, whatever the tools answer.
 ///

@@ -112,7 +112,7 @@ pub enum ToolError {
     #[error("{0}")]
     Business(String),
     /// The call failed before anything was sent, so it had no effect and can be repeated.
-    #[error("{message}{}", advice(*retry_after))]
+    #[error("{message}{}", retry_hint(*retry_after))]
     Transient {
         /// What happened.
         message: String,
@@ -199,7 +199,7 @@ pub(crate) fn catch_panic<T>(call: impl FnOnce() -> T) -> Result<T, String> {
     })
 }
 
-fn advice(retry_after: Option<Duration>) -> String {
+fn retry_hint(retry_after: Option<Duration>) -> String {
     let sentence = |wait| format!(". Wait {} s before you try again", whole_seconds(wait));
     retry_after.map(sentence).unwrap_or_default()
 }

@@ -11,13 +11,9 @@
 
 mod bill;
 mod budget;
-pub mod estimate;
-mod money;
 mod price;
-mod usage;
 
+pub use crate::values::{COURSE_MODEL, Cost, Money, ParseMoneyError, Usage, estimate};
 pub use bill::{Bill, CallCost, ResultShare};
 pub use budget::Budget;
-pub use money::{Cost, Money, ParseMoneyError};
-pub use price::{COURSE_MODEL, Price, PriceList, TokenRate};
-pub use usage::Usage;
+pub use price::{Price, PriceList, TokenRate};

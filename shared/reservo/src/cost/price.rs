@@ -4,10 +4,7 @@ use std::collections::BTreeMap;
 
 use fnv::FnvHashMap;
 
-use super::{Cost, Money, Usage};
-
-/// The model that the course's scripted and simulated turns are priced as.
-pub const COURSE_MODEL: &str = "claude-sonnet-5";
+use super::{COURSE_MODEL, Cost, Money, Usage};
 
 /// The price of one token.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -9,14 +9,21 @@ use super::{
     BreakerChanged, Circuit, ErrorKind, ExtraUsage, ModelCall, ModelFailed, Retry, RunFinished,
     RunJudged, RunStarted, Status, ToolResult, ToolUse,
 };
-use crate::cost::Usage;
-use crate::outcome::Outcome;
+use crate::values::{Outcome, Usage};
+
+/// What a [`ModelCall`] or an [`ExtraUsage`] is billed by.
+#[derive(Clone, Copy)]
+pub(crate) struct Charge<'a> {
+    pub model: &'a str,
+    pub usage: Option<Usage>,
+    pub tier: Option<&'a str>,
+    pub unaccounted: Option<&'a str>,
+}
 
 /// Gives an event a method for each optional field, which takes a value or an `Option` of one.
 macro_rules! optional_fields {
     ($($field:ident: $type:ty),*) => {$(
         #[doc = concat!("Sets [`", stringify!($field), "`](field@Self::", stringify!($field), ").")]
-        #[inline]
         pub fn $field(self, $field: impl Into<Option<$type>>) -> Self {
             Self { $field: $field.into(), ..self }
         }
@@ -32,7 +39,6 @@ impl RunStarted {
     optional_fields!(question: String, task_id: String);
 
     /// Sets [`end_unrecorded`](field@Self::end_unrecorded).
-    #[inline]
     pub fn end_unrecorded(self, end_unrecorded: bool) -> Self {
         Self { end_unrecorded, ..self }
     }
@@ -59,6 +65,11 @@ impl ModelCall {
     }
 
     optional_fields!(stop_reason: String, latency_ms: u64, usage: Usage, tier: String, unaccounted: String);
+
+    pub(crate) fn charge(&self) -> Charge<'_> {
+        let (tier, unaccounted) = (self.tier.as_deref(), self.unaccounted.as_deref());
+        Charge { model: &self.model, usage: self.usage, tier, unaccounted }
+    }
 }
 
 impl ExtraUsage {
@@ -68,6 +79,11 @@ impl ExtraUsage {
     }
 
     optional_fields!(tier: String, unaccounted: String);
+
+    pub(crate) fn charge(&self) -> Charge<'_> {
+        let (tier, unaccounted) = (self.tier.as_deref(), self.unaccounted.as_deref());
+        Charge { model: &self.model, usage: Some(self.usage), tier, unaccounted }
+    }
 }
 
 impl ModelFailed {

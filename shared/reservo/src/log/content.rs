@@ -63,48 +63,20 @@ impl Content {
 
     /// `event` as these rules allow it to be stored.
     pub fn filter<'a>(&self, event: &'a Event) -> Cow<'a, Event> {
-        let kind = match &event.kind {
-            EventKind::RunStarted(started @ RunStarted { question: Some(question), .. })
-                if !self.leaves_text(question) =>
-            {
-                let question = self.text("question", question);
-                RunStarted { question, task_id: started.task_id.clone(), ..*started }.into()
+        let mut event = event.clone();
+        match &mut event.kind {
+            EventKind::RunStarted(RunStarted { question, .. }) => {
+                *question = question.take().and_then(|text| self.text("question", &text));
             }
-            EventKind::ToolUse(ToolUse { call_id, tool, input: Some(input) })
-                if !self.leaves_json(input) =>
-            {
-                let input = self.keep.then(|| self.field("input", input.clone()));
-                ToolUse { call_id: call_id.clone(), tool: tool.clone(), input }.into()
+            EventKind::ToolUse(ToolUse { input, .. }) => {
+                *input = input.take().filter(|_| self.keep).map(|json| self.field("input", json));
             }
-            EventKind::ToolResult(
-                result @ ToolResult { call_id, tool, content: Some(text), .. },
-            ) if !self.leaves_text(text) => {
-                let content = self.text("content", text);
-                ToolResult { call_id: call_id.clone(), tool: tool.clone(), content, ..*result }
-                    .into()
+            EventKind::ToolResult(ToolResult { content, .. }) => {
+                *content = content.take().and_then(|text| self.text("content", &text));
             }
-            _ => return Cow::Borrowed(event),
-        };
-        Cow::Owned(Event { ts: event.ts, run_id: event.run_id.clone(), kind })
-    }
-
-    /// Whether `text` is sure to be stored as it is, so that its event need not be copied.
-    fn leaves_text(&self, text: &str) -> bool {
-        self.keep
-            && self.fields.is_empty()
-            && self.secrets.is_empty()
-            && text.len() <= CONTENT_LIMIT
-    }
-
-    fn leaves_json(&self, value: &Value) -> bool {
-        self.leaves_text(value.as_str().unwrap_or_default())
-            && match value {
-                Value::Array(items) => items.iter().all(|item| self.leaves_json(item)),
-                Value::Object(fields) => fields
-                    .iter()
-                    .all(|(name, value)| self.leaves_text(name) && self.leaves_json(value)),
-                _ => true,
-            }
+            _ => {}
+        }
+        Cow::Owned(event)
     }
 
     fn text(&self, name: &str, text: &str) -> Option<String> {

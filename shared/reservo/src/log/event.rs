@@ -5,20 +5,19 @@ use serde_json::Value;
 
 use super::lenient;
 use crate::clock::Timestamp;
-use crate::cost::Usage;
-use crate::outcome::Outcome;
+use crate::values::{Outcome, Usage};
 
 /// Something that happened in a run: one line of the log.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
-    /// When. The log always says; a transcript from elsewhere may not.
+    /// When it happened. The log always says; a transcript from elsewhere may not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ts: Option<Timestamp>,
-    /// In which run.
+    /// The id of its run.
     #[serde(deserialize_with = "lenient::id")]
     pub run_id: String,
-    /// What.
+    /// The kind of event, and its fields.
     #[serde(flatten)]
     pub kind: EventKind,
 }
@@ -91,11 +90,7 @@ pub struct ModelCall {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stop_reason: Option<String>,
     /// How long it took, retries included.
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "lenient::millis"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
     pub latency_ms: Option<u64>,
     /// The tokens that it used.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -135,11 +130,7 @@ pub struct ModelFailed {
     /// Why it failed.
     pub error_kind: ErrorKind,
     /// How long it took, retries included.
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "lenient::millis"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
     pub latency_ms: Option<u64>,
 }
 
@@ -169,11 +160,7 @@ pub struct ToolResult {
     /// Whether it failed.
     pub is_error: bool,
     /// How long it took, retries included. Absent if the tool was never reached.
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "lenient::millis"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
     pub latency_ms: Option<u64>,
     /// How many times the tool was reached.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -226,11 +213,7 @@ pub struct RunFinished {
     /// `completed`, or why not.
     pub status: Status,
     /// How long the whole run took.
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "lenient::millis"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
     pub latency_ms: Option<u64>,
     /// Whether the task was done, if anyone checked.
     #[serde(

@@ -12,6 +12,7 @@ mod sink;
 mod trail;
 mod writer;
 
+pub(crate) use build::Charge;
 pub use content::{CONTENT_LIMIT, Content, REDACTED};
 pub use event::{
     BreakerChanged, Circuit, ErrorKind, Event, EventKind, ExtraUsage, ModelCall, ModelFailed,

@@ -78,10 +78,8 @@ pub fn read(source: impl BufRead) -> io::Result<Log> {
             Ok(event) => log.events.extend(event),
             Err(LineError::Damaged(reason)) => log.skipped.push(SkippedLine { number, reason }),
             Err(newer) => {
-                return Err(io::Error::new(
-                    io::ErrorKind::InvalidData,
-                    format!("line {number}: {newer}"),
-                ));
+                let message = format!("line {number}: {newer}");
+                return Err(io::Error::new(io::ErrorKind::InvalidData, message));
             }
         }
     }

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use indexmap::IndexMap;
+
 use super::{Event, EventKind, RunFinished, RunStarted, ToolResult, ToolUse};
 use crate::clock::Timestamp;
 
@@ -33,16 +35,11 @@ pub struct LoggedCall<'a> {
 impl Trail {
     /// Sorts events into runs, in the order in which the runs first appear.
     pub fn split(events: impl IntoIterator<Item = Event>) -> Vec<Self> {
-        let mut trails: Vec<Self> = Vec::new();
-        let mut positions = HashMap::new();
+        let mut runs: IndexMap<String, Vec<Event>> = IndexMap::new();
         for event in events {
-            let position = *positions.entry(event.run_id.clone()).or_insert_with(|| {
-                trails.push(Self { run_id: event.run_id.clone(), events: Vec::new() });
-                trails.len() - 1
-            });
-            trails[position].events.push(event);
+            runs.entry(event.run_id.clone()).or_default().push(event);
         }
-        trails
+        runs.into_iter().map(|(run_id, events)| Self { run_id, events }).collect()
     }
 
     /// How the run began.
@@ -83,10 +80,8 @@ impl Trail {
         for event in &self.events {
             match &event.kind {
                 EventKind::ToolUse(request) => {
-                    waiting
-                        .entry((&request.call_id, &request.tool))
-                        .or_default()
-                        .push_back(calls.len());
+                    let queue = waiting.entry((&request.call_id, &request.tool)).or_default();
+                    queue.push_back(calls.len());
                     calls.push(LoggedCall {
                         tool: &request.tool,
                         request: Some(request),
@@ -96,10 +91,8 @@ impl Trail {
                     });
                 }
                 EventKind::ToolResult(result) => {
-                    match waiting
-                        .get_mut(&(&result.call_id, &result.tool))
-                        .and_then(VecDeque::pop_front)
-                    {
+                    let queue = waiting.entry((&result.call_id, &result.tool)).or_default();
+                    match queue.pop_front() {
                         Some(position) => {
                             calls[position].result = Some(result);
                             calls[position].answered_at = event.ts;

@@ -11,22 +11,14 @@ use super::{Content, Event, EventKind, FORMAT_VERSION, Sink};
 
 /// An event as a line of the log, with its line end.
 pub fn to_line(event: &Event) -> String {
-    String::from_utf8(line_bytes(event)).expect("JSON is UTF-8")
-}
-
-fn line_bytes(event: &Event) -> Vec<u8> {
     #[derive(Serialize)]
     struct Line<'a> {
         v: u64,
         #[serde(flatten)]
         event: &'a Event,
     }
-    // Room for most lines, so that the buffer seldom has to grow.
-    let mut line = Vec::with_capacity(512);
-    serde_json::to_writer(&mut line, &Line { v: FORMAT_VERSION, event })
-        .expect("an event holds nothing that JSON cannot");
-    line.push(b'\n');
-    line
+    let line = Line { v: FORMAT_VERSION, event };
+    serde_json::to_string(&line).expect("an event holds nothing that JSON cannot") + "\n"
 }
 
 /// A run log on disk.
@@ -45,15 +37,8 @@ pub struct LogFile {
 
 #[derive(Debug, Default)]
 struct State {
-    open: Option<OpenFile>,
+    file: Option<File>,
     lost_events: u64,
-}
-
-#[derive(Debug)]
-struct OpenFile {
-    file: File,
-    /// How long it is if nobody else has written to it since we last looked.
-    length: u64,
 }
 
 impl LogFile {
@@ -75,7 +60,7 @@ impl LogFile {
 
 impl Sink for LogFile {
     fn record(&self, event: &Event) {
-        let line = line_bytes(&self.content.filter(event));
+        let line = to_line(&self.content.filter(event));
         let starts_run = matches!(event.kind, EventKind::RunStarted(_));
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if let Err(error) = state.write(&self.path, line, starts_run) {
@@ -94,33 +79,25 @@ impl Sink for LogFile {
 }
 
 impl State {
-    fn write(&mut self, path: &Path, mut line: Vec<u8>, starts_run: bool) -> io::Result<()> {
+    fn write(&mut self, path: &Path, mut line: String, starts_run: bool) -> io::Result<()> {
         // Looking for a torn line costs more than the write. So it is done once a run, and on
         // opening the file, which happens again after any failure.
-        let may_be_torn = starts_run || self.open.is_none();
-        let mut open = match self.open.take() {
-            Some(open) => open,
-            None => {
-                let file = OpenOptions::new().create(true).append(true).read(true).open(path)?;
-                OpenFile { file, length: 0 }
-            }
+        let may_be_torn = starts_run || self.file.is_none();
+        let mut file = match self.file.take() {
+            Some(file) => file,
+            None => OpenOptions::new().create(true).append(true).read(true).open(path)?,
         };
-        if may_be_torn && open.ends_mid_line() {
-            line.insert(0, b'\n');
+        if may_be_torn && ends_mid_line(&mut file) {
+            line.insert(0, '\n');
         }
-        open.file.write_all(&line)?;
-        open.length += line.len() as u64;
-        self.open = Some(open);
+        file.write_all(line.as_bytes())?;
+        self.file = Some(file);
         Ok(())
     }
 }
 
-impl OpenFile {
-    fn ends_mid_line(&mut self) -> bool {
-        // An empty file, a pipe and a terminal have no last byte to seek to, and so no torn line.
-        let Ok(last) = self.file.seek(SeekFrom::End(-1)) else { return false };
-        let ends_with_our_line = std::mem::replace(&mut self.length, last + 1) == last + 1;
-        let mut byte = [0];
-        !ends_with_our_line && self.file.read_exact(&mut byte).is_ok() && byte != *b"\n"
-    }
+/// An empty file, a pipe and a terminal have no last byte to seek to, and so no torn line.
+fn ends_mid_line(file: &mut File) -> bool {
+    let mut last = [0];
+    file.seek(SeekFrom::End(-1)).is_ok() && file.read_exact(&mut last).is_ok() && last != *b"\n"
 }

@@ -1,7 +1,7 @@
 //! Counting verdicts and outcomes.
 
 use super::{Outcome, Verdict};
-use crate::signals::Rate;
+use crate::values::Rate;
 
 /// How many tasks got how far. No count is higher than the one before it.
 ///

@@ -10,8 +10,9 @@ mod review;
 mod trials;
 mod verdict;
 
+pub use crate::values::Outcome;
 pub use checked::Checked;
 pub use funnel::{Funnel, Tally};
 pub use review::{Finding, Review, ReviewError, ReviewMethod, ReviewQueue};
 pub use trials::Trials;
-pub use verdict::{Evidence, ModelOutcome, Outcome, Verdict};
+pub use verdict::{Evidence, ModelOutcome, Verdict};

@@ -14,7 +14,7 @@ pub struct Review<C> {
     pub method: ReviewMethod,
     /// Who checked it.
     pub reviewer: String,
-    /// When.
+    /// When it was checked.
     pub reviewed_at: Timestamp,
     /// Exactly what they saw. The review says nothing of any other candidate.
     pub candidate: C,

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::signals::Rate;
+use crate::values::Rate;
 
 /// The successes of each task over its trials. Collect it from `(task id, succeeded)` pairs.
 ///

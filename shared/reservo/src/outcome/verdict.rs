@@ -1,7 +1,8 @@
 //! What can be concluded about one task.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::Outcome;
 use crate::agent::StopReason;
 use crate::clock::Timestamp;
 use crate::log::RunJudged;
@@ -35,19 +36,7 @@ impl From<&StopReason> for ModelOutcome {
     }
 }
 
-/// What a task came to, for the business.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    /// Evidence confirms it.
-    TaskSucceeded,
-    /// Nobody knows yet. To say so is a correct result.
-    SemanticReviewRequired,
-    /// It failed a gate.
-    TaskNotSucceeded,
-}
-
-display_as_serialized!(ModelOutcome, Outcome);
+display_as_serialized!(ModelOutcome);
 
 /// Something that the model did not produce. Its own confidence, and a keyword in its answer,
 /// have no variant here.
@@ -56,9 +45,9 @@ display_as_serialized!(ModelOutcome, Outcome);
 pub enum Evidence {
     /// A person looked.
     HumanReview {
-        /// Who.
+        /// Who reviewed it.
         reviewer: String,
-        /// When.
+        /// When they did.
         reviewed_at: Timestamp,
     },
     /// The system in which the task takes effect was read.

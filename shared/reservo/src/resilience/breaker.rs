@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{SettingError, SharedStore, some_time};
+use super::{SettingError, SharedStore, require_nonzero};
 use crate::agent::{Context, ToolError};
 use crate::clock::{Clock, Timestamp};
 use crate::log::{BreakerChanged, Circuit};
@@ -35,13 +35,17 @@ impl BreakerPolicy {
         if threshold == 0 {
             return Err(SettingError::NoThreshold);
         }
-        Ok(Self { threshold, cool_down: some_time("cool-down", cool_down)?, ..Self::default() })
+        Ok(Self {
+            threshold,
+            cool_down: require_nonzero("cool-down", cool_down)?,
+            ..Self::default()
+        })
     }
 
     /// Sets how long a probe has to report before another may take its place. Make it no shorter
     /// than the tool's timeout.
     pub fn probe_lease(self, lease: Duration) -> Result<Self, SettingError> {
-        Ok(Self { probe_lease: some_time("probe lease", lease)?, ..self })
+        Ok(Self { probe_lease: require_nonzero("probe lease", lease)?, ..self })
     }
 }
 
@@ -113,7 +117,6 @@ impl BreakerState {
     }
 
     /// Lets a call through, or says how long it should wait.
-    #[inline]
     fn admit(&mut self, policy: &BreakerPolicy, clock: &dyn Clock) -> Result<(), Duration> {
         let wait = match &mut self.phase {
             Phase::Closed { .. } => return Ok(()),
@@ -131,9 +134,8 @@ impl BreakerState {
         Ok(())
     }
 
-    /// Takes in what a call found.
-    #[inline]
-    fn learn(&mut self, finding: Finding, policy: &BreakerPolicy, clock: &dyn Clock) {
+    /// Updates the state with the result of a call.
+    fn record(&mut self, finding: Finding, policy: &BreakerPolicy, clock: &dyn Clock) {
         match (&mut self.phase, finding) {
             (Phase::Closed { streak }, Finding::Alive) => *streak = 0,
             (Phase::Closed { streak }, Finding::Failing) if *streak < policy.threshold - 1 => {
@@ -186,25 +188,25 @@ fn time_left(since: &mut Timestamp, period: Duration, now: Timestamp) -> Duratio
 pub struct Breaker {
     tool: String,
     policy: BreakerPolicy,
-    home: Home,
+    storage: Storage,
 }
 
 /// Where the state is kept.
 #[derive(Debug)]
-enum Home {
-    Here(Mutex<BreakerState>),
-    Store(SharedStore),
+enum Storage {
+    Local(Mutex<BreakerState>),
+    Shared(SharedStore),
 }
 
 impl Breaker {
     /// A closed breaker for the tool called `tool`. It remembers for as long as it lives.
     pub fn new(tool: &str, policy: BreakerPolicy) -> Self {
-        Self { tool: tool.to_owned(), policy, home: Home::Here(Mutex::default()) }
+        Self { tool: tool.to_owned(), policy, storage: Storage::Local(Mutex::default()) }
     }
 
     /// Keeps its state in `store`, in common with every breaker there of the same tool.
     pub fn store(self, store: SharedStore) -> Self {
-        Self { home: Home::Store(store), ..self }
+        Self { storage: Storage::Shared(store), ..self }
     }
 
     /// Its state. To look changes nothing, and never takes the probe's place.
@@ -213,7 +215,6 @@ impl Breaker {
     }
 
     /// Asks to make a call. A refusal is [`ToolError::CircuitOpen`], and comes at once.
-    #[inline]
     pub fn admit<'a>(&'a self, context: &'a Context) -> Result<Permit<'a>, ToolError> {
         let admitted = self.step(context, |state| {
             state.admit(&self.policy, context.clock())?;
@@ -226,12 +227,13 @@ impl Breaker {
     }
 
     /// Applies `rule` to the state atomically, then logs the change of circuit, if there was one.
-    #[inline]
     fn step<R>(&self, context: &Context, rule: impl Fn(&mut BreakerState) -> R) -> R {
         let watched = |state: &mut BreakerState| (state.circuit(), rule(state), state.circuit());
-        let (from, result, to) = match &self.home {
-            Home::Here(state) => watched(&mut state.lock().unwrap_or_else(PoisonError::into_inner)),
-            Home::Store(store) => store.update(&self.tool, context.clock(), watched),
+        let (from, result, to) = match &self.storage {
+            Storage::Local(state) => {
+                watched(&mut state.lock().unwrap_or_else(PoisonError::into_inner))
+            }
+            Storage::Shared(store) => store.update(&self.tool, context.clock(), watched),
         };
         // The lock is free by now, so a sink may be slow, or look at this breaker.
         if from != to {
@@ -242,7 +244,7 @@ impl Breaker {
     }
 }
 
-/// Leave to make one call. Dropped with no report, it says that the tool was never reached.
+/// Permission for one call. Report its result, or drop it if the tool was never reached.
 #[must_use = "report how the call went, with `answered` or `failed`"]
 pub struct Permit<'a> {
     breaker: &'a Breaker,
@@ -253,7 +255,6 @@ pub struct Permit<'a> {
 
 impl Permit<'_> {
     /// The tool answered. A "no" is an answer too.
-    #[inline]
     pub fn answered(mut self) {
         self.report(Finding::Alive);
     }
@@ -265,13 +266,12 @@ impl Permit<'_> {
     }
 
     /// The circuit that `finding` led to, if it counted.
-    #[inline]
     fn report(&mut self, finding: Finding) -> Option<Circuit> {
         let generation = self.generation.take()?;
         self.breaker.step(self.context, |state| {
             // A late result tells of a time that the breaker has already judged.
             (state.generation == generation).then(|| {
-                state.learn(finding, &self.breaker.policy, self.context.clock());
+                state.record(finding, &self.breaker.policy, self.context.clock());
                 state.circuit()
             })
         })
@@ -279,7 +279,6 @@ impl Permit<'_> {
 }
 
 impl Drop for Permit<'_> {
-    #[inline]
     fn drop(&mut self) {
         self.report(Finding::Nothing);
     }

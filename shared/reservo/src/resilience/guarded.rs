@@ -29,12 +29,12 @@ impl<T: Tool> Tool for Guarded<T> {
         let permit = self.breaker.admit(context)?;
         let result = ToolError::catch_panic(|| self.tool.call(input, context));
         match result {
-            // Only a tool that works can say no.
+            // A refusal shows that the tool is up.
             Ok(_) | Err(ToolError::Business(_)) => {
                 permit.answered();
                 result
             }
-            // No contact, so no evidence either way.
+            // The tool was not reached, so this says nothing of its health.
             Err(error) if !error.reached_tool() => Err(error),
             Err(error) => Err(match permit.failed() {
                 Some(wait) => ToolError::Tripped { cause: Box::new(error), wait },

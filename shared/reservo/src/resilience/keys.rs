@@ -1,5 +1,6 @@
 //! Idempotency keys that name an intent, whoever repeats it and however often.
 
+use std::collections::BTreeMap;
 use std::hash::Hasher;
 
 use fnv::FnvHasher;
@@ -49,10 +50,8 @@ impl<T: Tool> Tool for Keyed<T> {
 fn canonical(value: &Value) -> Value {
     match value {
         Value::Object(fields) => {
-            let mut fields: Vec<_> = fields.iter().collect();
-            fields.sort_by_key(|(name, _)| *name);
-            let field = |(name, value)| (name, canonical(value));
-            fields.into_iter().map(field).collect()
+            let sorted: BTreeMap<_, _> = fields.iter().collect();
+            sorted.into_iter().map(|(name, value)| (name, canonical(value))).collect()
         }
         Value::Array(items) => items.iter().map(canonical).collect(),
         Value::Number(number) if number.is_f64() => match number.as_f64() {

@@ -78,7 +78,7 @@ pub enum SettingError {
     NoTime(&'static str),
 }
 
-fn some_time(name: &'static str, time: Duration) -> Result<Duration, SettingError> {
+fn require_nonzero(name: &'static str, time: Duration) -> Result<Duration, SettingError> {
     if time.is_zero() {
         return Err(SettingError::NoTime(name));
     }

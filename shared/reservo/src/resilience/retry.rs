@@ -6,7 +6,7 @@ use std::time::Duration;
 use fnv::FnvHasher;
 use serde_json::Value;
 
-use super::{Backoff, SettingError, some_time};
+use super::{Backoff, SettingError, require_nonzero};
 use crate::agent::{
     Context, Idempotency, Model, ModelError, Reply, Request, Tool, ToolError, ToolSpec,
 };
@@ -56,7 +56,7 @@ impl RetryPolicy {
 
     /// Limits one call, with all its attempts and waits. The run's own deadline holds as well.
     pub fn deadline(self, deadline: Duration) -> Result<Self, SettingError> {
-        Ok(Self { deadline: Some(some_time("deadline", deadline)?), ..self })
+        Ok(Self { deadline: Some(require_nonzero("deadline", deadline)?), ..self })
     }
 
     /// Retries only while the run has made fewer than `run_budget` retries, counting those of

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::timeout::Waiting;
 use super::{
     Backoff, Breaker, BreakerPolicy, Guarded, Jitter, Keyed, Retry, RetryPolicy, SettingError,
-    SharedStore, Timeout, some_time,
+    SharedStore, Timeout, require_nonzero,
 };
 use crate::agent::{Tool, Toolbox};
 
@@ -42,7 +42,7 @@ impl Resilience {
             breaker: Some(BreakerPolicy::default()),
             store: None,
             timeout: Duration::from_secs(10),
-            waiting: Waiting::OnTrust,
+            waiting: Waiting::Cooperative,
         }
     }
 
@@ -63,7 +63,7 @@ impl Resilience {
 
     /// Sets how long one attempt may take.
     pub fn timeout(self, timeout: Duration) -> Result<Self, SettingError> {
-        Ok(Self { timeout: some_time("timeout", timeout)?, ..self })
+        Ok(Self { timeout: require_nonzero("timeout", timeout)?, ..self })
     }
 
     /// Leaves out the breakers.

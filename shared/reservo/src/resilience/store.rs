@@ -10,7 +10,7 @@ use super::BreakerState;
 use crate::clock::{Clock, Timestamp, later};
 
 /// How long a store that failed is left alone, so that not every call waits for it to time out.
-const REST: Duration = Duration::from_secs(10);
+const RETRY_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Keeps a [`BreakerState`] for each tool, by name.
 pub trait BreakerStore: Send + Sync {
@@ -119,9 +119,9 @@ impl SharedStore {
         rule: impl Fn(&mut BreakerState) -> R,
     ) -> R {
         let last_failure = self.local().last_failure;
-        let is_resting =
-            last_failure.is_some_and(|at| (at..later(at, REST)).contains(&clock.now()));
-        if !is_resting {
+        let is_backing_off =
+            last_failure.is_some_and(|at| (at..later(at, RETRY_INTERVAL)).contains(&clock.now()));
+        if !is_backing_off {
             match self.update_stored(tool, &rule) {
                 Ok(result) => return result,
                 Err(error) => self.note_failure(&error, clock.now()),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{SettingError, some_time};
+use super::{SettingError, require_nonzero};
 use crate::agent::{Context, Tool, ToolError, ToolSpec};
 
 /// Limits how long a call may take. The run's deadline holds too, if it comes sooner.
@@ -25,20 +25,20 @@ pub(super) enum Waiting {
     /// It runs on another thread, and this one stops waiting.
     OnWorker,
     /// The tool is trusted to look at [`Context::time_left`].
-    OnTrust,
+    Cooperative,
 }
 
 impl<T: Tool + 'static> Timeout<T> {
     /// Runs each call on a worker thread, and waits `limit` for it, in real time.
     pub fn new(tool: T, limit: Duration) -> Result<Self, SettingError> {
-        let limit = some_time("timeout", limit)?;
+        let limit = require_nonzero("timeout", limit)?;
         Ok(Self::with(tool, limit, Waiting::OnWorker))
     }
 
     /// Only tells the tool its deadline, which is enough for a simulated one on a fake clock.
     pub fn simulated(tool: T, limit: Duration) -> Result<Self, SettingError> {
-        let limit = some_time("timeout", limit)?;
-        Ok(Self::with(tool, limit, Waiting::OnTrust))
+        let limit = require_nonzero("timeout", limit)?;
+        Ok(Self::with(tool, limit, Waiting::Cooperative))
     }
 
     pub(super) fn with(tool: T, limit: Duration, waiting: Waiting) -> Self {
@@ -46,7 +46,7 @@ impl<T: Tool + 'static> Timeout<T> {
     }
 
     fn call_on_worker(&self, input: Value, context: Context) -> Result<Value, ToolError> {
-        let patience = context.time_left().unwrap_or(self.limit);
+        let limit = context.time_left().unwrap_or(self.limit);
         let (sender, receiver) = mpsc::channel();
         let tool = self.tool.clone();
         let work = move || {
@@ -57,8 +57,8 @@ impl<T: Tool + 'static> Timeout<T> {
         thread::Builder::new()
             .spawn(work)
             .map_err(|error| ToolError::transient(format!("could not start a thread: {error}")))?;
-        receiver.recv_timeout(patience).unwrap_or_else(|_| {
-            let waited = crate::clock::millis(patience);
+        receiver.recv_timeout(limit).unwrap_or_else(|_| {
+            let waited = crate::clock::millis(limit);
             Err(ToolError::OutcomeUnknown(format!("no reply after {waited} ms")))
         })
     }
@@ -76,7 +76,7 @@ impl<T: Tool + 'static> Tool for Timeout<T> {
         let context = context.clone().with_timeout(self.limit);
         match self.waiting {
             Waiting::OnWorker => self.call_on_worker(input.clone(), context),
-            Waiting::OnTrust => self.tool.call(input, &context),
+            Waiting::Cooperative => self.tool.call(input, &context),
         }
     }
 }

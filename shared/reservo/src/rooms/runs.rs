@@ -76,8 +76,11 @@ pub fn stuck() -> ScriptedRun {
 
 /// A model that asks for one quote four times. Run it with `max_iterations` 3.
 pub fn stuck_quote() -> ScriptedRun {
-    let quote = |model: ScriptedModel, _| model.call("get_quote", slot("Focus", "pro", 3));
-    ScriptedRun::new("Cotiza Focus pro 3h", (0..4).fold(ScriptedModel::new(), quote))
+    let mut model = ScriptedModel::new();
+    for _ in 0..4 {
+        model = model.call("get_quote", slot("Focus", "pro", 3));
+    }
+    ScriptedRun::new("Cotiza Focus pro 3h", model)
 }
 
 /// The orders of Ana, Luis, Sofía, Marco and Julia, who call in this order during the outage.

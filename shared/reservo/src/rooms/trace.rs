@@ -20,7 +20,10 @@ pub fn trace(history: &[Message]) -> String {
             Role::Assistant => "assistant",
         };
         for block in &message.content {
-            lines.push(format!("  [{step}] {role:<9} {}", inert(&describe(block, message))));
+            lines.push(format!(
+                "  [{step}] {role:<9} {}",
+                escape_controls(&describe(block, message))
+            ));
         }
     }
     lines.join("\n")
@@ -43,7 +46,7 @@ fn describe(block: &Block, message: &Message) -> String {
 }
 
 /// A model or a tool wrote this text, so it must not break the line or drive the terminal.
-fn inert(text: &str) -> String {
+fn escape_controls(text: &str) -> String {
     let show = |letter: char| {
         if letter.is_control() { letter.escape_default().to_string() } else { letter.to_string() }
     };

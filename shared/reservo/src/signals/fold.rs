@@ -1,16 +1,15 @@
 //! The fold over events.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fnv::FnvBuildHasher;
-use indexmap::map::{Entry, IndexMap};
+use indexmap::map::Entry;
 
 use super::run::Half;
-use super::tool::reflects_on_tool;
-use super::{Ending, Latencies, PerSecond, Rate, RunSignals, ToolSignals};
+use super::tuned::{Runs, run_mut, update};
+use super::{Ending, Latencies, ModelSignals, Rate, RunSignals, ToolSignals};
 use crate::cost::{Cost, PriceList, Usage};
-use crate::log::{ErrorKind, Event, EventKind, Retry};
+use crate::log::{Event, EventKind, Retry};
 use crate::outcome::{Outcome, Tally, Trials};
 
 /// Everything that is known of some runs.
@@ -40,97 +39,11 @@ use crate::outcome::{Outcome, Tally, Trials};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Signals {
     prices: Arc<PriceList>,
-    /// In the order in which they were first seen, which keeps those in progress close in memory.
-    runs: IndexMap<String, RunSignals, FnvBuildHasher>,
-    tools: BTreeMap<String, ToolSignals>,
+    pub(super) runs: Runs,
+    pub(super) tools: BTreeMap<String, ToolSignals>,
     models: BTreeMap<String, ModelSignals>,
     model_retries: u64,
     model_retry_wait_ms: u64,
-}
-
-/// One model, over all runs.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ModelSignals {
-    /// Its calls.
-    pub calls: u64,
-    /// Those whose tokens nobody counted.
-    pub calls_without_usage: u64,
-    /// The tokens that were counted, if any were.
-    pub usage: Option<Usage>,
-    /// What they cost.
-    pub cost: Cost,
-    /// Whether some of its tokens have no price.
-    pub unpriced: bool,
-    /// The latencies of the calls that have one.
-    pub latencies: Latencies,
-    /// The requests that got no turn.
-    pub failures: u64,
-    /// The tiers that its tokens were billed at and that have no price.
-    pub unpriced_tiers: BTreeSet<String>,
-    /// What its cost [leaves out](field@crate::log::ModelCall::unaccounted).
-    pub unaccounted: BTreeSet<String>,
-    /// When its calls ended.
-    pub calls_by_second: PerSecond,
-    /// When requests failed, by the kind of error.
-    pub failures_by_second: BTreeMap<ErrorKind, PerSecond>,
-}
-
-impl ModelSignals {
-    fn add_usage(&mut self, usage: Option<Usage>, cost: Cost) {
-        if let Some(usage) = usage {
-            *self.usage.get_or_insert_default() += usage;
-        }
-        self.cost += cost;
-    }
-
-    /// Adds some tokens of `model`, and gives their cost.
-    fn bill(
-        &mut self,
-        prices: &PriceList,
-        model: &str,
-        usage: Option<Usage>,
-        tier: Option<&str>,
-        unaccounted: Option<&str>,
-    ) -> Cost {
-        let mut cost = prices.cost_at_tier(model, tier, usage.as_ref());
-        self.calls_without_usage += u64::from(usage.is_none());
-        if usage.is_some() && cost.exact().is_none() {
-            self.unpriced = true;
-            self.unpriced_tiers.extend(tier.map(str::to_owned));
-        }
-        if let Some(what) = unaccounted {
-            self.unaccounted.insert(what.to_owned());
-            cost += Cost::UNKNOWN;
-        }
-        self.add_usage(usage, cost);
-        cost
-    }
-
-    fn merge(&mut self, other: Self) {
-        self.calls += other.calls;
-        self.calls_without_usage += other.calls_without_usage;
-        self.add_usage(other.usage, other.cost);
-        self.unpriced |= other.unpriced;
-        self.latencies.merge(&other.latencies);
-        self.failures += other.failures;
-        self.unpriced_tiers.extend(other.unpriced_tiers);
-        self.unaccounted.extend(other.unaccounted);
-        self.calls_by_second.merge(other.calls_by_second);
-        for (kind, failures) in other.failures_by_second {
-            self.failures_by_second.entry(kind).or_default().merge(failures);
-        }
-    }
-}
-
-/// The entry for `key`. Unlike `entry`, this copies the key only when it is new.
-macro_rules! slot {
-    ($map:expr, $key:expr) => {
-        match $map.get_mut($key) {
-            Some(value) => value,
-            None => $map.entry($key.clone()).or_default(),
-        }
-    };
 }
 
 impl Signals {
@@ -138,7 +51,7 @@ impl Signals {
     pub fn new(prices: impl Into<Arc<PriceList>>) -> Self {
         Self {
             prices: prices.into(),
-            runs: IndexMap::default(),
+            runs: Runs::default(),
             tools: BTreeMap::new(),
             models: BTreeMap::new(),
             model_retries: 0,
@@ -158,92 +71,55 @@ impl Signals {
 
     /// Counts one more event.
     pub fn add(&mut self, event: &Event) {
-        self.count(event, None);
-    }
-
-    /// The same as adding one and then the other, but quicker for a request and its own result,
-    /// as the request need not be remembered.
-    pub fn add_pair(&mut self, first: &Event, second: &Event) {
-        match (&first.kind, &second.kind) {
-            (EventKind::ToolUse(request), EventKind::ToolResult(result))
-                if first.run_id == second.run_id
-                    && request.call_id == result.call_id
-                    && request.tool == result.tool =>
-            {
-                self.count(second, Some(first));
-            }
-            _ => [first, second].into_iter().for_each(|event| self.add(event)),
-        }
-    }
-
-    fn count(&mut self, event: &Event, with_request: Option<&Event>) {
         if matches!(event.kind, EventKind::Unknown) {
             return;
         }
-        let run = match self.runs.last_mut() {
-            // Most events belong to the newest run, and one comparison is cheaper than a hash.
-            Some((id, run)) if *id == event.run_id => run,
-            _ => slot!(self.runs, &event.run_id),
-        };
-        run.see(event.ts);
+        let run = run_mut(&mut self.runs, &event.run_id);
+        run.note_time(event.ts);
         match &event.kind {
             EventKind::RunStarted(started) => run.start(started),
             EventKind::RunFinished(finished) => run.finish(finished),
             EventKind::RunJudged(judged) => run.judge(event.ts, judged),
-            EventKind::ModelCall(call) => {
-                let model = slot!(self.models, &call.model);
-                let (tier, unaccounted) = (call.tier.as_deref(), call.unaccounted.as_deref());
-                run.cost += model.bill(&self.prices, &call.model, call.usage, tier, unaccounted);
+            EventKind::ModelCall(call) => update(&mut self.models, &call.model, |model| {
+                run.cost += model.bill(&self.prices, call.charge());
                 run.model_calls += 1;
                 model.calls += 1;
                 model.calls_by_second.add(event.ts);
                 if let Some(ms) = call.latency_ms {
                     model.latencies.add(ms);
                 }
-            }
-            EventKind::ExtraUsage(extra) => {
-                let model = slot!(self.models, &extra.model);
-                let (tier, unaccounted) = (extra.tier.as_deref(), extra.unaccounted.as_deref());
-                run.cost +=
-                    model.bill(&self.prices, &extra.model, Some(extra.usage), tier, unaccounted);
-            }
-            EventKind::ModelFailed(failed) => {
+            }),
+            EventKind::ExtraUsage(extra) => update(&mut self.models, &extra.model, |model| {
+                run.cost += model.bill(&self.prices, extra.charge());
+            }),
+            EventKind::ModelFailed(failed) => update(&mut self.models, &failed.model, |model| {
                 run.model_failures = run.model_failures.saturating_add(1);
-                let model = slot!(self.models, &failed.model);
                 model.failures += 1;
                 model.failures_by_second.entry(failed.error_kind).or_default().add(event.ts);
-            }
-            EventKind::ToolUse(request) => {
-                let is_new = run.add_half(&request.call_id, &request.tool, Half::Request);
-                slot!(self.tools, &request.tool).calls += u64::from(is_new);
-            }
-            EventKind::ToolResult(result) => {
-                let is_new = match with_request {
-                    Some(request) => run.add_whole(request.ts),
-                    None => run.add_half(&result.call_id, &result.tool, Half::Result),
-                };
-                if result.is_error {
-                    run.tool_errors += 1;
-                    let is_outage = result.error_kind.is_some_and(ErrorKind::is_outage);
-                    run.outage_errors += u64::from(is_outage && reflects_on_tool(result));
-                }
-                let tool = slot!(self.tools, &result.tool);
-                tool.calls += u64::from(is_new);
+            }),
+            EventKind::ToolUse(request) => update(&mut self.tools, &request.tool, |tool| {
+                tool.calls +=
+                    u64::from(run.add_half(&request.call_id, &request.tool, Half::Request));
+            }),
+            EventKind::ToolResult(result) => update(&mut self.tools, &result.tool, |tool| {
+                tool.calls += u64::from(run.add_half(&result.call_id, &result.tool, Half::Result));
                 tool.add_result(event.ts, result);
-            }
+                run.add_result(result);
+            }),
             EventKind::Retry(Retry { tool: Some(name), wait_ms, .. }) => {
-                let tool = slot!(self.tools, name);
-                tool.retries += 1;
-                tool.retry_wait_ms = tool.retry_wait_ms.saturating_add(*wait_ms);
+                update(&mut self.tools, name, |tool| {
+                    tool.retries += 1;
+                    tool.retry_wait_ms = tool.retry_wait_ms.saturating_add(*wait_ms);
+                });
             }
             EventKind::Retry(Retry { tool: None, wait_ms, .. }) => {
                 run.model_retried_at = run.model_retried_at.max(event.ts);
                 self.model_retries += 1;
                 self.model_retry_wait_ms = self.model_retry_wait_ms.saturating_add(*wait_ms);
             }
-            EventKind::BreakerChanged(change) => {
-                *slot!(self.tools, &change.tool).breaker_changes.entry(change.to).or_default() += 1;
-            }
+            EventKind::BreakerChanged(change) => update(&mut self.tools, &change.tool, |tool| {
+                *tool.breaker_changes.entry(change.to).or_default() += 1;
+            }),
             EventKind::Unknown => {}
         }
     }
@@ -256,7 +132,6 @@ impl Signals {
         for (name, model) in other.models {
             self.models.entry(name).or_default().merge(model);
         }
-        self.runs.reserve(other.runs.len());
         for (id, run) in other.runs {
             match self.runs.entry(id) {
                 Entry::Vacant(new) => {

@@ -1,6 +1,6 @@
 //! Exact percentiles.
 
-use std::collections::BTreeMap;
+use super::tuned::Histogram;
 
 /// How often each latency was seen, in milliseconds.
 ///
@@ -17,29 +17,20 @@ use std::collections::BTreeMap;
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Latencies {
-    /// The counts of [`PAGE`] neighbouring values share an entry, keyed by the first of them.
-    /// Latencies cluster, so there are few entries to search.
-    pages: BTreeMap<u64, Box<[u64; PAGE as usize]>>,
+    counts: Histogram,
 }
-
-const PAGE: u64 = 32;
 
 impl Latencies {
     /// Adds one latency.
     pub fn add(&mut self, ms: u64) {
-        *self.count_of(ms) += 1;
+        self.counts.add(ms, 1);
     }
 
     /// Adds all of another's.
     pub fn merge(&mut self, other: &Self) {
         for (ms, count) in other.counts() {
-            *self.count_of(ms) += count;
+            self.counts.add(ms, count);
         }
-    }
-
-    fn count_of(&mut self, ms: u64) -> &mut u64 {
-        let offset = ms % PAGE;
-        &mut self.pages.entry(ms - offset).or_default()[offset as usize]
     }
 
     /// How many were added.
@@ -49,8 +40,7 @@ impl Latencies {
 
     /// Each distinct latency and how often it was seen, fastest first.
     pub fn counts(&self) -> impl Iterator<Item = (u64, u64)> {
-        let all = self.pages.iter().flat_map(|(&first, page)| (first..=u64::MAX).zip(**page));
-        all.filter(|&(_, count)| count > 0)
+        self.counts.iter()
     }
 
     /// By nearest rank: the smallest latency that at least `percent` of them do not exceed.

@@ -4,14 +4,16 @@
 
 mod fold;
 mod latencies;
+mod model;
 mod per_second;
-mod rate;
 mod run;
 mod tool;
+mod tuned;
 
-pub use fold::{ModelSignals, Signals};
+pub use crate::values::Rate;
+pub use fold::Signals;
 pub use latencies::Latencies;
+pub use model::ModelSignals;
 pub use per_second::PerSecond;
-pub use rate::Rate;
 pub use run::{Ending, Judgement, RunSignals};
 pub use tool::ToolSignals;

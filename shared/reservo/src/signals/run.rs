@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::tool::reflects_on_tool;
+use super::tuned;
 use crate::clock::Timestamp;
 use crate::cost::Cost;
-use crate::log::{RunFinished, RunJudged, RunStarted, Status};
+use crate::log::{ErrorKind, RunFinished, RunJudged, RunStarted, Status, ToolResult};
 use crate::outcome::Outcome;
 
 /// One run.
@@ -101,7 +103,7 @@ impl RunSignals {
         self.judgement().map(|judgement| judgement.outcome)
     }
 
-    pub(super) fn see(&mut self, ts: Option<Timestamp>) {
+    pub(super) fn note_time(&mut self, ts: Option<Timestamp>) {
         self.started_at = self.started_at.into_iter().chain(ts).min();
     }
 
@@ -128,21 +130,28 @@ impl RunSignals {
     /// Takes half of a call, and says whether it is a new call or the other half of a known one.
     pub(super) fn add_half(&mut self, call_id: &str, tool: &str, half: Half) -> bool {
         let is_new = self.pair((call_id.to_owned(), tool.to_owned()), half as i64) == 0;
-        self.tool_calls += u64::from(is_new);
+        if is_new {
+            self.add_call();
+        }
         is_new
     }
 
-    /// Takes both halves of a call, which is always a new one.
-    pub(super) fn add_whole(&mut self, requested_at: Option<Timestamp>) -> bool {
-        self.see(requested_at);
+    pub(super) fn add_call(&mut self) {
         self.tool_calls += 1;
-        true
+    }
+
+    pub(super) fn add_result(&mut self, result: &ToolResult) {
+        if result.is_error {
+            self.tool_errors += 1;
+            let is_outage = result.error_kind.is_some_and(ErrorKind::is_outage);
+            self.outage_errors += u64::from(is_outage && reflects_on_tool(result));
+        }
     }
 
     /// Adds another part of the same run. A call with a half in each part was counted twice, and
     /// `uncount` is told of it.
     pub(super) fn merge(&mut self, other: Self, mut uncount: impl FnMut(&str, u64)) {
-        self.see(other.started_at);
+        self.note_time(other.started_at);
         self.starts = self.starts.saturating_add(other.starts);
         self.end_unrecorded |= other.end_unrecorded;
         keep_greater(&mut self.task_id, other.task_id);
@@ -165,12 +174,9 @@ impl RunSignals {
 
     /// Adds requests (positive) or results (negative), and returns how many found their other half.
     fn pair(&mut self, key: (String, String), halves: i64) -> u64 {
-        let waiting = self.unpaired.remove(&key).unwrap_or(0);
+        let waiting = tuned::remove(&mut self.unpaired, &key).unwrap_or(0);
         if waiting + halves != 0 {
             self.unpaired.insert(key, waiting + halves);
-        } else if self.unpaired.is_empty() {
-            // An emptied map keeps its last node, which is more than all the rest of a run.
-            self.unpaired = BTreeMap::new();
         }
         if waiting.signum() == -halves.signum() {
             waiting.unsigned_abs().min(halves.unsigned_abs())

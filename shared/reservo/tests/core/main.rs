@@ -3,6 +3,7 @@
 mod agent;
 mod bad_input;
 mod cost;
+mod layers;
 mod log;
 mod log_faults;
 mod outcome;

@@ -4,7 +4,7 @@
 //! schemas are left out.
 
 use super::Usage;
-use crate::agent::{Block, Message, Role};
+use super::message::{Block, Message, Role};
 use crate::notation;
 
 /// The tokens in this many characters, rounded down.

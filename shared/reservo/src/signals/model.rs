@@ -1,0 +1,76 @@
+//! What the events say of one model.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Latencies, PerSecond};
+use crate::cost::{Cost, PriceList, Usage};
+use crate::log::{Charge, ErrorKind};
+
+/// One model, over all runs.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelSignals {
+    /// Its calls.
+    pub calls: u64,
+    /// Those whose tokens nobody counted.
+    pub calls_without_usage: u64,
+    /// The tokens that were counted, if any were.
+    pub usage: Option<Usage>,
+    /// What they cost.
+    pub cost: Cost,
+    /// Whether some of its tokens have no price.
+    pub unpriced: bool,
+    /// The latencies of the calls that have one.
+    pub latencies: Latencies,
+    /// The requests that got no turn.
+    pub failures: u64,
+    /// The tiers that its tokens were billed at and that have no price.
+    pub unpriced_tiers: BTreeSet<String>,
+    /// What its cost [leaves out](field@crate::log::ModelCall::unaccounted).
+    pub unaccounted: BTreeSet<String>,
+    /// When its calls ended.
+    pub calls_by_second: PerSecond,
+    /// When requests failed, by the kind of error.
+    pub failures_by_second: BTreeMap<ErrorKind, PerSecond>,
+}
+
+impl ModelSignals {
+    fn add_usage(&mut self, usage: Option<Usage>, cost: Cost) {
+        if let Some(usage) = usage {
+            *self.usage.get_or_insert_default() += usage;
+        }
+        self.cost += cost;
+    }
+
+    /// Adds what one event was billed, and gives its cost.
+    pub(super) fn bill(&mut self, prices: &PriceList, charge: Charge<'_>) -> Cost {
+        let Charge { model, usage, tier, unaccounted } = charge;
+        let mut cost = prices.cost_at_tier(model, tier, usage.as_ref());
+        self.calls_without_usage += u64::from(usage.is_none());
+        if usage.is_some() && cost.exact().is_none() {
+            self.unpriced = true;
+            self.unpriced_tiers.extend(tier.map(str::to_owned));
+        }
+        if let Some(what) = unaccounted {
+            self.unaccounted.insert(what.to_owned());
+            cost += Cost::UNKNOWN;
+        }
+        self.add_usage(usage, cost);
+        cost
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        self.calls += other.calls;
+        self.calls_without_usage += other.calls_without_usage;
+        self.add_usage(other.usage, other.cost);
+        self.unpriced |= other.unpriced;
+        self.latencies.merge(&other.latencies);
+        self.failures += other.failures;
+        self.unpriced_tiers.extend(other.unpriced_tiers);
+        self.unaccounted.extend(other.unaccounted);
+        self.calls_by_second.merge(other.calls_by_second);
+        for (kind, failures) in other.failures_by_second {
+            self.failures_by_second.entry(kind).or_default().merge(failures);
+        }
+    }
+}
