@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use reservo::signals::Rate;
 use serde::Serialize;
 
-use super::{Outage, Report};
+use super::{Outage, Report, Service};
 use crate::words::{self, count, number};
 
 /// How many outages get a finding each.
@@ -30,8 +30,13 @@ pub struct Finding {
 impl Report<'_> {
     pub fn findings(&self) -> Vec<Finding> {
         let outages = self.outages.iter().take(OUTAGES_TOLD).map(outage);
-        let others =
-            [self.more_outages(), self.failed_runs(), self.tasks_not_done(), self.failing_tool()];
+        let others = [
+            self.more_outages(),
+            self.failed_runs(),
+            self.tasks_not_done(),
+            self.failing_model(),
+            self.failing_tool(),
+        ];
         let mut findings: Vec<_> = outages.chain(others.into_iter().flatten()).collect();
         findings.sort_by_key(|finding| Reverse(finding.weight));
         findings
@@ -43,11 +48,7 @@ impl Report<'_> {
         Some(Finding {
             headline: count(rest.len() as u64, "smaller outage"),
             when: None,
-            detail: format!(
-                "the last of {}, until {}",
-                words::name(latest.tool),
-                words::moment(latest.to)
-            ),
+            detail: format!("the last of {}, until {}", latest.service, words::moment(latest.to)),
             serious: true,
             weight: rest[0].errors.saturating_mul(OUTAGE_WEIGHT),
         })
@@ -86,9 +87,23 @@ impl Report<'_> {
         })
     }
 
+    /// The failed requests, unless an outage of a model has told of them.
+    fn failing_model(&self) -> Option<Finding> {
+        let is_told = self.outages.iter().any(|it| matches!(it.service, Service::Model(_)));
+        let failures = self.model_failures.filter(|&failures| failures > 0 && !is_told)?;
+        let by_model = self.models.iter().filter_map(|it| Some((it.id, it.failures?)));
+        Some(Finding {
+            headline: format!("{} got no turn", count(failures, "model request")),
+            when: None,
+            detail: words::breakdown(by_model.filter(|&(_, failures)| failures > 0), 2),
+            serious: true,
+            weight: failures,
+        })
+    }
+
     /// The tool with most errors, unless an outage has already put a tool first.
     fn failing_tool(&self) -> Option<Finding> {
-        let tool = self.tools.first().filter(|_| self.outages.is_empty())?;
+        let tool = self.tools.first().filter(|tool| !tool.was_down)?;
         let errors = tool.errors.filter(|errors| errors.count > 0)?;
         let (errors, calls) = (number(errors.count), count(tool.calls, "call"));
         Some(Finding {
@@ -105,7 +120,7 @@ fn outage(outage: &Outage<'_>) -> Finding {
     let what = if outage.confirmed { "Outage of" } else { "Burst of errors in" };
     let lasted = words::duration(outage.seconds().max(1) * 1000);
     Finding {
-        headline: format!("{what} {}", words::name(outage.tool)),
+        headline: format!("{what} {}", outage.service),
         when: Some(words::period(outage.from, outage.to)),
         detail: format!("{} failed in {lasted}", count(outage.errors, "call")),
         serious: true,

@@ -4,6 +4,7 @@
 //! file, so a report can be made of any runs that were folded together.
 
 mod coverage;
+mod cusum;
 mod findings;
 mod notes;
 mod outage;
@@ -13,7 +14,8 @@ mod timeline;
 mod trace;
 
 pub use coverage::Coverage;
-pub use outage::Outage;
+pub use notes::cost_gaps;
+pub use outage::{Outage, Service};
 pub use report::{Model, Percentiles, Report, Retries, Tool};
 pub use runs::{Reason, Run};
 pub use timeline::Bucket;

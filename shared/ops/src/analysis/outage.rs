@@ -1,35 +1,49 @@
-//! Telling an outage from the errors that a tool has all the time.
-//!
-//! Going through time, each error adds one to a score and each call takes a fraction away, so the
-//! score climbs only while more than that fraction of the calls fail. A climb that chance would
-//! hardly explain is an outage. Time counts only through traffic, so the rule is the same for a
-//! run a day and for a hundred a second.
+//! When a tool or a model was down.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
 
 use reservo::clock::Timestamp;
-use reservo::signals::{Signals, ToolSignals};
+use reservo::log::{ErrorKind, Status};
+use reservo::signals::{Ending, RunSignals, Signals};
 
+use super::cusum::{History, Series};
 use crate::words;
 
-/// The share of its calls that a tool must fail, if it otherwise never does.
-const LEAST_SHARE: f64 = 0.1;
-/// The share that is an outage whatever is usual for the tool.
-const SURE_SHARE: f64 = 1.0 / 3.0;
-/// A stretch that holds this share of a tool's calls is its usual state.
+/// A stretch that holds this share of a service's calls is its usual state.
 const STEADY: f64 = 0.8;
 
-/// A stretch of time in which one tool kept failing.
+/// A stretch of time in which one service kept failing.
 #[derive(Debug, PartialEq)]
 pub struct Outage<'a> {
-    pub tool: &'a str,
+    pub service: Service<'a>,
     /// The second of its first error.
     pub from: Timestamp,
     /// The second of its last.
     pub to: Timestamp,
     pub errors: u64,
-    /// Whether most of those say that the fault was the tool's. If not, they name no kind.
+    /// Whether most of those say that the fault was the service's. If not, they name no kind.
     pub confirmed: bool,
+}
+
+/// What can be down.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Service<'a> {
+    Tool(&'a str),
+    /// By its id, if the input says which it was.
+    Model(Option<&'a str>),
+}
+
+impl fmt::Display for Service<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tool(name) => f.write_str(&words::name(name)),
+            Self::Model(Some(id)) => write!(f, "the model {}", words::name(id)),
+            Self::Model(None) => f.write_str("the model"),
+        }
+    }
 }
 
 impl Outage<'_> {
@@ -38,120 +52,118 @@ impl Outage<'_> {
     }
 }
 
+/// One service's errors, by Unix second.
+#[derive(Default)]
+struct Errors {
+    /// Those whose kind says that the fault was its own.
+    at_fault: Vec<(i64, u64)>,
+    /// Those that name no kind.
+    unexplained: Vec<(i64, u64)>,
+}
+
 /// Every outage, the one with most errors first.
 ///
-/// Errors that name no kind count only if `with_unexplained`. In a transcript they do not: its
-/// runs are sessions of hours, so their starts say nothing of when calls were made.
+/// Errors that name no kind count only if `with_unexplained`. In a transcript they do not: there a
+/// streak of them is a model that keeps trying a wrong command.
 pub fn find(signals: &Signals, with_unexplained: bool) -> Vec<Outage<'_>> {
-    let mut run_starts = None;
     let mut outages = Vec::new();
     for (name, tool) in signals.tools() {
-        let errors = errors_by_second(tool, with_unexplained);
-        // The more calls there are, the longer the streaks of bad luck among them.
-        let least_score = (0.75 * (tool.calls as f64).ln()).max(1.9);
-        if (errors.iter().map(|&(_, count)| count).sum::<u64>() as f64) < least_score {
-            continue;
+        let mut errors = Errors::default();
+        errors.at_fault.extend(tool.outage_errors_by_second.clone());
+        if with_unexplained {
+            errors.unexplained.extend(tool.unexplained_errors_by_second.clone());
         }
-        let run_starts = run_starts.get_or_insert_with(|| sorted_starts(signals));
-        let calls_per_run = tool.calls as f64 / signals.run_count() as f64;
-        let history = History { errors: &errors, run_starts, calls_per_run };
-        // First the plain outages, to learn how often the tool fails outside them.
-        let usual = history.share_outside(&history.climbs(SURE_SHARE, least_score));
-        for climb in history.climbs((LEAST_SHARE + 3.0 * usual).min(SURE_SHARE), least_score) {
-            let by_fault = tool.outage_errors_by_second.range(climb.from..=climb.to);
-            let confirmed = 2 * by_fault.map(|(_, count)| count).sum::<u64>() > climb.errors;
-            // Errors of no kind that never let up may be the tool's ordinary refusals.
-            let is_steady = history.calls(climb.from, climb.to + 1) > STEADY * tool.calls as f64;
-            if confirmed || !is_steady {
-                let [from, to] = [climb.from, climb.to].map(words::at_second);
-                outages.push(Outage { tool: name, from, to, errors: climb.errors, confirmed });
-            }
+        if let Some(all) = errors.all() {
+            let calls = Series::from_iter(tool.results_by_second.counts());
+            outages.extend(
+                errors.outages(Service::Tool(name), &History { errors: &all, calls: &[&calls] }),
+            );
         }
+    }
+
+    let models = signals.models();
+    let every_call = LazyCell::new(|| {
+        Series::from_iter(models.values().flat_map(|it| it.calls_by_second.counts()))
+    });
+    for (id, errors) in model_errors(signals, with_unexplained) {
+        let Some(all) = errors.all() else { continue };
+        // A request may name an alias, and its reply the exact id. So a model that never answered
+        // under this id is judged among the calls to all models.
+        let model = id.map(|id| &models[id]).filter(|model| model.calls > 0);
+        let own = model.map(|model| Series::from_iter(model.calls_by_second.counts()));
+        let calls = [own.as_ref().unwrap_or_else(|| &every_call), &all];
+        outages
+            .extend(errors.outages(Service::Model(id), &History { errors: &all, calls: &calls }));
     }
     outages.sort_by_key(|outage| (Reverse(outage.errors), outage.from));
     outages
 }
 
-fn errors_by_second(tool: &ToolSignals, with_unexplained: bool) -> Vec<(i64, u64)> {
-    let mut errors = tool.outage_errors_by_second.clone();
-    for (&second, count) in tool.unexplained_errors_by_second.iter().filter(|_| with_unexplained) {
-        *errors.entry(second).or_default() += count;
-    }
-    errors.into_iter().collect()
-}
-
-fn sorted_starts(signals: &Signals) -> Vec<i64> {
-    let starts = signals.runs().filter_map(|(_, run)| run.started_at);
-    let mut seconds: Vec<_> = starts.map(Timestamp::as_second).collect();
-    seconds.sort_unstable();
-    seconds
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-struct Climb {
-    from: i64,
-    to: i64,
-    errors: u64,
-    score: f64,
-}
-
-/// One tool's errors, and the traffic around them.
-struct History<'a> {
-    errors: &'a [(i64, u64)],
-    run_starts: &'a [i64],
-    calls_per_run: f64,
-}
-
-impl History<'_> {
-    /// The fold does not keep the time of every call, so each run stands for its share of them.
-    fn calls(&self, from: i64, until: i64) -> f64 {
-        let runs_before = |second| self.run_starts.partition_point(|&start| start < second);
-        self.calls_per_run * (runs_before(until) - runs_before(from)) as f64
-    }
-
-    /// The share of calls that failed at other times than these.
-    fn share_outside(&self, climbs: &[Climb]) -> f64 {
-        let errors = self.errors.iter().map(|&(_, count)| count).sum::<u64>()
-            - climbs.iter().map(|climb| climb.errors).sum::<u64>();
-        let calls = self.calls(i64::MIN, i64::MAX)
-            - climbs.iter().map(|climb| self.calls(climb.from, climb.to + 1)).sum::<f64>();
-        errors as f64 / calls.max(1.0)
-    }
-
-    /// Each stretch from where the score left zero to its peak, if that is `least_score` or more.
-    fn climbs(&self, share: f64, least_score: f64) -> Vec<Climb> {
-        let penalty = |from, until| share * self.calls(from, until);
-        let mut peaks: Vec<Climb> = Vec::new();
-        let mut current: Option<Climb> = None;
-        for &(second, count) in self.errors {
-            let since = current.map(|so_far| Climb {
-                score: so_far.score - penalty(so_far.to + 1, second),
-                ..so_far
-            });
-            // A fall as large as an outage's rise is a recovery, however high the peak was.
-            let floor = peaks.last().map_or(0.0, |peak| (peak.score - least_score).max(0.0));
-            let mut climb = since.filter(|so_far| so_far.score > floor).unwrap_or_else(|| {
-                peaks.pop_if(|peak| peak.score < least_score);
-                peaks.push(Climb::default());
-                Climb { from: second, ..Climb::default() }
-            });
-            climb.to = second;
-            climb.errors += count;
-            climb.score += count as f64 - penalty(second, second + 1);
-            if let Some(peak) = peaks.last_mut().filter(|peak| climb.score > peak.score) {
-                *peak = climb;
+fn model_errors(signals: &Signals, with_unexplained: bool) -> BTreeMap<Option<&str>, Errors> {
+    let mut by_model = BTreeMap::<_, Errors>::new();
+    for (id, model) in signals.models() {
+        for (&kind, failures) in &model.failures_by_second {
+            let errors = by_model.entry(Some(id.as_str())).or_default();
+            if kind.is_outage() {
+                errors.at_fault.extend(failures.counts());
+            } else if kind == ErrorKind::Other && with_unexplained {
+                errors.unexplained.extend(failures.counts());
             }
-            current = Some(climb);
         }
-        peaks.pop_if(|peak| peak.score < least_score);
-        peaks
+    }
+    if signals.model_retries() > 0 {
+        let only_model = signals.models().keys().next().filter(|_| signals.models().len() == 1);
+        let seconds = signals.runs().filter_map(|(_, run)| unlogged_model_failure(run));
+        let errors = by_model.entry(only_model.map(String::as_str)).or_default();
+        errors.at_fault.extend(seconds.map(|second| (second, 1)));
+    }
+    by_model
+}
+
+/// The second in which a run gave up on its model, in a log that has no `model_failed`. Only
+/// retries tell that from a turn that made no sense.
+pub fn unlogged_model_failure(run: &RunSignals) -> Option<i64> {
+    let retried_at = run.model_retried_at?.as_second();
+    let gave_up = run.model_failures == 0 && run.ending() == Ending::Failed(&Status::ModelError);
+    gave_up.then(|| retried_at.max(last_second(run).unwrap_or(retried_at)))
+}
+
+/// The second in which a run ended, if it says how long it took.
+pub fn last_second(run: &RunSignals) -> Option<i64> {
+    let end = run.started_at?.as_millisecond().saturating_add_unsigned(run.latency_ms?);
+    Some(end.div_euclid(1000))
+}
+
+impl Errors {
+    /// Both sorts together, if there are any.
+    fn all(&self) -> Option<Series> {
+        let all: Series = self.at_fault.iter().chain(&self.unexplained).copied().collect();
+        (all.total() > 0).then_some(all)
+    }
+
+    fn outages<'a>(self, service: Service<'a>, history: &History<'_>) -> Vec<Outage<'a>> {
+        let at_fault = Series::from_iter(self.at_fault);
+        let outages = history.spells().into_iter().filter_map(|spell| {
+            let confirmed = 2 * at_fault.sum(spell.from, spell.to) > spell.errors;
+            // Errors of no kind that never let up may be ordinary refusals.
+            let is_steady = history.calls(spell.from, spell.to) > STEADY * history.all_calls();
+            let [from, to] = [spell.from, spell.to].map(words::at_second);
+            (confirmed || !is_steady).then_some(Outage {
+                service,
+                from,
+                to,
+                errors: spell.errors,
+                confirmed,
+            })
+        });
+        outages.collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use reservo::cost::PriceList;
-    use reservo::log::{ErrorKind, Event, RunStarted, ToolResult};
+    use reservo::log::{Event, RunStarted, ToolResult};
 
     use super::*;
 
@@ -191,7 +203,7 @@ mod tests {
     #[test]
     fn stray_errors_are_no_outage_and_do_not_stretch_one() {
         let mut rng = fastrand::Rng::with_seed(1);
-        for percent in [1, 5, 10, 15] {
+        for percent in [1, 5, 10, 15, 20, 25] {
             assert_eq!(outages(20_000, 1, |_| fails_if(rng.u8(..100) < percent)), []);
         }
         let found = outages(600, 1, |run| fails_if(run % 20 == 10 || (100..200).contains(&run)));

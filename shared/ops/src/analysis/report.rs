@@ -9,7 +9,7 @@ use reservo::outcome::{Tally, Trials};
 use reservo::signals::{Latencies, ModelSignals, Rate, Signals, ToolSignals};
 
 use super::runs::{Rankings, Runs};
-use super::{Coverage, Outage, Reason, Run, outage};
+use super::{Coverage, Outage, Reason, Run, Service, outage};
 
 /// What every format shows. Making it goes over the runs a fixed number of times, and copies none.
 pub struct Report<'a> {
@@ -29,6 +29,8 @@ pub struct Report<'a> {
     pub tools: Vec<Tool<'a>>,
     pub model_calls: u64,
     pub model_calls_without_usage: u64,
+    /// The requests that got no turn.
+    pub model_failures: Option<u64>,
     pub model_retries: Option<Retries>,
     /// The costliest first.
     pub models: Vec<Model<'a>>,
@@ -60,6 +62,8 @@ pub struct Tool<'a> {
 pub struct Model<'a> {
     pub id: &'a str,
     pub calls: u64,
+    pub failures: Option<u64>,
+    pub was_down: bool,
     pub usage: Option<Usage>,
     pub cost: Option<Cost>,
     pub latency: Option<Percentiles>,
@@ -100,7 +104,11 @@ impl<'a> Report<'a> {
         let mut tools: Vec<_> =
             tools.map(|(name, tool)| Tool::new(name, tool, coverage, &outages)).collect();
         tools.sort_by_key(|it| Reverse((it.was_down, it.errors.map(|it| it.count), it.calls)));
-        let mut models: Vec<_> = signals.models().iter().map(Model::new).collect();
+        let mut models: Vec<_> = signals
+            .models()
+            .iter()
+            .map(|(id, model)| Model::new(id, model, coverage, &outages))
+            .collect();
         models.sort_by_key(|it| Reverse((it.cost.unwrap_or_default().at_least(), it.calls)));
 
         let mut tool_errors_by_kind = BTreeMap::new();
@@ -128,6 +136,7 @@ impl<'a> Report<'a> {
             tools,
             model_calls: signals.model_calls(),
             model_calls_without_usage: uncounted.sum(),
+            model_failures: coverage.model_failures(signals.model_failures()),
             model_retries: logs_retries.then_some(retries),
             models,
             unpriced_models: unpriced.map(|(id, _)| id.as_str()).collect(),
@@ -170,7 +179,7 @@ impl<'a> Tool<'a> {
             retries: logs_retries
                 .then_some(Retries { count: tool.retries, wait_ms: tool.retry_wait_ms }),
             breaker_changes: logs_changes.then_some(&tool.breaker_changes),
-            was_down: outages.iter().any(|outage| outage.tool == name),
+            was_down: outages.iter().any(|outage| outage.service == Service::Tool(name)),
         }
     }
 
@@ -182,10 +191,12 @@ impl<'a> Tool<'a> {
 }
 
 impl<'a> Model<'a> {
-    fn new((id, model): (&'a String, &ModelSignals)) -> Self {
+    fn new(id: &'a str, model: &ModelSignals, coverage: &Coverage, outages: &[Outage]) -> Self {
         Self {
             id,
             calls: model.calls,
+            failures: coverage.model_failures(model.failures),
+            was_down: outages.iter().any(|outage| outage.service == Service::Model(Some(id))),
             usage: model.usage,
             cost: known(model.cost),
             latency: percentiles(&model.latencies),

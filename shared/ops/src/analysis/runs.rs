@@ -9,8 +9,9 @@ use reservo::log::Status;
 use reservo::outcome::{Outcome, Verdict};
 use reservo::signals::{Ending, Rate, RunSignals, Signals};
 
+use super::outage::{last_second, unlogged_model_failure};
 use super::report::known;
-use super::{Coverage, Outage};
+use super::{Coverage, Outage, Service};
 
 /// A run and its id.
 type Named<'a> = (&'a str, &'a RunSignals);
@@ -37,7 +38,7 @@ pub struct Runs<'a> {
 
 #[derive(Default)]
 pub(super) struct Rankings<'a> {
-    in_outage: Top<'a, (u64, u64)>,
+    in_outage: Top<'a, (bool, u64, u64)>,
     failed: Top<'a, Option<Timestamp>>,
     not_succeeded: Top<'a, Option<Timestamp>>,
     most_tool_errors: Top<'a, (u64, u64)>,
@@ -136,13 +137,24 @@ impl<'a> Runs<'a> {
 }
 
 impl<'a> Rankings<'a> {
-    /// Names the runs that suffered most among those that started during `outage`.
+    /// Names the runs that suffered most among those that were going during `outage`.
+    /// Those that started in it come first, as their errors are the likeliest to be its own.
     pub fn offer_victims(&mut self, signals: &'a Signals, outage: &Outage<'_>) {
-        let during = outage.from.as_second()..=outage.to.as_second();
+        let (from, to) = (outage.from.as_second(), outage.to.as_second());
         for named @ (_, run) in signals.runs() {
-            let errors = if outage.confirmed { run.outage_errors } else { run.tool_errors };
-            if errors > 0 && run.started_at.is_some_and(|at| during.contains(&at.as_second())) {
-                self.in_outage.offer((errors, run.latency_ms.unwrap_or(0)), named);
+            let errors = match outage.service {
+                Service::Tool(_) if outage.confirmed => run.outage_errors,
+                Service::Tool(_) => run.tool_errors,
+                Service::Model(_) => {
+                    u64::from(run.model_failures) + u64::from(unlogged_model_failure(run).is_some())
+                }
+            };
+            if errors > 0
+                && let Some(start) = run.started_at.map(Timestamp::as_second)
+                && start <= to
+                && last_second(run).unwrap_or(start) >= from
+            {
+                self.in_outage.offer((start >= from, errors, run.latency_ms.unwrap_or(0)), named);
             }
         }
     }

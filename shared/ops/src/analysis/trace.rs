@@ -7,6 +7,7 @@ use reservo::cost::{Bill, Cost, Money, PriceList, ResultShare, Usage};
 use reservo::log::{EventKind, LoggedCall, Trail};
 use reservo::signals::{RunSignals, Signals};
 
+use super::cost_gaps;
 use super::report::known;
 
 pub struct Trace<'a> {
@@ -22,7 +23,8 @@ pub struct Trace<'a> {
     /// The name of the prices behind every cost.
     pub prices: &'a str,
     pub usage: Option<Usage>,
-    pub unpriced_models: Vec<String>,
+    /// Exact, or "at least".
+    pub cost: Option<Cost>,
     /// The tool whose results cost most to read.
     pub costliest_tool: Option<(String, Cost)>,
     pub time: Time,
@@ -58,7 +60,6 @@ impl<'a> Trace<'a> {
         let run = signals.run(&trail.run_id).cloned().unwrap_or_default();
         let results = Bill::of_run(&trail.events, prices).results;
         let failing = signals.tools().iter().filter(|(_, tool)| tool.errors > 0);
-        let unpriced = signals.models().iter().filter(|(_, model)| model.unpriced);
         let tool_retries = signals.tools().values().map(|tool| tool.retries);
         let repeated = (run.starts > 1).then(|| {
             format!("This id started {} times, so these are the steps of several runs.", run.starts)
@@ -73,10 +74,10 @@ impl<'a> Trace<'a> {
             retries: signals.model_retries() + tool_retries.sum::<u64>(),
             prices: prices.name(),
             usage: signals.usage(),
-            unpriced_models: unpriced.map(|(id, _)| id.clone()).collect(),
+            cost: known(signals.cost()),
             costliest_tool: costliest_tool(&results),
             time: Time::of(trail, run.latency_ms),
-            notes: repeated.into_iter().collect(),
+            notes: repeated.into_iter().chain(cost_gaps(&signals)).collect(),
             run,
         }
     }
@@ -89,10 +90,19 @@ fn entries<'a>(
     results: &[ResultShare],
 ) -> Vec<Entry<'a>> {
     let (mut steps, mut results) = (Steps::default(), results.iter());
+    let billed =
+        |model, usage: Option<Usage>, tier: &Option<String>, unaccounted: &Option<String>| {
+            let cost = prices.cost_at_tier(model, tier.as_deref(), usage.as_ref());
+            if unaccounted.is_some() { cost + Cost::UNKNOWN } else { cost }
+        };
     let entries = trail.events.iter().map(|event| {
         let (cost, reads) = match &event.kind {
-            EventKind::ModelCall(it) => (prices.cost(&it.model, it.usage.as_ref()), None),
-            EventKind::ExtraUsage(it) => (prices.cost(&it.model, Some(&it.usage)), None),
+            EventKind::ModelCall(it) => {
+                (billed(&it.model, it.usage, &it.tier, &it.unaccounted), None)
+            }
+            EventKind::ExtraUsage(it) => {
+                (billed(&it.model, Some(it.usage), &it.tier, &it.unaccounted), None)
+            }
             EventKind::ToolResult(_) => match results.next() {
                 Some(&ResultShare {
                     tokens: Some(tokens @ 1..), reads: reads @ 1.., cost, ..
@@ -129,6 +139,7 @@ impl Time {
         for event in &trail.events {
             let (sum, ms): (&mut Option<u64>, _) = match &event.kind {
                 EventKind::ModelCall(call) => (&mut in_model, call.latency_ms),
+                EventKind::ModelFailed(failed) => (&mut in_model, failed.latency_ms),
                 EventKind::ToolResult(result) => (&mut in_tools, result.latency_ms),
                 EventKind::Retry(retry) => (&mut waiting_to_retry, Some(retry.wait_ms)),
                 _ => continue,

@@ -13,6 +13,7 @@ use reservo::signals::Signals;
 use serde_json::{Value, json};
 
 use super::values::Format;
+use crate::analysis::Coverage;
 use crate::input::{Folded, Input, Options};
 use crate::{prices, terminal, text};
 
@@ -23,6 +24,8 @@ No data, or a figure that is not known, never passes.
 Examples:
   reservo gate new.jsonl --min-runs 200 --min-success-rate 85% --max-p95 8s
   reservo gate new.jsonl --baseline main.jsonl";
+
+const IN_BASELINE: &str = "in the baseline: ";
 
 /// Hold runs to limits, or to a baseline, and exit 1 if they fall short
 #[derive(clap::Args)]
@@ -123,9 +126,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let runs = read(&args.paths, &args.input, &prices)?;
     let baseline = args.against.read(&args.input, &prices).context("the baseline")?;
 
-    let mut gate = args.limits.gate();
+    let mut gate = with_doubts(args.limits.gate(), &runs, "");
     if let Some(baseline) = &baseline {
-        gate = args.against.add_to(gate, &baseline.signals);
+        gate = with_doubts(args.against.add_to(gate, &baseline.signals), baseline, IN_BASELINE);
     }
     let decision = gate.check(&runs.signals);
 
@@ -138,13 +141,29 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn read(paths: &[PathBuf], options: &Options, prices: &Arc<PriceList>) -> anyhow::Result<Folded> {
     let folded = Input::open(paths, options)?.fold(prices.clone())?;
-    folded.notes.iter().for_each(|note| terminal::eprint("note", note));
+    Coverage::of(&folded).notes().for_each(|note| terminal::eprint("note", note));
     // Runs that share an id are counted as one, so one's success could hide another's failure.
     let shared = folded.signals.runs().filter(|(_, run)| run.starts > 1).map(|(id, _)| id).min();
     if let Some(id) = shared {
         anyhow::bail!("several runs have the id {id:?}, and would count as one: give each its own");
     }
     Ok(folded)
+}
+
+/// Keeps `gate` from passing on any figure that a gap in one side could change.
+fn with_doubts<'a>(mut gate: Gate<'a>, side: &Folded, prefix: &str) -> Gate<'a> {
+    for (doubt, reason) in Coverage::of(side).doubts() {
+        gate = gate.doubt(doubt, format!("{prefix}{}", text::escape_controls(reason)));
+    }
+    gate
+}
+
+/// The lines and files of both sides that were not read. A decision is often kept without stderr.
+fn warnings(runs: &Folded, baseline: Option<&Folded>) -> Vec<String> {
+    let of_baseline = baseline.into_iter().flat_map(|baseline| &baseline.warnings);
+    let all =
+        runs.warnings.iter().cloned().chain(of_baseline.map(|it| format!("{IN_BASELINE}{it}")));
+    all.map(|warning| text::escape_controls(&warning)).collect()
 }
 
 impl Limits {
@@ -206,8 +225,10 @@ fn as_text(decision: &Decision, runs: &Folded, baseline: Option<&Folded>) -> Str
         skipped => format!("{} (damaged lines skipped: {skipped})", folded.signals.run_count()),
     };
     let against = baseline.map(|baseline| format!(", and in the baseline {}", size(baseline)));
+    let warnings: String =
+        warnings(runs, baseline).iter().map(|it| format!("Warning: {it}\n")).collect();
     format!(
-        "Runs: {}{}\nPrices: {}\n\n{decision}\n",
+        "Runs: {}{}\nPrices: {}\n{warnings}\n{decision}\n",
         size(runs),
         against.unwrap_or_default(),
         text::escape_controls(runs.signals.prices().name())
@@ -231,6 +252,7 @@ fn as_json(decision: &Decision, runs: &Folded, baseline: Option<&Folded>) -> Val
         "runs": runs.signals.run_count(),
         "baseline_runs": baseline.map(|baseline| baseline.signals.run_count()),
         "skipped_lines": runs.skipped_lines + baseline.map_or(0, |baseline| baseline.skipped_lines),
+        "warnings": warnings(runs, baseline),
         "prices": runs.signals.prices().name(),
         "rules": decision.rulings.iter().map(rule).collect::<Value>(),
         "not_compared": decision.not_compared.iter().map(values::name_of).collect::<Value>(),

@@ -44,7 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let folded = input.fold(prices.into())?;
     let trail = pick(&input, &folded.signals, id.as_deref())?;
     let mut trace = Trace::new(&trail, folded.signals.prices());
-    trace.notes.extend(Coverage::of(&folded).notes);
+    trace.notes.extend(Coverage::of(&folded).notes());
     terminal::print(text::render(&trace, if args.full { usize::MAX } else { CONTENT_LIMIT }))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use opentelemetry_proto::tonic::collector::trace::v1::{
-    ExportTraceServiceRequest, ExportTraceServiceResponse,
+    ExportTracePartialSuccess, ExportTraceServiceRequest, ExportTraceServiceResponse,
 };
 use opentelemetry_proto::tonic::common::v1::InstrumentationScope;
 use opentelemetry_proto::tonic::resource::v1::Resource;
@@ -17,6 +17,7 @@ use reservo::agent::Context;
 use reservo::clock::{Clock, SystemClock, Timestamp};
 use reservo::log::{ErrorKind, REDACTED};
 use reservo::resilience::{Backoff, Failure, Jitter, RetryPolicy, parse_retry_after};
+use serde_json::Value;
 use ureq::http::{HeaderValue, Response};
 
 use super::attributes::Attributes;
@@ -147,9 +148,14 @@ impl Backend {
 
     /// Even a 200 may have dropped spans. A backend that dropped none need not send a body.
     fn receipt(&self, response: &Response<Vec<u8>>) -> Receipt {
-        let decoded = ExportTraceServiceResponse::decode(response.body().as_slice());
-        let partial =
-            decoded.ok().and_then(|response| response.partial_success).unwrap_or_default();
+        let body = response.body().as_slice();
+        let partial = match serde_json::from_slice(body) {
+            Ok(json) => Some(partial_success(&json)),
+            Err(_) => {
+                ExportTraceServiceResponse::decode(body).ok().and_then(|it| it.partial_success)
+            }
+        };
+        let partial = partial.unwrap_or_default();
         let rejected = u64::try_from(partial.rejected_spans).unwrap_or(0);
         Receipt { rejected, reason: self.quote(&partial.error_message) }
     }
@@ -166,6 +172,22 @@ impl Backend {
     fn quote(&self, text: &str) -> String {
         let hide = |text: String, secret: &String| text.replace(secret, REDACTED);
         excerpt(&self.secrets.iter().fold(text.to_owned(), hide))
+    }
+}
+
+/// Some backends answer in protobuf's JSON form, where a field has either of two names, and a
+/// 64-bit count is a number or a string.
+fn partial_success(response: &Value) -> ExportTracePartialSuccess {
+    let field = |json: &Value, names: [&str; 2]| {
+        names.into_iter().find_map(|name| json.get(name)).cloned().unwrap_or_default()
+    };
+    let partial = field(response, ["partialSuccess", "partial_success"]);
+    let rejected = field(&partial, ["rejectedSpans", "rejected_spans"]);
+    let rejected = rejected.as_f64().or_else(|| rejected.as_str()?.parse().ok());
+    let message = field(&partial, ["errorMessage", "error_message"]);
+    ExportTracePartialSuccess {
+        rejected_spans: rejected.unwrap_or(0.0) as i64,
+        error_message: message.as_str().unwrap_or_default().to_owned(),
     }
 }
 

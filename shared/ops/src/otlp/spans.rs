@@ -5,7 +5,8 @@ use opentelemetry_proto::tonic::trace::v1::status::StatusCode;
 use opentelemetry_proto::tonic::trace::v1::{Span, Status as SpanStatus};
 use reservo::clock::Timestamp;
 use reservo::log::{
-    Content, ErrorKind, Event, EventKind, ExtraUsage, LoggedCall, ModelCall, Status, Trail,
+    Content, ErrorKind, Event, EventKind, ExtraUsage, LoggedCall, ModelCall, ModelFailed, Status,
+    Trail,
 };
 use reservo::signals::Judgement;
 use serde_json::json;
@@ -41,6 +42,7 @@ impl Translation {
 
         let model_steps = trail.events.iter().filter_map(|event| match &event.kind {
             EventKind::ModelCall(call) => Some(self.chat(call, nanos(event.ts?))),
+            EventKind::ModelFailed(failed) => Some(self.failed_chat(failed, nanos(event.ts?))),
             EventKind::ExtraUsage(extra) => Some(self.extra_usage(extra, nanos(event.ts?))),
             _ => None,
         });
@@ -121,6 +123,17 @@ impl Translation {
         let start = end.saturating_sub(call.latency_ms.map_or(0, from_millis));
         let name = format!("chat {}", call.model);
         Step { name, kind: SpanKind::Client, start, end, attributes, error: None }
+    }
+
+    /// A request that got no turn has no response, and no tokens.
+    fn failed_chat(&self, failed: &ModelFailed, end: u64) -> Step {
+        let attributes = Attributes::default()
+            .text("gen_ai.provider.name", self.provider(&failed.model))
+            .text("gen_ai.request.model", &failed.model)
+            .text("gen_ai.operation.name", "chat");
+        let start = end.saturating_sub(failed.latency_ms.map_or(0, from_millis));
+        let (name, error) = (format!("chat {}", failed.model), Some(failed.error_kind.to_string()));
+        Step { name, kind: SpanKind::Client, start, end, attributes, error }
     }
 
     /// Billed, but no model call: it has tokens, and no operation.

@@ -3,6 +3,8 @@
 mod browser;
 mod desk;
 mod logs;
+mod notes;
+mod outages;
 mod page;
 mod prices;
 mod report;

@@ -11,6 +11,7 @@ use reservo::log::{Event, EventKind, Sink};
 use reservo::outcome::Verdict;
 use reservo::rooms::{Booking, StoreError};
 
+use crate::analysis::cost_gaps;
 use crate::terminal;
 use crate::text::escape_controls;
 
@@ -107,7 +108,11 @@ impl Summary<'_> {
         let tools = signals.tool_failure_rate();
         let retries = self.observed.events.iter();
         let retries = retries.filter(|event| matches!(event.kind, EventKind::Retry(_))).count();
-        let (models, failed) = (signals.model_calls(), tools.count);
+        let models = match signals.model_failures() {
+            0 => signals.model_calls().to_string(),
+            failed => format!("{} (and {failed} failed)", signals.model_calls()),
+        };
+        let failed = tools.count;
         format!("model {models}, tools {} ({failed} failed), retries {retries}", tools.total)
     }
 
@@ -116,7 +121,10 @@ impl Summary<'_> {
         let Some(usage) = signals.usage() else {
             return "unknown".to_owned();
         };
-        let is_partial = signals.models().values().any(|model| model.calls_without_usage > 0);
+        let is_partial = signals
+            .models()
+            .values()
+            .any(|model| model.calls_without_usage > 0 || !model.unaccounted.is_empty());
         let floor = if is_partial { "at least " } else { "" };
         let mut tokens = format!("{floor}{} in, {} out", usage.input, usage.output);
         for (count, kind) in [(usage.cache_read, "from"), (usage.cache_write(), "into")] {
@@ -164,6 +172,9 @@ impl fmt::Display for Summary<'_> {
             ("time", format!("{:.2} s", self.observed.latency.as_secs_f64())),
             ("run", self.run()),
         ];
-        rows.iter().try_for_each(|(name, value)| writeln!(f, "{name:<9}{}", escape_controls(value)))
+        let notes = cost_gaps(&self.observed.signals).into_iter().map(|note| ("note", note));
+        rows.into_iter()
+            .chain(notes)
+            .try_for_each(|(name, value)| writeln!(f, "{name:<9}{}", escape_controls(&value)))
     }
 }

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use reservo::cost::{Cost, Usage};
 use serde_json::{Value, json};
 
-use crate::analysis::{Model, Outage, Percentiles, Reason, Report, Run, Tool};
+use crate::analysis::{Model, Outage, Percentiles, Reason, Report, Run, Service, Tool};
 use crate::text;
 use crate::words;
 
@@ -78,6 +78,7 @@ fn rates_and_costs(report: &Report<'_>) -> Value {
         "prices": report.prices,
         "tokens_estimated": report.usage.map(|usage| usage.estimated),
         "model_calls_without_usage": report.model_calls_without_usage,
+        "model_failures": report.model_failures,
         "model_retries": report.model_retries.map(|retries| retries.count),
         "model_retry_wait_ms": report.model_retries.map(|retries| retries.wait_ms),
         "models": models,
@@ -86,6 +87,8 @@ fn rates_and_costs(report: &Report<'_>) -> Value {
 
 fn where_to_look(report: &Report<'_>) -> Value {
     let period = report.runs.period;
+    let (of_tools, of_models): (Vec<_>, Vec<_>) =
+        report.outages.iter().partition(|it| matches!(it.service, Service::Tool(_)));
     let worst_runs = report.worst_runs.iter();
     let worst_runs =
         worst_runs.map(|(reason, runs)| (key(*reason), Value::from_iter(runs.iter().map(run))));
@@ -102,7 +105,8 @@ fn where_to_look(report: &Report<'_>) -> Value {
     json!({
         "first_run_at": period.map(|(first, _)| first),
         "last_run_at": period.map(|(_, last)| last),
-        "outages": period.map(|_| Value::from_iter(report.outages.iter().map(outage))),
+        "outages": period.map(|_| Value::from_iter(of_tools.into_iter().map(outage))),
+        "model_outages": period.map(|_| Value::from_iter(of_models.into_iter().map(outage))),
         "worst_runs": object(worst_runs),
         "by_hour": period.map(|_| Value::from_iter(by_hour)),
         "repeated_run_ids": report.runs.repeated_ids,
@@ -130,6 +134,7 @@ fn tool(tool: &Tool<'_>) -> Value {
 fn model(model: &Model<'_>) -> Value {
     json!({
         "calls": model.calls,
+        "failures": model.failures,
         "tokens": model.usage.map(tokens),
         "cost_usd": exact(model.cost),
         "latency_ms": latency(model.latency),
@@ -137,8 +142,12 @@ fn model(model: &Model<'_>) -> Value {
 }
 
 fn outage(outage: &Outage<'_>) -> Value {
-    let Outage { tool, from, to, errors, confirmed } = outage;
-    json!({"tool": tool, "from": from, "to": to, "errors": errors, "confirmed": confirmed})
+    let Outage { service, from, to, errors, confirmed } = outage;
+    let (key, name) = match *service {
+        Service::Tool(name) => ("tool", Some(name)),
+        Service::Model(id) => ("model", id),
+    };
+    json!({key: name, "from": from, "to": to, "errors": errors, "confirmed": confirmed})
 }
 
 fn run(run: &Run<'_>) -> Value {

@@ -84,6 +84,10 @@ pub fn reason_label(reason: Reason) -> &'static str {
 pub fn reason_figure(reason: Reason, run: &Run<'_>) -> Option<String> {
     match reason {
         Reason::Failed => run.status.as_ref().map(words::name),
+        // It met an outage of the model.
+        Reason::InOutage if run.tool_errors.is_none_or(|errors| errors.count == 0) => {
+            run.status.as_ref().map(words::name)
+        }
         Reason::NotSucceeded => run.outcome_code.map(words::name),
         Reason::InOutage | Reason::MostToolErrors => {
             run.tool_errors.map(|it| format!("{} of {}", number(it.count), count(it.total, "call")))

@@ -131,7 +131,7 @@ fn cost(report: &Report<'_>) -> String {
 }
 
 /// The calls, and the models that cost most.
-fn models(Report { models, model_calls, .. }: &Report<'_>) -> Option<String> {
+fn models(Report { models, model_calls, model_failures, .. }: &Report<'_>) -> Option<String> {
     let named = models.iter().map(|model| match model.cost {
         Some(cost) if models.len() > 1 => {
             format!("{} ({})", words::name(model.id), words::cost(cost))
@@ -139,7 +139,9 @@ fn models(Report { models, model_calls, .. }: &Report<'_>) -> Option<String> {
         _ => words::name(model.id),
     });
     let calls = count(*model_calls, "call");
-    (!models.is_empty()).then(|| format!("{calls} to {}", words::list(named, 1)))
+    let failed = model_failures.filter(|&failures| failures > 0);
+    let failed = failed.map(|it| format!("; {} failed", count(it, "request"))).unwrap_or_default();
+    (!models.is_empty()).then(|| format!("{calls} to {}{failed}", words::list(named, 1)))
 }
 
 fn latency(report: &Report<'_>) -> String {

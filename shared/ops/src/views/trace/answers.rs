@@ -1,5 +1,6 @@
 //! The five questions about a run, and whether it did its task.
 
+use reservo::cost::Cost;
 use reservo::log::LoggedCall;
 use reservo::outcome::Outcome;
 use reservo::signals::{Ending, RunSignals};
@@ -48,6 +49,9 @@ fn failures(trace: &Trace<'_>) -> String {
         Ending::Unfinished => failures.push("the run never finished".to_owned()),
         Ending::Completed | Ending::Unrecorded => {}
     }
+    if run.model_failures > 0 {
+        failures.push(format!("{} got no turn", count(run.model_failures.into(), "model request")));
+    }
     if run.tool_errors > 0 {
         let by_tool = words::list(trace.failing_tools.iter().map(words::name), 5);
         let of_all = count(run.tool_calls, "tool call");
@@ -72,12 +76,13 @@ fn failures(trace: &Trace<'_>) -> String {
 }
 
 fn cost(trace: &Trace<'_>) -> String {
-    let Some(usage) = trace.usage else { return "unknown: no tokens are on record".to_owned() };
-    let mut answer = format!("{} for {}", words::cost(trace.run.cost), words::tokens(usage));
-    let unpriced = words::list(trace.unpriced_models.iter().map(words::name), 3);
-    if !unpriced.is_empty() {
-        answer += &format!("; no price for tokens of {unpriced}");
-    }
+    let mut answer = match (trace.cost, trace.usage) {
+        (cost, Some(usage)) => {
+            format!("{} for {}", words::cost(cost.unwrap_or(Cost::UNKNOWN)), words::tokens(usage))
+        }
+        (Some(cost), None) => format!("{}: no request got a turn", words::cost(cost)),
+        (None, None) => "unknown: no tokens are on record".to_owned(),
+    };
     if let Some((tool, cost)) = &trace.costliest_tool {
         let (tool, cost) = (words::name(tool), words::cost(*cost));
         answer += &format!("; the results of {tool} cost most to read, {cost}");

@@ -62,8 +62,14 @@ fn describe(entry: &Entry<'_>) -> Option<Line> {
     Some(match entry.event {
         EventKind::RunStarted(_) => line("start", Tone::Plain, "the question".to_owned()),
         EventKind::ModelCall(call) => line("model", Tone::Plain, model_call(call, entry)),
+        EventKind::ModelFailed(failed) => {
+            let facts =
+                [Some(failed.error_kind.to_string()), failed.latency_ms.map(words::duration)];
+            line("ERROR", Tone::Bad, with_facts(&failed.model, facts))
+        }
         EventKind::ExtraUsage(extra) => {
-            let call = ModelCall::new(&extra.model).usage(extra.usage);
+            let mut call = ModelCall::new(&extra.model).usage(extra.usage);
+            call.tier.clone_from(&extra.tier);
             line("billed", Tone::Plain, model_call(&call, entry))
         }
         EventKind::ToolUse(request) => Line {
@@ -105,6 +111,7 @@ fn model_call(call: &ModelCall, entry: &Entry<'_>) -> String {
     let tokens = call.usage.map(|usage| words::tokens(Usage { estimated: false, ..usage }));
     let facts = [
         tokens,
+        call.tier.as_ref().map(|tier| format!("{} tier", words::name(tier))),
         entry.cost.map(words::cost),
         call.latency_ms.map(words::duration),
         call.stop_reason.clone().filter(|reason| !matches!(&**reason, "tool_use" | "tool_calls")),
@@ -126,7 +133,7 @@ fn tool_result(result: &ToolResult, entry: &Entry<'_>) -> String {
     with_facts(&result.tool, [kind, attempts, result.latency_ms.map(words::duration), cost])
 }
 
-fn with_facts(subject: &str, facts: [Option<String>; 4]) -> String {
+fn with_facts(subject: &str, facts: impl IntoIterator<Item = Option<String>>) -> String {
     let facts: Vec<_> = facts.into_iter().flatten().collect();
     if facts.is_empty() { subject.to_owned() } else { format!("{subject}: {}", facts.join(", ")) }
 }

@@ -30,10 +30,10 @@ pub struct Timeline {
     ticks: Vec<Tick>,
 }
 
-/// When one tool was down.
+/// When one tool or model was down.
 #[derive(Serialize)]
 struct Lane {
-    tool: String,
+    service: String,
     bands: Vec<Band>,
 }
 
@@ -115,9 +115,10 @@ fn lanes(report: &Report<'_>, axis: &Axis) -> Vec<Lane> {
         let period = words::period(outage.from, outage.to);
         let tip = format!("{period}: {} failed", count(outage.errors, "call"));
         let band = Band { left: axis.left(from), width: axis.width(until - from), tip };
-        match lanes.iter_mut().find(|lane| lane.tool == outage.tool) {
+        let service = outage.service.to_string();
+        match lanes.iter_mut().find(|lane| lane.service == service) {
             Some(lane) => lane.bands.push(band),
-            None => lanes.push(Lane { tool: outage.tool.to_owned(), bands: vec![band] }),
+            None => lanes.push(Lane { service, bands: vec![band] }),
         }
     }
     lanes.truncate(MOST_LANES);

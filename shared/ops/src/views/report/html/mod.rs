@@ -89,7 +89,7 @@ fn cards(report: &Report<'_>) -> [Card; 4] {
             figure: report.cost_per_run.map(words::cost),
             detail: match (report.cost, report.usage) {
                 (Some(cost), _) => format!("{} in all", words::cost(cost)),
-                (None, Some(_)) => "the tokens have no price".to_owned(),
+                (None, Some(_)) => "see the notes below".to_owned(),
                 (None, None) => "tokens are not recorded".to_owned(),
             },
         },
@@ -151,11 +151,16 @@ fn tool(tool: &Tool<'_>) -> Row {
 }
 
 fn model(model: &Model<'_>) -> Row {
+    let failures = model.failures.filter(|&failures| failures > 0);
+    let details = [
+        model.usage.map(|usage| format!("Tokens: {}", words::tokens(usage))),
+        failures.map(|failures| format!("{} failed", count(failures, "request"))),
+    ];
     let counts = [number(model.calls), model.cost.map_or(UNKNOWN.to_owned(), words::cost)];
     Row {
         name: model.id.to_owned(),
-        details: Vec::from_iter(model.usage.map(|it| format!("Tokens: {}", words::tokens(it)))),
+        details: details.into_iter().flatten().collect(),
         cells: counts.into_iter().chain(summary::latency_cells(model.latency)).collect(),
-        alarming: false,
+        alarming: model.was_down,
     }
 }
