@@ -10,6 +10,7 @@ mod formats;
 mod json;
 mod options;
 mod scan;
+mod spool;
 
 use std::collections::HashSet;
 use std::path::PathBuf;

@@ -5,7 +5,7 @@ mod backend;
 mod environment;
 mod spans;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::{fmt, mem};
@@ -24,8 +24,8 @@ use self::backend::Receipt;
 use crate::input::Input;
 use crate::terminal;
 
-/// The input is read again for each group of runs with about this many calls, so that a log of
-/// any size needs the memory of one group.
+/// Runs are translated in groups with about this many calls, so that a log of any size needs the
+/// memory of one group.
 const CALLS_IN_A_GROUP: u64 = 100_000;
 
 /// Collectors pass batches on by gRPC, whose usual limit is 4 MiB.
@@ -91,8 +91,10 @@ pub fn export(
         bytes: 0,
         tally: Tally::default(),
     };
-    for group in groups(&runs, CALLS_IN_A_GROUP) {
-        for trail in input.trails(&|id| group.contains(id))? {
+    let groups = groups(&runs, CALLS_IN_A_GROUP);
+    let keep = |event: &_| translation.prepare(event);
+    for trails in input.trails_by_group(&|id| groups.get(id).copied(), &keep)? {
+        for trail in trails? {
             let judgement = signals.run(&trail.run_id).and_then(RunSignals::judgement);
             batcher.add_run(translation.spans(&trail, judgement));
             if batcher.tally.stopped {
@@ -104,17 +106,16 @@ pub fn export(
     Ok(batcher.tally)
 }
 
-fn groups<'a>(runs: &[(&'a str, &RunSignals)], calls_in_each: u64) -> Vec<HashSet<&'a str>> {
-    let (mut groups, mut group, mut calls) = (Vec::new(), HashSet::new(), 0);
-    for (id, run) in runs {
+/// The number of each run's group.
+fn groups<'a>(runs: &[(&'a str, &RunSignals)], calls_in_each: u64) -> HashMap<&'a str, usize> {
+    let (mut groups, mut group, mut calls) = (HashMap::new(), 0, 0);
+    for &(id, run) in runs {
         if calls >= calls_in_each {
-            groups.push(mem::take(&mut group));
-            calls = 0;
+            (group, calls) = (group + 1, 0);
         }
-        group.insert(*id);
+        groups.insert(id, group);
         calls += 1 + run.model_calls + run.tool_calls;
     }
-    groups.push(group);
     groups
 }
 
@@ -183,7 +184,7 @@ mod tests {
         let mut run = RunSignals::default();
         (run.model_calls, run.tool_calls) = (2, 1);
         let runs = ["a", "b", "c", "d", "e"].map(|id| (id, &run));
-        let expected = [HashSet::from(["a", "b"]), ["c", "d"].into(), ["e"].into()];
+        let expected = HashMap::from([("a", 0), ("b", 0), ("c", 1), ("d", 1), ("e", 2)]);
         assert_eq!(groups(&runs, 8), expected);
     }
 }

@@ -35,11 +35,18 @@ struct Step {
 }
 
 impl Translation {
-    /// The run's span, then one for each call in it. An event with no time gives no span.
-    pub fn spans(&self, trail: &Trail, judgement: Option<&Judgement>) -> Vec<Span> {
-        let events = trail.events.iter().map(|event| self.content.filter(event).into_owned());
-        let trail = Trail { run_id: trail.run_id.clone(), events: events.collect() };
+    /// `event` with only the content that may be sent, and its arguments as the text to send.
+    pub fn prepare(&self, event: &Event) -> Event {
+        let mut event = self.content.filter(event).into_owned();
+        if let EventKind::ToolUse(request) = &mut event.kind {
+            request.input = request.input.take().map(|input| input.to_string().into());
+        }
+        event
+    }
 
+    /// The run's span, then one for each call in it, from [prepared](Self::prepare) events. An
+    /// event with no time gives no span.
+    pub fn spans(&self, trail: &Trail, judgement: Option<&Judgement>) -> Vec<Span> {
         let model_steps = trail.events.iter().filter_map(|event| match &event.kind {
             EventKind::ModelCall(call) => Some(self.chat(call, nanos(event.ts?))),
             EventKind::ModelFailed(failed) => Some(self.failed_chat(failed, nanos(event.ts?))),
@@ -49,7 +56,7 @@ impl Translation {
         let mut steps: Vec<_> =
             model_steps.chain(trail.calls().into_iter().filter_map(execute_tool)).collect();
         steps.sort_by_key(|step| (step.start, step.end));
-        let Some(run) = self.invoke_agent(&trail, &steps, judgement) else {
+        let Some(run) = self.invoke_agent(trail, &steps, judgement) else {
             return Vec::new();
         };
 
@@ -181,7 +188,10 @@ fn execute_tool(call: LoggedCall<'_>) -> Option<Step> {
         .text("gen_ai.operation.name", "execute_tool")
         .text("gen_ai.tool.name", tool)
         .text_if("gen_ai.tool.call.id", id)
-        .text_if("gen_ai.tool.call.arguments", request.and_then(|request| request.input.as_ref()))
+        .text_if(
+            "gen_ai.tool.call.arguments",
+            request.and_then(|request| request.input.as_ref()?.as_str()),
+        )
         .text_if("gen_ai.tool.call.result", result.and_then(|result| result.content.as_ref()))
         .count("reservo.attempts", result.and_then(|result| result.attempts).map(u64::from));
     let name = format!("execute_tool {tool}");

@@ -161,6 +161,8 @@ fn damaged_lines_are_counted_or_with_strict_refused() {
     let job = Job::new();
     job.write("torn.jsonl", &(log("claude-sonnet-5", "book") + "{\"v\": 1, \"ev\n"));
     job.run("gate torn.jsonl --min-runs 4").is(0, "damaged lines skipped: 1");
+    let against = job.run("gate log.jsonl --baseline torn.jsonl --compare runs").stdout;
+    assert!(against.contains("Warning: in the baseline: skipped torn.jsonl:"), "{against}");
     job.run("gate torn.jsonl --min-runs 4 --strict").is(2, "torn.jsonl");
 }
 

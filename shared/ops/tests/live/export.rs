@@ -149,3 +149,13 @@ fn a_live_runs_log_can_be_exported() {
     let chat = "chat claude-sonnet-5";
     assert_eq!(names, ["invoke_agent reservo", chat, "execute_tool book_room", chat]);
 }
+
+#[test]
+fn a_request_that_got_no_turn_is_a_failed_span() {
+    let desk = Desk::new();
+    let line = r#"{"v":1,"ts":"2026-12-22T21:00:00Z","run_id":"a","event":"model_failed","model":"m","error_kind":"transient","latency_ms":40}"#;
+    desk.write("RUN_LOG.jsonl", line);
+    let sent = outline(&exported(&desk, ""));
+    assert!(sent.contains("chat m (Client, 0 to 40 ms, Error)"), "{sent}");
+    assert!(sent.ends_with("error.type = 'transient'"), "{sent}");
+}

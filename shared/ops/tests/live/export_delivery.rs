@@ -46,8 +46,21 @@ fn a_batch_that_is_not_accepted_is_named_and_the_rest_are_sent() {
     let partial = ExportTraceServiceResponse { partial_success: Some(partial) }.encode_to_vec();
     let status = Answer::new(400, b"\x08\x03\x12\x06no way")
         .header("content-type", "application/x-protobuf");
+    let in_json = |outer: &str, inner: &str, count: serde_json::Value| {
+        Answer::json(200, &serde_json::json!({outer: {inner: count, "errorMessage": "too old"}}))
+    };
     for (answer, phrases, count) in [
         (Answer::new(200, partial), ["batch 2: 3 of its 4 spans", "too old"], "6 of 9"),
+        (
+            in_json("partialSuccess", "rejectedSpans", "4".into()),
+            ["4 of its 4", "too old"],
+            "5 of 9",
+        ),
+        (
+            in_json("partial_success", "rejected_spans", 1.into()),
+            ["1 of its 4", "too old"],
+            "8 of 9",
+        ),
         (status, ["batch 2: 4 of its 4 spans", "answered 400: no way."], "5 of 9"),
         (Answer::new(413, ""), ["batch 2: 4 of its 4 spans", "Lower --batch-size"], "5 of 9"),
     ] {

@@ -45,16 +45,20 @@ pub(super) fn read<const AS_WRITTEN: bool>(json: &mut Cursor, kind: &mut EventKi
             set_option(&mut run.task_id, task_id);
         }
         EventKind::ModelCall(call) => {
-            let (mut model, mut stop_reason) = (None, None);
+            let (mut model, mut stop_reason, mut tier, mut unaccounted) = (None, None, None, None);
             call.usage = None;
             read_fields! { json,
                 "model" => model = Some(json.name()?),
                 "stop_reason" => stop_reason = nullable!(json, json.name()),
                 "latency_ms" => latency_ms = nullable!(json, json.rounded()),
                 "usage" => call.usage = nullable!(json, usage::<AS_WRITTEN>(json)),
+                "tier" => tier = nullable!(json, json.name()),
+                "unaccounted" => unaccounted = nullable!(json, json.name()),
             }
             set(&mut call.model, model?);
             set_option(&mut call.stop_reason, stop_reason);
+            set_option(&mut call.tier, tier);
+            set_option(&mut call.unaccounted, unaccounted);
             call.latency_ms = latency_ms;
         }
         EventKind::ToolUse(call) => {
