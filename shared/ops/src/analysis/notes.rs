@@ -24,6 +24,11 @@ impl Report<'_> {
         if let (unanswered @ 1.., Some(_)) = (self.tool_calls_without_result, self.tool_errors) {
             notes.push(format!("No result is on record for {}.", count(unanswered, "tool call")));
         }
+        if let absent @ 1.. = self.signals.judged_absent_runs() {
+            let runs = count(absent, "run");
+            notes
+                .push(format!("Left out the verdicts on {runs} with no other event in the input."));
+        }
         notes.extend(cost_gaps(self.signals));
         if self.usage.is_some_and(|usage| usage.estimated) {
             notes.push("Tokens are estimated from characters, and so is the cost.".to_owned());

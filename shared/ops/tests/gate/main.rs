@@ -113,9 +113,10 @@ fn a_baseline_stops_the_worse_profile_and_passes_another_seed() {
     let unverified = "--compare run-error-rate,tool-failure-rate,p95,cost-per-run";
     job.run(&format!("gate new.jsonl --baseline main.jsonl {unverified}")).is(0, "PASSED");
     job.run("gate new.jsonl --baseline main.jsonl --tolerance-points 30").is(0, "PASSED");
-    // The window is the runs', and leaves the baseline whole.
-    job.run("gate same.jsonl --baseline main.jsonl --since 2026-12-22T21:05:00Z")
-        .is(0, "Runs: 700, and in the baseline 1000\n");
+    // The window is the runs', and leaves the baseline whole. It cuts off trials, so pass^3 is lost.
+    let window = job.run("gate same.jsonl --baseline main.jsonl --since 2026-12-22T21:05:00Z");
+    window.is(1, "Runs: 700, and in the baseline 1000\n");
+    window.is(1, "STOPPED by: pass^3 (unknown)\n");
 }
 
 #[test]

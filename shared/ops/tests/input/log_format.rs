@@ -11,6 +11,11 @@ use crate::{Files, LOG, dollars, records, tokens, tools};
 const PAGE: &str = include_str!("../../../../docs/log-format.md");
 const SCHEMA: &str = include_str!("../../../../docs/run-log.schema.json");
 
+/// What format 1 has gained since the fixture was written.
+const ADDED: &str = r#"{"v":1,"ts":"2026-12-22T21:00:00Z","run_id":"r","event":"model_call","model":"m","tier":"batch","unaccounted":"web searches"}
+{"v":1,"ts":"2026-12-22T21:00:00Z","run_id":"r","event":"extra_usage","model":"m","usage":{"input":1,"output":1},"tier":"batch","unaccounted":"web searches"}
+{"v":1,"ts":"2026-12-22T21:00:00Z","run_id":"r","event":"model_failed","model":"m","error_kind":"transient","latency_ms":9}"#;
+
 /// If this fails, mend the reader. Logs like the fixture are out there, so it never changes.
 #[test]
 fn a_format_1_log_reads_as_it_always_has() {
@@ -68,7 +73,7 @@ fn fields(schema: &Value) -> Vec<Field<'_>> {
 fn lines_with(field: &Field) -> impl Iterator<Item = Value> {
     let has_it =
         |line: &Value| line["event"] == field.event && line.pointer(&field.pointer).is_some();
-    records(LOG).into_iter().filter(has_it)
+    records(LOG).into_iter().chain(records(ADDED)).filter(has_it)
 }
 
 #[test]

@@ -26,6 +26,7 @@ pub struct Context {
     /// A reading of the clock's uptime.
     deadline: Option<Duration>,
     idempotency_key: Option<IdempotencyKey>,
+    unnormalized_key: Option<IdempotencyKey>,
     run_retries: Arc<AtomicU32>,
     call: Option<Arc<CallInProgress>>,
     request: Arc<Mutex<RequestNotes>>,
@@ -52,6 +53,7 @@ impl Context {
             sinks: Vec::new(),
             deadline: None,
             idempotency_key: None,
+            unnormalized_key: None,
             run_retries: Arc::default(),
             call: None,
             request: Arc::default(),
@@ -79,7 +81,12 @@ impl Context {
     /// Names the intent that a call serves.
     pub fn with_idempotency_key(mut self, key: IdempotencyKey) -> Self {
         self.idempotency_key = Some(key);
+        self.unnormalized_key = None;
         self
+    }
+
+    pub(crate) fn with_unnormalized_key(self, key: IdempotencyKey) -> Self {
+        Self { unnormalized_key: Some(key), ..self }
     }
 
     /// What tells this run from every other.
@@ -105,6 +112,12 @@ impl Context {
     /// The same for every attempt at one intent, if the caller gave one.
     pub fn idempotency_key(&self) -> Option<&IdempotencyKey> {
         self.idempotency_key.as_ref()
+    }
+
+    /// The key of the input as it was sent, if the tool's [normalizer](super::ToolSpec::normalizer)
+    /// changed it. A write from before the tool had one is stored under this key, so look for it too.
+    pub fn unnormalized_key(&self) -> Option<&IdempotencyKey> {
+        self.unnormalized_key.as_ref()
     }
 
     /// Records an event of this run, stamped with the time.

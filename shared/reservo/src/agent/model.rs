@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Block, Context, Message, ToolSpec};
+use crate::log::ErrorKind;
 use crate::values::{Money, Usage};
 
 /// Anything that can take the next turn: a script, a simulation, a provider's API.
@@ -123,4 +124,15 @@ pub enum ModelError {
         /// The model that answered.
         model: String,
     },
+}
+
+impl ModelError {
+    /// How the run log files this error. `None` if no request failed, as when a budget refused it.
+    pub(super) fn kind(&self) -> Option<ErrorKind> {
+        match self {
+            Self::Transient { .. } => Some(ErrorKind::Transient),
+            Self::Permanent(_) => Some(ErrorKind::Other),
+            Self::ScriptEnded { .. } | Self::OverBudget { .. } | Self::CostUnknown { .. } => None,
+        }
+    }
 }

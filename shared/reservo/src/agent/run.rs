@@ -6,7 +6,7 @@ use super::{
     Wording,
 };
 use crate::clock::millis;
-use crate::log::{ModelCall, Status};
+use crate::log::{ModelCall, ModelFailed, Status};
 
 /// Tools, a system prompt and a limit. It keeps nothing from one run to the next.
 #[derive(Clone)]
@@ -101,17 +101,26 @@ impl Agent {
         let request =
             Request { system: &self.system_prompt, messages: history, tools: &self.tools.specs() };
         let started = context.clock().uptime();
-        let reply = model.reply(&request, context).map_err(|error| match error {
+        let result = model.reply(&request, context);
+        let latency_ms = millis(context.clock().uptime().saturating_sub(started));
+        let notes = context.request_notes();
+        let reply = result.map_err(|error| {
             // The deadline cut the request short, which is no fault of the model's.
-            ModelError::Transient { .. } if context.is_out_of_time() => RunError::OutOfTime,
-            error => RunError::Model(error),
+            if matches!(error, ModelError::Transient { .. }) && context.is_out_of_time() {
+                return RunError::OutOfTime;
+            }
+            if let Some(kind) = error.kind() {
+                let model = notes.model.as_deref().unwrap_or("unknown");
+                context.record(ModelFailed::new(model, kind).latency_ms(latency_ms));
+            }
+            RunError::Model(error)
         })?;
         context.record(ModelCall {
             model: reply.model.clone(),
             stop_reason: Some(reply.stop_reason.to_string()),
-            latency_ms: Some(millis(context.clock().uptime().saturating_sub(started))),
+            latency_ms: Some(latency_ms),
             usage: reply.usage,
-            tier: context.request_notes().tier,
+            tier: notes.tier,
             unaccounted: None,
         });
         Ok(reply)

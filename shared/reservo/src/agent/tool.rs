@@ -43,6 +43,8 @@ pub struct ToolSpec {
     pub schema: Schema,
     /// Whether a call may be repeated.
     pub idempotency: Idempotency,
+    /// Spells an input as the tool understands it: see [`ToolSpec::normalizer`].
+    pub normalizer: Option<fn(&Value) -> Value>,
 }
 
 impl ToolSpec {
@@ -53,12 +55,20 @@ impl ToolSpec {
             description: description.to_owned(),
             schema: Schema::new(schema)?,
             idempotency: Idempotency::Undeclared,
+            normalizer: None,
         })
     }
 
     /// Declares whether a call may be repeated.
     pub fn idempotency(self, idempotency: Idempotency) -> Self {
         Self { idempotency, ..self }
+    }
+
+    /// Declares which inputs mean the same to the tool, so that they get the same
+    /// [key](crate::resilience::Keyed). `normalize` gives one spelling for all of them, as by
+    /// trimming a name. The tool itself still gets the input as it was sent.
+    pub fn normalizer(self, normalize: fn(&Value) -> Value) -> Self {
+        Self { normalizer: Some(normalize), ..self }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where one run's money went.
 
 use super::{Cost, Money, PriceList, Usage, estimate};
-use crate::log::{Event, EventKind};
+use crate::log::{Charge, Event, EventKind};
 
 /// A run's cost by model call, and the part of it that each tool result caused.
 ///
@@ -61,46 +61,72 @@ impl Bill {
     /// The bill for the events of one run, whether it succeeded or not.
     pub fn of_run(events: &[Event], prices: &PriceList) -> Self {
         let mut bill = Self::default();
+        let mut reads = Reads::default();
+        let mut result_tokens = 0_u64;
+        // Each result, with the reads that came before it and so were not of it.
+        let mut results = Vec::new();
         for event in events {
             match &event.kind {
-                EventKind::ModelCall(call) => bill.add_call(&call.model, call.usage, prices),
-                EventKind::ExtraUsage(extra) => {
-                    bill.total += prices.cost(&extra.model, Some(&extra.usage))
+                EventKind::ModelCall(call) => {
+                    let cost = prices.cost_of(call.charge());
+                    bill.total += cost;
+                    bill.calls.push(CallCost {
+                        model: call.model.clone(),
+                        usage: call.usage,
+                        cost,
+                    });
+                    reads.add(call.charge(), result_tokens, prices);
                 }
+                EventKind::ExtraUsage(extra) => bill.total += prices.cost_of(extra.charge()),
                 EventKind::ToolResult(result) => {
                     let logged = || result.content.as_ref().map(|text| text.chars().count() as u64);
-                    bill.results.push(ResultShare {
-                        tool: result.tool.clone(),
-                        tokens: result.chars.or_else(logged).map(estimate::tokens),
-                        reads: 0,
-                        cost: Cost::default(),
-                    });
+                    let tokens = result.chars.or_else(logged).map(estimate::tokens);
+                    result_tokens = result_tokens.saturating_add(tokens.unwrap_or(0));
+                    results.push((&result.tool, tokens, reads));
                 }
                 _ => {}
             }
         }
+        for (tool, tokens, earlier) in results {
+            bill.results.push(reads.share_since(earlier, tool, tokens));
+        }
         bill
     }
+}
 
-    fn add_call(&mut self, model: &str, usage: Option<Usage>, prices: &PriceList) {
-        let prompt = usage.map(|usage| Usage { output: 0, ..usage });
-        let prompt_cost = prices.cost(model, prompt.as_ref()).exact();
-        let prompt_tokens = prompt.map_or(0, |prompt| prompt.prompt());
+/// A token's share of a call is seldom a whole amount, so shares are kept for this many tokens.
+const MANY_TOKENS: u64 = 1_000_000_000_000;
+
+/// Prefix sums over a run's model calls. The difference of two is what the calls between them read.
+#[derive(Clone, Copy, Default)]
+struct Reads {
+    calls: u64,
+    inexact_calls: u64,
+    /// What it would have cost to have [`MANY_TOKENS`] in the history of each call.
+    cost: Money,
+}
+
+impl Reads {
+    fn add(&mut self, charge: Charge<'_>, result_tokens: u64, prices: &PriceList) {
+        let prompt = charge.usage.map(|usage| Usage { output: 0, ..usage });
+        let cost = prices.cost_of(Charge { usage: prompt, ..charge }).exact();
         // The sizes are estimates. If they overshoot the prompt, they share it out and no more.
-        let sizes = self.results.iter().filter_map(|result| result.tokens);
-        let whole = sizes.fold(0, u64::saturating_add).max(prompt_tokens);
-
-        for result in &mut self.results {
-            result.reads += 1;
-            result.cost += match (prompt_cost, result.tokens) {
-                (Some(cost), Some(tokens)) => {
-                    cost.times(tokens).per(whole).unwrap_or(Money::ZERO).into()
-                }
-                _ => Cost::UNKNOWN,
-            };
+        let tokens = result_tokens.max(prompt.map_or(0, |prompt| prompt.prompt()));
+        self.calls += 1;
+        match cost {
+            Some(cost) => self.cost += cost.times(MANY_TOKENS).per(tokens).unwrap_or(Money::ZERO),
+            None => self.inexact_calls += 1,
         }
-        let cost = prices.cost(model, usage.as_ref());
-        self.total += cost;
-        self.calls.push(CallCost { model: model.to_owned(), usage, cost });
+    }
+
+    fn share_since(self, earlier: Self, tool: &str, tokens: Option<u64>) -> ResultShare {
+        let reads = self.calls - earlier.calls;
+        let rate = Money::from_picodollars(self.cost.picodollars() - earlier.cost.picodollars());
+        let known = rate.times(tokens.unwrap_or(0)).per(MANY_TOKENS).unwrap_or(Money::ZERO);
+        let mut cost = Cost::from(known);
+        if self.inexact_calls > earlier.inexact_calls || (tokens.is_none() && reads > 0) {
+            cost += Cost::UNKNOWN;
+        }
+        ResultShare { tool: tool.to_owned(), tokens, reads, cost }
     }
 }

@@ -2,12 +2,16 @@
 
 use super::{Money, PriceList, Usage, estimate};
 use crate::agent::{Context, Model, ModelError, Reply, Request};
+use crate::log::{Charge, EventKind, MemorySink};
 
 /// Wraps a model, and refuses the next call once `limit` is spent. Make one for each run.
 ///
 /// A call's cost is known only when it is over, so the last one may pass the limit, unless the
 /// budget is [looking ahead](Self::looking_ahead). A call whose cost is unknown stops the run too:
 /// to count it as free would switch the budget off.
+///
+/// It counts what the run log counts: each reply at its [tier](Context::note_tier), and any
+/// [`ExtraUsage`](crate::log::ExtraUsage) that the model records, even in a call that fails.
 ///
 /// ```
 /// use reservo::agent::{ModelError, RunError};
@@ -55,6 +59,13 @@ impl<M: Model> Budget<M> {
         let cost = self.prices.cost(model, Some(&usage)).exact();
         cost.ok_or_else(|| ModelError::CostUnknown { model: model.clone() })
     }
+
+    fn spend(&mut self, charge: Charge<'_>) {
+        match self.prices.cost_of(charge).exact() {
+            Some(cost) => self.spent += cost,
+            None => self.unknown_cost_of = Some(charge.model.to_owned()),
+        }
+    }
 }
 
 impl<M: Model> Model for Budget<M> {
@@ -65,11 +76,19 @@ impl<M: Model> Model for Budget<M> {
         if self.spent >= self.limit || self.spent + self.worst_case(request)? > self.limit {
             return Err(ModelError::OverBudget { spent: self.spent, limit: self.limit });
         }
-        let reply = self.model.reply(request, context)?;
-        match self.prices.cost(&reply.model, reply.usage.as_ref()).exact() {
-            Some(cost) => self.spent += cost,
-            None => self.unknown_cost_of = Some(reply.model.clone()),
+        let recorded = MemorySink::shared();
+        let result = self.model.reply(request, &context.clone().with_sink(recorded.clone()));
+        for event in recorded.events() {
+            match &event.kind {
+                EventKind::ModelCall(call) => self.spend(call.charge()),
+                EventKind::ExtraUsage(extra) => self.spend(extra.charge()),
+                _ => {}
+            }
         }
+        let reply = result?;
+        let tier = context.request_notes().tier;
+        let (model, usage) = (reply.model.as_str(), reply.usage);
+        self.spend(Charge { model, usage, tier: tier.as_deref(), unaccounted: None });
         Ok(reply)
     }
 }

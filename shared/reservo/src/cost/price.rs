@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use fnv::FnvHashMap;
 
 use super::{COURSE_MODEL, Cost, Money, Usage};
+use crate::log::Charge;
 
 /// The price of one token.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -137,5 +138,11 @@ impl PriceList {
             (None, Some(usage)) if usage.total() == 0 => Cost::default(),
             _ => Cost::UNKNOWN,
         }
+    }
+
+    /// What one event was billed. Reports, bills and budgets all ask here, so they agree.
+    pub(crate) fn cost_of(&self, charge: Charge<'_>) -> Cost {
+        let cost = self.cost_at_tier(charge.model, charge.tier, charge.usage.as_ref());
+        if charge.unaccounted.is_some() { cost + Cost::UNKNOWN } else { cost }
     }
 }

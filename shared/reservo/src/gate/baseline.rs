@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use super::difference::{Difference, Scale};
 use super::figure::{Gap, Value};
 use super::noise::Sample;
 use super::{Decision, Figure, Ruling, Standing};
 use crate::signals::{Rate, Signals};
 
-/// Chance alone goes this many standard errors the wrong way about once in 740 comparisons.
-const STANDARD_ERRORS: f64 = 3.0;
 /// With fewer observations than this, a standard error is itself a guess.
 const MIN_SAMPLE: usize = 30;
-/// With more noise than these, a comparison would miss a change that anyone would call serious.
-const MAX_NOISE_OF_SHARE: f64 = 0.15;
-const MAX_NOISE_OF_AMOUNT: f64 = 0.30;
+/// With this many, a figure that is worse beyond the noise is still too suspect to leave out.
+const MIN_SAMPLE_TO_SUSPECT: usize = 10;
+/// How much more of the runs than of the baseline's a figure may leave out.
+const MAX_EXTRA_LEFT_OUT: f64 = 0.05;
 
 /// How much worse than the baseline is acceptable, noise apart. Without it a large enough batch
 /// would be stopped for a change that nobody cares about.
@@ -33,21 +33,34 @@ impl Default for Tolerance {
 }
 
 /// A batch beside its baseline.
+#[derive(Clone, Copy)]
 pub(super) struct Comparison<'a> {
-    pub signals: &'a Signals,
-    pub baseline: &'a Signals,
-    pub tolerance: Tolerance,
+    signals: &'a Signals,
+    baseline: &'a Signals,
+    tolerance: Tolerance,
+    min_sample: usize,
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
+    pub(super) fn new(signals: &'a Signals, baseline: &'a Signals, tolerance: Tolerance) -> Self {
+        Self { signals, baseline, tolerance, min_sample: MIN_SAMPLE }
+    }
+
     pub(super) fn of(&self, figure: &Figure) -> Ruling {
-        let (now, before) = match (figure.read(self.signals), figure.read(self.baseline)) {
+        let (now, before) = match (figure.read(self.signals), figure.read_baseline(self.baseline)) {
             (Ok(now), Ok(before)) => (now, before),
             (Err(gap), _) => return Ruling::new(figure, Standing::Unknown, gap),
             (_, Err(gap)) => {
                 return Ruling::new(figure, Standing::Unknown, format!("in the baseline, {gap}"));
             }
         };
+        if let (Some((runs, what)), Some((earlier, _))) =
+            (figure.left_out(self.signals), figure.left_out(self.baseline))
+            && runs.value() > earlier.value().map(|share| share + MAX_EXTRA_LEFT_OUT)
+        {
+            let reason = format!("{runs} of the runs have no {what}, was {}", earlier.percent());
+            return Ruling::new(figure, Standing::Unknown, reason);
+        }
         let (standing, why) = match (now, before) {
             (Value::Count(now), Value::Count(before)) if now < before => {
                 (Standing::Broken, "there are fewer".to_owned())
@@ -72,34 +85,75 @@ impl Comparison<'_> {
             }
         }
 
-        let k = self.baseline.trials().max_k().min(3);
         let tools: BTreeSet<_> =
             self.signals.tools().keys().chain(self.baseline.tools().keys()).cloned().collect();
-        let pass_hat_k = (k > 1).then_some(PassHatK(k));
+        let pass_hat_k =
+            [3, 2].map(PassHatK).into_iter().find(|k| k.read_baseline(self.baseline).is_ok());
         for figure in pass_hat_k.into_iter().chain(tools.into_iter().map(FailureRateOf)) {
             let ruling = self.of(&figure);
-            match ruling.standing {
-                Standing::Held | Standing::Broken => decision.rulings.push(ruling),
-                Standing::Unknown | Standing::TooFew => decision.not_compared.push(figure),
+            if self.may_leave_out(&ruling) {
+                decision.not_compared.push(figure);
+            } else {
+                decision.rulings.push(ruling);
+            }
+        }
+    }
+
+    /// Whether a ruling on pass^k or on one tool shows only that there is too little data.
+    fn may_leave_out(&self, ruling: &Ruling) -> bool {
+        let figure = &ruling.figure;
+        match (ruling.standing, figure) {
+            (Standing::Held | Standing::Broken, _) => false,
+            // A tool may go out of use, and a log may end in the middle of one call.
+            (Standing::Unknown, Figure::FailureRateOf(name)) => {
+                let tool = self.signals.tools().get(name);
+                tool.is_none_or(|tool| tool.calls <= tool.results + 1)
+                    || figure.read_baseline(self.baseline).is_err()
+            }
+            (Standing::Unknown, _) => false,
+            (Standing::TooFew, _) => {
+                let is_enough = |side| Sample::behind(figure, side).size() >= MIN_SAMPLE;
+                let lost_tasks = matches!(figure, Figure::PassHatK(_))
+                    && is_enough(self.baseline)
+                    && !is_enough(self.signals);
+                let rough = Self { min_sample: MIN_SAMPLE_TO_SUSPECT, ..*self };
+                !lost_tasks && rough.of(figure).standing != Standing::Broken
             }
         }
     }
 
     fn of_ratios(&self, figure: &Figure, now: f64, before: f64) -> (Standing, String) {
-        let samples = [self.signals, self.baseline].map(|side| Sample::behind(figure, side));
-        let (tolerance, scale) = if samples[0].is_share() {
+        let [sample, baseline] =
+            [self.signals, self.baseline].map(|side| Sample::behind(figure, side));
+        let (tolerance, scale) = if sample.is_share() {
             (self.tolerance.absolute, Scale::Points)
         } else {
             (self.tolerance.relative * before, Scale::PartOf(before))
         };
-        let worse_by = if figure.more_is_better() { before - now } else { now - before };
-        Difference { worse_by, tolerance, samples, scale }.judge(|allowed| {
-            if worse_by > 0.0 {
-                format!("worse by {}, {} allowed", scale.show(worse_by), scale.show(allowed))
-            } else {
-                "no worse".to_owned()
-            }
-        })
+        let judge = |now: f64, sample: &Sample| {
+            let worse_by = if figure.more_is_better() { before - now } else { now - before };
+            let difference =
+                Difference { worse_by, tolerance, samples: [sample, &baseline], scale };
+            difference.judge(self.min_sample, |allowed| {
+                if worse_by > 0.0 {
+                    format!("worse by {}, {} allowed", scale.show(worse_by), scale.show(allowed))
+                } else {
+                    "no worse".to_owned()
+                }
+            })
+        };
+        let whole = judge(now, &sample);
+        // One loop can be most of a tool's calls. It is then most of the noise too, and no number
+        // of healthy runs would tell more than they already do.
+        if whole.0 != Standing::Held
+            && matches!(figure, Figure::ToolFailureRate | Figure::FailureRateOf(_))
+            && let Some((failed, rest)) = sample.without_loop(tolerance)
+            && let (standing @ (Standing::Held | Standing::TooFew), why) =
+                judge(rest.ratio(), &rest)
+        {
+            return (standing, format!("but for one run with {failed} failed calls, {why}"));
+        }
+        whole
     }
 
     /// A percentile has no handy standard error, but the share of runs beyond a line has. So this
@@ -111,7 +165,9 @@ impl Comparison<'_> {
         // With ties at the p95 fewer than 5% are beyond it, and 5% could be without moving it.
         let before = before.max(0.05);
         let samples = tails.map(Sample::of_rate);
+        let samples = samples.each_ref();
         Difference { worse_by: now - before, tolerance: 0.0, samples, scale: Scale::Points }.judge(
+            self.min_sample,
             |allowed| {
                 let allowed = Value::Share(before + allowed);
                 format!("{} of runs over {line} ms, {allowed} allowed", tails[0].percent())
@@ -122,60 +178,4 @@ impl Comparison<'_> {
 
 fn slower_than(line_ms: u64, signals: &Signals) -> Rate {
     Rate::of(signals.runs().filter_map(|(_, run)| run.latency_ms).map(|ms| ms > line_ms))
-}
-
-/// How much worse a figure is than the baseline's, and the samples that say so.
-struct Difference {
-    worse_by: f64,
-    tolerance: f64,
-    samples: [Sample; 2],
-    scale: Scale,
-}
-
-impl Difference {
-    /// `explain` is told how much worse the figure may be.
-    fn judge(&self, explain: impl FnOnce(f64) -> String) -> (Standing, String) {
-        let size = self.samples[0].size().min(self.samples[1].size());
-        if size < MIN_SAMPLE {
-            return (Standing::TooFew, format!("a sample of {size}, and it takes {MIN_SAMPLE}"));
-        }
-        let noise = STANDARD_ERRORS * self.samples.iter().map(Sample::variance).sum::<f64>().sqrt();
-        let allowed = self.tolerance + noise;
-        let is_clearly_fine = self.worse_by + noise <= self.tolerance;
-
-        if self.worse_by > allowed || allowed.is_nan() {
-            (Standing::Broken, explain(allowed))
-        } else if noise <= self.scale.max_noise() || is_clearly_fine {
-            (Standing::Held, explain(allowed))
-        } else {
-            (Standing::TooFew, format!("noise could hide {}: add runs", self.scale.show(noise)))
-        }
-    }
-}
-
-/// What a difference is measured in.
-#[derive(Clone, Copy)]
-enum Scale {
-    /// Percentage points.
-    Points,
-    /// A part of this amount, the baseline's.
-    PartOf(f64),
-}
-
-impl Scale {
-    fn max_noise(self) -> f64 {
-        match self {
-            Self::Points => MAX_NOISE_OF_SHARE,
-            Self::PartOf(whole) => MAX_NOISE_OF_AMOUNT * whole,
-        }
-    }
-
-    fn show(self, difference: f64) -> String {
-        match self {
-            Self::Points => format!("{:.1} points", difference * 100.0),
-            Self::PartOf(whole) if whole > 0.0 => format!("{:.1}%", difference / whole * 100.0),
-            // Nothing is a part of a baseline that was free.
-            Self::PartOf(_) => format!("${:.6}", difference / 1e12),
-        }
-    }
 }

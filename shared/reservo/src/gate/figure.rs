@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::cost::{Cost, Money};
-use crate::signals::{Rate, Signals, ToolSignals};
+use crate::signals::{Ending, Rate, RunSignals, Signals, ToolSignals};
 
 /// Something that can be told of a batch of runs.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -108,6 +108,33 @@ impl Figure {
             Self::PassHatK(k) => pass_hat_k(*k, signals),
         }
     }
+
+    /// The same for a baseline, which can spare a few tasks that lack a trial. Runs that are being
+    /// judged cannot: the trials that they lost may be the ones that failed.
+    pub(super) fn read_baseline(&self, baseline: &Signals) -> Result<Value, Gap> {
+        if let Self::PassHatK(k) = *self {
+            let trials = baseline.trials();
+            let (all, complete) = (trials.tasks() as u64, trials.with_at_least(k));
+            if let Some(chance) = complete.pass_hat_k(k)
+                && !is_too_many(Rate::new(all - complete.tasks() as u64, all))
+            {
+                return Ok(Value::Share(chance));
+            }
+        }
+        self.read(baseline)
+    }
+
+    /// The runs that a figure leaves out or takes as free, and what they lack. The other figures
+    /// count such runs against the batch, or are unknown because of them.
+    pub(super) fn left_out(&self, signals: &Signals) -> Option<(Rate, &'static str)> {
+        let (lacks, what): (fn(&RunSignals) -> bool, _) = match self {
+            Self::RunErrorRate => (|run| run.ending() == Ending::Unrecorded, "record of their end"),
+            Self::CostPerRun | Self::CostPerSuccess => (|run| !run.records_cost(), "model call"),
+            Self::PassHatK(_) => (|run| run.task_id.is_none(), "task id"),
+            _ => return None,
+        };
+        Some((Rate::of(signals.runs().map(|(_, run)| lacks(run))), what))
+    }
 }
 
 fn failure_rate<'a>(tools: impl IntoIterator<Item = &'a ToolSignals>) -> Result<Value, Gap> {
@@ -126,7 +153,7 @@ fn failure_rate<'a>(tools: impl IntoIterator<Item = &'a ToolSignals>) -> Result<
 }
 
 /// Any log may end in the middle of a run or two. More than one in 20 is a hole in the figure.
-fn is_too_many(missing: Rate) -> bool {
+pub(super) fn is_too_many(missing: Rate) -> bool {
     missing.count * 20 > missing.total
 }
 
@@ -142,16 +169,24 @@ fn p95(signals: &Signals) -> Result<Value, Gap> {
 }
 
 fn exact(share: Option<Cost>, signals: &Signals) -> Result<Value, Gap> {
-    if signals.usage().is_none() {
+    if signals.usage().is_none() && signals.cost().exact().is_none() {
         return Err(Gap::Unrecorded("no tokens were counted"));
     }
     let share = share.ok_or_else(|| Gap::Incomplete("no task succeeded".to_owned()))?;
-    share.exact().map(Value::Money).ok_or_else(|| {
-        Gap::Incomplete(match signals.models().iter().find(|(_, model)| model.unpriced) {
-            Some((id, _)) => format!("the model {id:?} has no price: give it one"),
-            None => "some model calls have no count of tokens".to_owned(),
-        })
-    })
+    share.exact().map(Value::Money).ok_or_else(|| Gap::Incomplete(why_inexact(signals)))
+}
+
+fn why_inexact(signals: &Signals) -> String {
+    let reason = signals.models().iter().find_map(|(id, model)| {
+        if let Some(tier) = model.unpriced_tiers.first() {
+            Some(format!("the model {id:?} has no price at the tier {tier:?}: give it one"))
+        } else if model.unpriced {
+            Some(format!("the model {id:?} has no price: give it one"))
+        } else {
+            Some(format!("the cost leaves out {}", model.unaccounted.first()?.escape_debug()))
+        }
+    });
+    reason.unwrap_or_else(|| "some model calls have no count of tokens".to_owned())
 }
 
 fn pass_hat_k(k: u64, signals: &Signals) -> Result<Value, Gap> {

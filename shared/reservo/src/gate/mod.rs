@@ -26,6 +26,7 @@
 
 mod baseline;
 mod decision;
+mod difference;
 mod figure;
 mod noise;
 #[cfg(test)]
@@ -38,7 +39,7 @@ pub use figure::{Doubt, Figure};
 use crate::cost::Money;
 use crate::signals::Signals;
 use baseline::Comparison;
-use figure::Value;
+use figure::{Value, is_too_many};
 
 /// Some rules, all of which must hold. Rates are given from 0 to 1, and a figure that is exactly
 /// at its limit meets it.
@@ -124,7 +125,9 @@ impl<'a> Gate<'a> {
     /// Asks for [`no_worse_in`](Self::no_worse_in) of every figure that either side records.
     ///
     /// Each tool's failure rate, and pass^k for k up to 3, rest on less data than the rest. They
-    /// are left out where there is too little, and [`Decision::not_compared`] names them.
+    /// are left out where there is too little, and [`Decision::not_compared`] names them. But one
+    /// that the baseline has and these runs have lost keeps the gate shut, unless it is the rate of
+    /// a tool that is no longer called.
     pub fn no_worse_than(self, baseline: &'a Signals) -> Self {
         self.with(Rule::NoWorse(baseline))
     }
@@ -143,7 +146,7 @@ impl<'a> Gate<'a> {
 
     /// Holds `signals` to every rule, so that one failure does not hide another.
     pub fn check(&self, signals: &Signals) -> Decision {
-        let against = |baseline| Comparison { signals, baseline, tolerance: self.tolerance };
+        let against = |baseline| Comparison::new(signals, baseline, self.tolerance);
         let mut decision = Decision::default();
         for rule in &self.rules {
             match rule {
@@ -177,6 +180,13 @@ fn hold(figure: &Figure, limit: Value, signals: &Signals) -> Ruling {
         Ok(value) => value,
         Err(gap) => return Ruling::new(figure, Standing::Unknown, gap),
     };
+    if let Some((runs, what)) = figure.left_out(signals).filter(|&(runs, _)| is_too_many(runs)) {
+        return Ruling::new(
+            figure,
+            Standing::Unknown,
+            format!("{runs} of the runs have no {what}"),
+        );
+    }
     let (held, bound) = if figure.more_is_better() {
         (limit.is_at_most(value), "minimum")
     } else {

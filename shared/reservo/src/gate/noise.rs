@@ -13,11 +13,14 @@ const PADDING: usize = 2;
 pub(super) struct Sample {
     parts: Vec<(f64, f64)>,
     is_share: bool,
+    /// Whether the variance is at least what it would be if each call were independent. One tool
+    /// may have few runs behind it, and clustering must not make it look surer than its calls do.
+    has_floor: bool,
 }
 
 impl Sample {
-    /// The observations behind `figure`. The run is the unit wherever the signals allow it: the ten
-    /// failed calls of one loop are one piece of bad luck, not ten.
+    /// The observations behind `figure`. Calls are clustered by run: the ten failed calls of one
+    /// loop are one piece of bad luck, not ten.
     pub(super) fn behind(figure: &Figure, signals: &Signals) -> Self {
         let by_run = |part: fn(&RunSignals) -> (f64, f64)| {
             signals.runs().map(|(_, run)| part(run)).collect::<Vec<_>>()
@@ -25,14 +28,16 @@ impl Sample {
         match figure {
             Figure::RunErrorRate => Self::of_rate(signals.run_error_rate()),
             Figure::SuccessRate => Self::of_rate(signals.outcomes().success_rate()),
-            Figure::FailureRateOf(tool) => Self::of_rate(
-                signals.tools().get(tool).map(|tool| tool.failure_rate()).unwrap_or_default(),
-            ),
+            Figure::FailureRateOf(tool) => {
+                let rates = signals.runs().map(|(_, run)| run.failure_rate_of(tool));
+                let parts = rates.map(|rate| (rate.count as f64, rate.total as f64)).collect();
+                Self { has_floor: true, ..Self::new(parts, true) }
+            }
             Figure::ToolFailureRate => {
                 Self::new(by_run(|run| (run.tool_errors as f64, run.tool_calls as f64)), true)
             }
             Figure::PassHatK(k) => {
-                let chances = signals.trials().chances(*k).unwrap_or_default();
+                let chances = signals.trials().with_at_least(*k).chances(*k).unwrap_or_default();
                 Self::new(chances.into_iter().map(|chance| (chance, 1.0)).collect(), true)
             }
             Figure::CostPerRun => Self::new(by_run(|run| (cost(run), 1.0)), false),
@@ -48,7 +53,24 @@ impl Sample {
     fn new(mut parts: Vec<(f64, f64)>, is_share: bool) -> Self {
         // Runs come in no particular order, and a sum of floats depends on its order.
         parts.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        Self { parts, is_share }
+        Self { parts, is_share, has_floor: false }
+    }
+
+    /// The most calls that failed in one run, and the sample without that run, if it looped: its
+    /// failures are several, and alone are over `share` of all calls.
+    pub(super) fn without_loop(&self, share: f64) -> Option<(f64, Self)> {
+        let (&(failed, _), rest) = self.parts.split_last()?;
+        let is_loop = failed > 1.0 && failed > share * self.total();
+        is_loop.then(|| (failed, Self { parts: rest.to_vec(), ..*self }))
+    }
+
+    /// The figure itself.
+    pub(super) fn ratio(&self) -> f64 {
+        self.parts.iter().map(|(above, _)| above).sum::<f64>() / self.total()
+    }
+
+    fn total(&self) -> f64 {
+        self.parts.iter().map(|(_, below)| below).sum()
     }
 
     /// Whether the figure is a share from 0 to 1, and not an amount.
@@ -68,7 +90,8 @@ impl Sample {
         let total: f64 = parts().map(|(_, below)| below).sum();
         let ratio = parts().map(|(above, _)| above).sum::<f64>() / total;
         let misses = parts().map(|(above, below)| above - ratio * below);
-        misses.map(|miss| miss * miss).sum::<f64>() / (total * total)
+        let clustered = misses.map(|miss| miss * miss).sum::<f64>() / (total * total);
+        if self.has_floor { clustered.max(ratio * (1.0 - ratio) / total) } else { clustered }
     }
 }
 

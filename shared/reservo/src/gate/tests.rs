@@ -7,15 +7,22 @@ use crate::log::{
 };
 use crate::outcome::Outcome;
 
+mod gaps;
+
 /// A run, described by what a gate reads of it.
 struct Run {
-    task: String,
+    task: Option<String>,
     model: &'static str,
     tokens: u64,
     calls: Vec<(&'static str, bool)>,
     status: Option<Status>,
     latency_ms: u64,
     outcome: Option<Outcome>,
+    /// Tools that were asked for and have no result.
+    unanswered: Vec<&'static str>,
+    records_end: bool,
+    records_model: bool,
+    is_lost: bool,
 }
 
 impl Run {
@@ -29,24 +36,36 @@ fn batch(runs: u64, change: impl Fn(u64, &mut Run)) -> Signals {
     let mut signals = Signals::new(PriceList::course());
     for n in 0..runs {
         let mut run = Run {
-            task: (n / 4).to_string(),
+            task: Some((n / 4).to_string()),
             model: COURSE_MODEL,
             tokens: 1000,
             calls: vec![("book", false)],
             status: Some(Status::Completed),
             latency_ms: 100,
             outcome: Some(Outcome::TaskSucceeded),
+            unanswered: Vec::new(),
+            records_end: true,
+            records_model: true,
+            is_lost: false,
         };
         change(n, &mut run);
+        if run.is_lost {
+            continue;
+        }
         let mut add =
             |kind: EventKind| signals.add(&Event::new(FakeClock::START, &n.to_string(), kind));
-        add(RunStarted { task_id: Some(run.task), ..RunStarted::default() }.into());
+        add(RunStarted::new().task_id(run.task).end_unrecorded(!run.records_end).into());
         let usage = Some(Usage::new(run.tokens, 0));
-        add(ModelCall::new(run.model).usage(usage).into());
+        if run.records_model {
+            add(ModelCall::new(run.model).usage(usage).into());
+        }
+        for tool in run.unanswered {
+            add(ToolUse::new("lost", tool).into());
+        }
         for (tool, is_error) in run.calls {
             add(ToolResult::new("", tool, is_error).into());
         }
-        if let Some(status) = run.status {
+        if let Some(status) = run.status.filter(|_| run.records_end) {
             let latency_ms = Some(run.latency_ms);
             add(RunFinished { status, latency_ms, outcome: run.outcome, outcome_code: None }.into());
         }
@@ -209,7 +228,7 @@ fn comparing_everything_leaves_out_only_what_neither_side_can_tell() {
     let decision = Gate::new().no_worse_than(&perfect(200)).check(&unchecked);
     assert_eq!(
         decision.summary(),
-        "STOPPED by: success rate (unknown), cost per success (unknown)"
+        "STOPPED by: success rate (unknown), cost per success (unknown), pass^3 (unknown)"
     );
     let unpriced = batch(200, |_, run| run.model = "new");
     assert!(!Gate::new().no_worse_than(&unpriced).check(&unpriced).passed());

@@ -5,7 +5,8 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::{Event, EventKind, RunStarted, ToolResult, ToolUse};
+use super::redact::{is_named, redact};
+use super::{Event, EventKind, RunStarted, ToolResult, ToolUse, clip};
 
 /// What stands in the log in the place of a redacted value.
 pub const REDACTED: &str = "[redacted]";
@@ -44,7 +45,9 @@ impl Content {
         Self { keep: true, ..Self::default() }
     }
 
-    /// Hides every field of this name, at any depth of an input or of a result that is JSON.
+    /// Hides every field of this name, at any depth of JSON, and its value wherever the same event
+    /// repeats it. Text that has the name as a key and is not JSON, as when it was clipped or is in
+    /// Python's notation, is hidden whole.
     ///
     /// Free text has no fields: a name in the question, or quoted by an error, stays. Redact
     /// `question` or `content` to hide those whole.
@@ -66,56 +69,43 @@ impl Content {
         let mut event = event.clone();
         match &mut event.kind {
             EventKind::RunStarted(RunStarted { question, .. }) => {
-                *question = question.take().and_then(|text| self.text("question", &text));
+                *question = question.take().and_then(|text| self.text("question", text));
             }
             EventKind::ToolUse(ToolUse { input, .. }) => {
-                *input = input.take().filter(|_| self.keep).map(|json| self.field("input", json));
+                *input = input.take().and_then(|json| self.value("input", json));
             }
             EventKind::ToolResult(ToolResult { content, .. }) => {
-                *content = content.take().and_then(|text| self.text("content", &text));
+                *content = content.take().and_then(|text| self.text("content", text));
             }
             _ => {}
         }
         Cow::Owned(event)
     }
 
-    fn text(&self, name: &str, text: &str) -> Option<String> {
-        let mut text = self.keep.then(|| text.to_owned())?;
-        if self.redacts(name) {
-            return Some(REDACTED.to_owned());
-        }
-        if !self.fields.is_empty()
-            && let Ok(json) = serde_json::from_str::<Value>(&text)
-        {
-            let clean = self.json(json.clone());
-            if clean != json {
-                text = clean.to_string();
-            }
-        }
-        Some(self.clean(text))
+    fn text(&self, name: &str, text: String) -> Option<String> {
+        self.value(name, text.into())?.as_str().map(str::to_owned)
     }
 
-    fn field(&self, name: &str, value: Value) -> Value {
-        if self.redacts(name) { REDACTED.into() } else { self.json(value) }
+    fn value(&self, name: &str, value: Value) -> Option<Value> {
+        if !self.keep {
+            None
+        } else if is_named(&self.fields, name) {
+            Some(REDACTED.into())
+        } else {
+            Some(self.clean_strings(redact(value, &self.fields)))
+        }
     }
 
-    fn json(&self, value: Value) -> Value {
+    fn clean_strings(&self, value: Value) -> Value {
         match value {
             Value::String(text) => self.clean(text).into(),
-            Value::Array(items) => items.into_iter().map(|item| self.json(item)).collect(),
+            Value::Array(items) => items.into_iter().map(|item| self.clean_strings(item)).collect(),
             Value::Object(fields) => {
-                let clean = |(name, value): (String, Value)| {
-                    let value = self.field(&name, value);
-                    (self.clean(name), value)
-                };
+                let clean = |(name, value)| (self.clean(name), self.clean_strings(value));
                 fields.into_iter().map(clean).collect()
             }
             scalar => scalar,
         }
-    }
-
-    fn redacts(&self, name: &str) -> bool {
-        self.fields.iter().any(|field| field.eq_ignore_ascii_case(name))
     }
 
     /// Secrets go before the cut, which could otherwise leave the first half of one.
@@ -123,11 +113,7 @@ impl Content {
         for secret in &self.secrets {
             text = text.replace(secret, REDACTED);
         }
-        if let Some((end, _)) = text.char_indices().nth(CONTENT_LIMIT) {
-            let cut = text.split_off(end).chars().count();
-            text += &format!("… [{cut} more characters]");
-        }
-        text
+        clip(text, CONTENT_LIMIT)
     }
 }
 

@@ -8,14 +8,13 @@ use crate::clock::Timestamp;
 use crate::values::{Outcome, Usage};
 
 /// Something that happened in a run: one line of the log.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Event {
     /// When it happened. The log always says; a transcript from elsewhere may not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ts: Option<Timestamp>,
     /// The id of its run.
-    #[serde(deserialize_with = "lenient::id")]
     pub run_id: String,
     /// The kind of event, and its fields.
     #[serde(flatten)]
@@ -96,11 +95,11 @@ pub struct ModelCall {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
     /// The [tier](crate::cost::Price::tiers) that it was billed at, if not the standard one.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
     pub tier: Option<String>,
     /// What else was billed, or may have been, that `usage` does not count. It makes the cost
     /// "at least". It reads after "The cost leaves out", as in `web searches`.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
     pub unaccounted: Option<String>,
 }
 
@@ -113,11 +112,11 @@ pub struct ExtraUsage {
     /// The tokens.
     pub usage: Usage,
     /// The [tier](crate::cost::Price::tiers) that it was billed at, if not the standard one.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
     pub tier: Option<String>,
     /// What else was billed, or may have been, that `usage` does not count. It makes the cost
     /// "at least". It reads after "The cost leaves out", as in `web searches`.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
     pub unaccounted: Option<String>,
 }
 
@@ -128,6 +127,7 @@ pub struct ModelFailed {
     /// The id of the model that was asked.
     pub model: String,
     /// Why it failed.
+    #[serde(default = "lenient::other_kind", deserialize_with = "lenient::error_kind")]
     pub error_kind: ErrorKind,
     /// How long it took, retries included.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
@@ -191,6 +191,7 @@ pub struct Retry {
     /// Why it failed.
     pub error_kind: ErrorKind,
     /// The wait before the next.
+    #[serde(deserialize_with = "lenient::required_ms")]
     pub wait_ms: u64,
 }
 
@@ -211,16 +212,13 @@ pub struct BreakerChanged {
 #[non_exhaustive]
 pub struct RunFinished {
     /// `completed`, or why not.
+    #[serde(deserialize_with = "lenient::word")]
     pub status: Status,
     /// How long the whole run took.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
     pub latency_ms: Option<u64>,
     /// Whether the task was done, if anyone checked.
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "lenient::outcome"
-    )]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::known")]
     pub outcome: Option<Outcome>,
     /// The [code](crate::outcome::Verdict::code) of the verdict behind the outcome.
     #[serde(skip_serializing_if = "Option::is_none")]

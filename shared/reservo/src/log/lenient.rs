@@ -1,10 +1,13 @@
 //! Fields that writers in other languages spell in more than one way.
 
-use serde::de::Error as _;
+use serde::de::{Error as _, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::{ErrorKind, Status};
 use crate::values::Outcome;
+
+const NOT_MS: &str = "milliseconds must be a number, 0 or more";
 
 /// An id, as a string or a number.
 pub(super) fn id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
@@ -29,13 +32,34 @@ pub(super) fn ms<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u6
     let value = Value::deserialize(deserializer)?;
     let rounded = value.as_f64().filter(|&ms| ms >= 0.0).map(|ms| ms.round() as u64);
     match value.as_u64().or(rounded) {
-        None if !value.is_null() => Err(D::Error::custom("a latency must be a number, 0 or more")),
+        None if !value.is_null() => Err(D::Error::custom(NOT_MS)),
         ms => Ok(ms),
     }
 }
 
-/// An outcome. One that a later version added reads as none, and the rest of its event counts.
-pub(super) fn outcome<'de, D: Deserializer<'de>>(
+/// The same, where they cannot be left out.
+pub(super) fn required_ms<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    ms(deserializer)?.ok_or_else(|| D::Error::custom(NOT_MS))
+}
+
+/// A status. It is read as a string first, for an error that says what was expected.
+pub(super) fn word<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Status, D::Error> {
+    Status::deserialize(String::deserialize(deserializer)?.into_deserializer())
+}
+
+/// A kind of error, which may be `null`.
+pub(super) fn error_kind<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<ErrorKind, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_else(other_kind))
+}
+
+pub(super) fn other_kind() -> ErrorKind {
+    ErrorKind::Other
+}
+
+/// An outcome, if it is one that we know. The rest of its event counts either way.
+pub(super) fn known<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<Outcome>, D::Error> {
     Ok(Outcome::deserialize(Value::deserialize(deserializer)?).ok())

@@ -5,15 +5,18 @@
 
 mod build;
 mod content;
+mod decode;
 mod event;
 mod lenient;
 mod reader;
+mod redact;
 mod sink;
 mod trail;
 mod writer;
 
 pub(crate) use build::Charge;
 pub use content::{CONTENT_LIMIT, Content, REDACTED};
+pub use decode::UNKNOWN_OUTCOME;
 pub use event::{
     BreakerChanged, Circuit, ErrorKind, Event, EventKind, ExtraUsage, ModelCall, ModelFailed,
     Retry, RunFinished, RunJudged, RunStarted, Status, ToolResult, ToolUse,
@@ -25,3 +28,12 @@ pub use writer::{LogFile, to_line};
 
 /// The `v` of every line that this version writes, and the highest that it reads.
 pub const FORMAT_VERSION: u64 = 1;
+
+/// The first `limit` characters of `text`, and how many more there were.
+fn clip(mut text: String, limit: usize) -> String {
+    if let Some((end, _)) = text.char_indices().nth(limit) {
+        let cut = text.split_off(end).chars().count();
+        text += &format!("… [{cut} more characters]");
+    }
+    text
+}

@@ -2,10 +2,9 @@
 
 use std::io::{self, BufRead};
 
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Event, EventKind, FORMAT_VERSION};
+use super::{Event, EventKind, FORMAT_VERSION, decode};
 
 /// Why a line is not an event.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -21,13 +20,17 @@ pub enum LineError {
 }
 
 /// Reads one line. A blank line, or an event that a later version added, gives `None`.
+///
+/// # Errors
+///
+/// If the line is damaged, with the field at fault if there is one, or is in a later format.
 pub fn parse_line(line: &[u8]) -> Result<Option<Event>, LineError> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
     if line.is_empty() {
         return Ok(None);
     }
-    let damaged = |error: serde_json::Error| LineError::Damaged(error.to_string());
-    let json: Value = serde_json::from_slice(line).map_err(damaged)?;
+    let json: Value =
+        serde_json::from_slice(line).map_err(|error| LineError::Damaged(error.to_string()))?;
     match json["v"].as_u64() {
         Some(FORMAT_VERSION) => {}
         Some(newer) if newer > FORMAT_VERSION => return Err(LineError::NewerFormat(newer)),
@@ -35,7 +38,7 @@ pub fn parse_line(line: &[u8]) -> Result<Option<Event>, LineError> {
             return Err(LineError::Damaged(format!("an event needs \"v\": {FORMAT_VERSION}")));
         }
     }
-    let event = Event::deserialize(json).map_err(damaged)?;
+    let event = decode::event(&json).map_err(LineError::Damaged)?;
     Ok(Some(event).filter(|event| event.kind != EventKind::Unknown))
 }
 

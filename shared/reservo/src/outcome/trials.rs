@@ -32,6 +32,12 @@ impl Trials {
         self.tasks.iter().map(|task| task.total).min().unwrap_or(0)
     }
 
+    /// Without the tasks that have fewer than `k` trials.
+    pub(crate) fn with_at_least(mut self, k: u64) -> Self {
+        self.tasks.retain(|task| task.total >= k);
+        self
+    }
+
     /// The mean over tasks of C(successes, k) / C(trials, k), for k from 1 to [`Self::max_k`].
     pub fn pass_hat_k(&self, k: u64) -> Option<f64> {
         let chances = self.chances(k)?;

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use crate::agent::{Context, IdempotencyKey, Tool, ToolError, ToolSpec};
 
-/// Gives each call a key made of its run, its tool and its arguments. Put it outside
-/// [`Retry`](super::Retry), which needs to see the key.
+/// Gives each call a key made of its run, its tool and its arguments, as the tool
+/// [understands them](ToolSpec::normalizer). Put it outside [`Retry`](super::Retry), which needs to
+/// see the key.
 ///
 /// The `tool_use` id is no part of it, so the key is the same when the model itself asks again.
 /// The price is that one run cannot make the very same write twice on purpose.
@@ -34,14 +35,24 @@ impl<T: Tool> Tool for Keyed<T> {
 
     fn call(&self, input: &Value, context: &Context) -> Result<Value, ToolError> {
         let scope = context.idempotency_key().map_or(context.run_id(), IdempotencyKey::as_str);
-        // Hashed, to keep the key short and customers' names out of it. Keys are stored, so this
-        // is a hash that no release of Rust will change.
-        let mut arguments = FnvHasher::default();
-        arguments.write(canonical(input).to_string().as_bytes());
-        let key = format!("{scope}:{}:{:016x}", self.spec().name, arguments.finish());
-
-        let key = IdempotencyKey::new(&key);
-        let context = context.clone().with_idempotency_key(key);
+        let key_of = |input: &Value| {
+            // Hashed, to keep the key short and customers' names out of it. Keys are stored, so
+            // this is a hash that no release of Rust will change.
+            let mut arguments = FnvHasher::default();
+            arguments.write(canonical(input).to_string().as_bytes());
+            IdempotencyKey::new(&format!(
+                "{scope}:{}:{:016x}",
+                self.spec().name,
+                arguments.finish()
+            ))
+        };
+        let as_sent = key_of(input);
+        let context = match self.spec().normalizer.map(|normalize| key_of(&normalize(input))) {
+            Some(key) if key != as_sent => {
+                context.clone().with_idempotency_key(key).with_unnormalized_key(as_sent)
+            }
+            _ => context.clone().with_idempotency_key(as_sent),
+        };
         self.tool.call(input, &context)
     }
 }

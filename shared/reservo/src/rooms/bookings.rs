@@ -61,6 +61,16 @@ pub trait Bookings: Send + Sync {
         key: Option<&IdempotencyKey>,
     ) -> Result<BookingId, StoreError>;
 
+    /// Whether a live booking was made with `key`. A store that cannot tell says yes: `book_room`
+    /// then keys each order as it was spelt, which still matches every key that the store holds.
+    ///
+    /// # Errors
+    ///
+    /// If the store cannot be read.
+    fn may_have_key(&self, _key: &IdempotencyKey) -> Result<bool, StoreError> {
+        Ok(true)
+    }
+
     /// Cancels a booking, which frees its key. `false` if there is no such live booking.
     fn cancel(&self, id: BookingId) -> Result<bool, StoreError>;
 
@@ -132,6 +142,11 @@ impl Bookings for MemoryBookings {
         ledger.by_run.entry(run_id.to_owned()).or_default().push(position);
         ledger.by_key.extend(key.map(|key| (key.clone(), position)));
         Ok(id)
+    }
+
+    fn may_have_key(&self, key: &IdempotencyKey) -> Result<bool, StoreError> {
+        let ledger = self.ledger();
+        Ok(ledger.by_key.get(key).is_some_and(|&position| ledger.bookings[position].is_some()))
     }
 
     fn cancel(&self, id: BookingId) -> Result<bool, StoreError> {

@@ -61,11 +61,27 @@ fn book_room(bookings: Arc<dyn Bookings>) -> impl Tool {
         json!({"type": "string", "minLength": 1, "description": "Para quién es la reserva."});
     let spec =
         spec("book_room", "Reserva una sala para un miembro y devuelve el booking_id.", fields);
-    FnTool::new(spec.idempotency(Idempotency::WithKey), move |input, context| {
+    let spec = spec.idempotency(Idempotency::WithKey).normalizer(normalize_order);
+    FnTool::new(spec, move |input, context| {
         let order: Order = parse(input)?;
-        let id = bookings.book(&order, context.run_id(), context.idempotency_key())?;
+        let key = match context.unnormalized_key() {
+            Some(stored) if bookings.may_have_key(stored)? => Some(stored),
+            _ => context.idempotency_key(),
+        };
+        let id = bookings.book(&order, context.run_id(), key)?;
         Ok(json!({"booking_id": id, "confirmed": true}))
     })
+}
+
+/// An order as it is booked: `"Ana "` is `"Ana"`. An input that is no order stays as it is.
+fn normalize_order(input: &Value) -> Value {
+    let mut input = input.clone();
+    if let Ok(order) = parse::<Order>(&input)
+        && let Some(member) = input.get_mut("member")
+    {
+        *member = order.member.as_str().into();
+    }
+    input
 }
 
 /// Not declared idempotent: a repeat would report a cancellation that worked as an error.

@@ -42,6 +42,8 @@ pub struct Signals {
     pub(super) runs: Runs,
     pub(super) tools: BTreeMap<String, ToolSignals>,
     models: BTreeMap<String, ModelSignals>,
+    /// Runs of which there is nothing but a verdict. They are no runs until another event comes.
+    pub(super) absent_runs: BTreeMap<String, RunSignals>,
     model_retries: u64,
     model_retry_wait_ms: u64,
 }
@@ -54,6 +56,7 @@ impl Signals {
             runs: Runs::default(),
             tools: BTreeMap::new(),
             models: BTreeMap::new(),
+            absent_runs: BTreeMap::new(),
             model_retries: 0,
             model_retry_wait_ms: 0,
         }
@@ -74,7 +77,13 @@ impl Signals {
         if matches!(event.kind, EventKind::Unknown) {
             return;
         }
-        let run = run_mut(&mut self.runs, &event.run_id);
+        let id = &event.run_id;
+        let run = match event.kind {
+            EventKind::RunJudged(_) if !self.runs.contains_key(id) => {
+                self.absent_runs.entry(id.clone()).or_default()
+            }
+            _ => run_mut(&mut self.runs, id, || self.absent_runs.remove(id)),
+        };
         run.note_time(event.ts);
         match &event.kind {
             EventKind::RunStarted(started) => run.start(started),
@@ -144,6 +153,11 @@ impl Signals {
                 }),
             }
         }
+        for (id, run) in std::mem::take(&mut self.absent_runs).into_iter().chain(other.absent_runs)
+        {
+            let known = self.runs.get_mut(&id);
+            known.unwrap_or_else(|| self.absent_runs.entry(id).or_default()).merge(run, |_, _| {});
+        }
         self.model_retries += other.model_retries;
         self.model_retry_wait_ms =
             self.model_retry_wait_ms.saturating_add(other.model_retry_wait_ms);
@@ -170,6 +184,12 @@ impl Signals {
     /// How many runs there are.
     pub fn run_count(&self) -> u64 {
         self.runs.len() as u64
+    }
+
+    /// How many runs were [judged](crate::log::RunJudged) and have no other event, as when a review
+    /// comes a day after its run. They are no runs, and are in no figure.
+    pub fn judged_absent_runs(&self) -> u64 {
+        self.absent_runs.len() as u64
     }
 
     /// Each tool, by name. [`ToolSignals::failure_rate`] is the second signal.
@@ -219,11 +239,17 @@ impl Signals {
         self.models.values().filter_map(|model| model.usage).reduce(|sum, usage| sum + usage)
     }
 
-    /// What all the runs cost, failed ones too. With no model call on record it is unknown: an
-    /// agent that ran had a model.
+    /// What all the runs cost, failed ones too. With no model call on record it is unknown, as an
+    /// agent that ran had a model, unless the record shows that no run got a turn.
     pub fn cost(&self) -> Cost {
-        let costs = self.models.values().map(|model| model.cost);
-        costs.reduce(|sum, cost| sum + cost).unwrap_or(Cost::UNKNOWN)
+        let is_billed = self.model_calls() > 0 || self.usage().is_some();
+        if is_billed
+            || (self.model_failures() > 0 && self.runs.values().all(RunSignals::records_cost))
+        {
+            self.models.values().map(|model| model.cost).sum()
+        } else {
+            Cost::UNKNOWN
+        }
     }
 
     /// The third signal: the mean cost of a run.

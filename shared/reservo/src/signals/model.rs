@@ -44,16 +44,16 @@ impl ModelSignals {
 
     /// Adds what one event was billed, and gives its cost.
     pub(super) fn bill(&mut self, prices: &PriceList, charge: Charge<'_>) -> Cost {
-        let Charge { model, usage, tier, unaccounted } = charge;
-        let mut cost = prices.cost_at_tier(model, tier, usage.as_ref());
+        let Charge { usage, tier, unaccounted, .. } = charge;
+        let cost = prices.cost_of(charge);
         self.calls_without_usage += u64::from(usage.is_none());
-        if usage.is_some() && cost.exact().is_none() {
-            self.unpriced = true;
-            self.unpriced_tiers.extend(tier.map(str::to_owned));
-        }
-        if let Some(what) = unaccounted {
-            self.unaccounted.insert(what.to_owned());
-            cost += Cost::UNKNOWN;
+        if cost.exact().is_none() {
+            self.unaccounted.extend(unaccounted.map(str::to_owned));
+            let counted = prices.cost_of(Charge { unaccounted: None, ..charge });
+            if usage.is_some() && counted.exact().is_none() {
+                self.unpriced = true;
+                self.unpriced_tiers.extend(tier.map(str::to_owned));
+            }
         }
         self.add_usage(usage, cost);
         cost

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::Rate;
 use super::tool::reflects_on_tool;
-use super::tuned;
+use super::tuned::{self, RatesByTool};
 use crate::clock::Timestamp;
 use crate::cost::Cost;
 use crate::log::{ErrorKind, RunFinished, RunJudged, RunStarted, Status, ToolResult};
@@ -38,6 +39,7 @@ pub struct RunSignals {
     pub model_failures: u32,
     /// When a request to a model was last sent again.
     pub model_retried_at: Option<Timestamp>,
+    failure_rates: RatesByTool,
     status: Option<Status>,
     end_unrecorded: bool,
     judgement: Option<(Judged, Judgement)>,
@@ -103,6 +105,21 @@ impl RunSignals {
         self.judgement().map(|judgement| judgement.outcome)
     }
 
+    /// Its calls to `tool` that failed, out of all its calls to it.
+    pub fn failure_rate_of(&self, tool: &str) -> Rate {
+        self.failure_rates.get(tool)
+    }
+
+    /// Whether its events say what its model did: it was billed, or it ended before any turn.
+    pub(crate) fn records_cost(&self) -> bool {
+        let got_no_turn =
+            matches!(self.status, Some(Status::ModelError | Status::OverBudget | Status::Deadline));
+        self.model_calls > 0
+            || self.cost != Cost::default()
+            || got_no_turn
+            || (self.model_failures > 0 && self.status != Some(Status::Completed))
+    }
+
     pub(super) fn note_time(&mut self, ts: Option<Timestamp>) {
         self.started_at = self.started_at.into_iter().chain(ts).min();
     }
@@ -131,18 +148,20 @@ impl RunSignals {
     pub(super) fn add_half(&mut self, call_id: &str, tool: &str, half: Half) -> bool {
         let is_new = self.pair((call_id.to_owned(), tool.to_owned()), half as i64) == 0;
         if is_new {
-            self.add_call();
+            self.add_call(tool);
         }
         is_new
     }
 
-    pub(super) fn add_call(&mut self) {
+    pub(super) fn add_call(&mut self, tool: &str) {
+        self.failure_rates.get_mut(tool).total += 1;
         self.tool_calls += 1;
     }
 
     pub(super) fn add_result(&mut self, result: &ToolResult) {
         if result.is_error {
             self.tool_errors += 1;
+            self.failure_rates.get_mut(&result.tool).count += 1;
             let is_outage = result.error_kind.is_some_and(ErrorKind::is_outage);
             self.outage_errors += u64::from(is_outage && reflects_on_tool(result));
         }
@@ -165,9 +184,11 @@ impl RunSignals {
         self.tool_calls += other.tool_calls;
         self.tool_errors += other.tool_errors;
         self.outage_errors += other.outage_errors;
+        self.failure_rates.merge(other.failure_rates);
         for (key, halves) in other.unpaired {
             let paired = self.pair(key.clone(), halves);
             self.tool_calls -= paired;
+            self.failure_rates.get_mut(&key.1).total -= paired;
             uncount(&key.1, paired);
         }
     }

@@ -5,25 +5,31 @@
 //! avoiding. Each item says which plain form it stands for.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
 use fnv::FnvBuildHasher;
 use indexmap::IndexMap;
 
-use super::{RunSignals, Signals};
+use super::{Rate, RunSignals, Signals};
 use crate::log::{Event, EventKind};
 
 /// A `HashMap`. Insertion order keeps the runs in progress close in memory.
 pub(super) type Runs = IndexMap<String, RunSignals, FnvBuildHasher>;
 
-/// `runs.entry(id.to_owned()).or_default()`, with no hash for the newest run.
-pub(super) fn run_mut<'a>(runs: &'a mut Runs, id: &str) -> &'a mut RunSignals {
+/// `runs.entry(id.to_owned()).or_insert_with(…)`, with no hash for the newest run. A new run starts
+/// from what is `known` of it.
+pub(super) fn run_mut<'a>(
+    runs: &'a mut Runs,
+    id: &str,
+    known: impl FnOnce() -> Option<RunSignals>,
+) -> &'a mut RunSignals {
     let index = match runs.last() {
         Some((newest, _)) if newest == id => Some(runs.len() - 1),
         _ => runs.get_index_of(id),
     };
     match index {
         Some(index) => &mut runs[index],
-        None => runs.entry(id.to_owned()).or_default(),
+        None => runs.entry(id.to_owned()).or_insert(known().unwrap_or_default()),
     }
 }
 
@@ -58,10 +64,11 @@ impl Signals {
             && request.call_id == result.call_id
             && request.tool == result.tool
         {
-            let run = run_mut(&mut self.runs, &first.run_id);
+            let run =
+                run_mut(&mut self.runs, &first.run_id, || self.absent_runs.remove(&first.run_id));
             run.note_time(first.ts);
             run.note_time(second.ts);
-            run.add_call();
+            run.add_call(&result.tool);
             run.add_result(result);
             update(&mut self.tools, &result.tool, |tool| {
                 tool.calls += 1;
@@ -88,5 +95,68 @@ impl Histogram {
     pub fn iter(&self) -> impl Iterator<Item = (u64, u64)> {
         let all = self.0.iter().flat_map(|(&first, page)| (first..=u64::MAX).zip(**page));
         all.filter(|&(_, count)| count > 0)
+    }
+}
+
+/// A `BTreeMap<String, Rate>` by tool. Every run has one, so it is a sorted list of hashes of names.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct RatesByTool(Vec<(u64, Rate)>);
+
+impl RatesByTool {
+    pub fn get(&self, tool: &str) -> Rate {
+        self.search(hash(tool)).map_or(Rate::default(), |index| self.0[index].1)
+    }
+
+    pub fn get_mut(&mut self, tool: &str) -> &mut Rate {
+        self.entry(hash(tool))
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(key, rate)| *self.entry(key) += rate);
+    }
+
+    fn entry(&mut self, key: u64) -> &mut Rate {
+        let index = self.search(key).unwrap_or_else(|index| {
+            self.0.insert(index, (key, Rate::default()));
+            index
+        });
+        &mut self.0[index].1
+    }
+
+    fn search(&self, key: u64) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&key, |&(key, _)| key)
+    }
+}
+
+fn hash(name: &str) -> u64 {
+    FnvBuildHasher::default().hash_one(name)
+}
+
+/// A `BTreeMap<i64, u64>` of counts by second. Neighbouring seconds share an entry, and most events
+/// fall in the newest.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Seconds(IndexMap<i64, [u32; 16], FnvBuildHasher>);
+
+impl Seconds {
+    pub fn add(&mut self, second: i64, count: u32) {
+        let offset = second.rem_euclid(16);
+        let page = match self.0.last_mut() {
+            Some((&first, page)) if first == second - offset => page,
+            _ => self.0.entry(second - offset).or_default(),
+        };
+        page[offset as usize] = page[offset as usize].saturating_add(count);
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for (first, page) in other.0 {
+            (first..).zip(page).for_each(|(second, count)| self.add(second, count));
+        }
+    }
+
+    pub fn sorted(&self) -> Vec<(i64, u64)> {
+        let mut pages: Vec<_> = self.0.iter().collect();
+        pages.sort_by_key(|&(first, _)| first);
+        let all = pages.into_iter().flat_map(|(&first, page)| (first..).zip(page.map(u64::from)));
+        all.filter(|&(_, count)| count > 0).collect()
     }
 }

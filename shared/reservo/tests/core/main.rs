@@ -1,12 +1,15 @@
 //! The agent and its instruments, through the public API.
 
+mod accounting;
 mod agent;
 mod bad_input;
 mod cost;
 mod layers;
+mod lines;
 mod log;
 mod log_faults;
 mod outcome;
+mod redaction;
 mod signals;
 mod simulation;
 mod strategies;

@@ -10,7 +10,7 @@ const MAX_DEPTH: usize = 32;
 /// It does not look a key up. It tries the keys in turn, each a comparison or two with a constant,
 /// and goes round again for as long as fields remain.
 macro_rules! read_object {
-    ($json:ident, $($key:literal => $read:expr,)*) => {{
+    ($json:ident $((refuse_others: $refuse:literal))?, $($key:literal => $read:expr,)*) => {{
         $json.expect("{")?;
         loop {
             let start = $json.position();
@@ -21,6 +21,7 @@ macro_rules! read_object {
                 }
             })*
             if $json.position() == start {
+                $(if $refuse { return None; })?
                 $json.skip_key()?;
                 $json.skip()?;
                 if !$json.next_field()? {

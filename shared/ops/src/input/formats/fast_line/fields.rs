@@ -9,14 +9,14 @@ use super::cursor::Cursor;
 
 /// Reads the rest of an object whose keys are in this order, or else a whole one in any order.
 macro_rules! read_fields {
-    ($json:ident, $($key:literal => $read:expr,)*) => {
+    ($json:ident $((refuse_others: $refuse:literal))?, $($key:literal => $read:expr,)*) => {
         if AS_WRITTEN {
             $(if $json.eat(concat!(",\"", $key, "\":")) {
                 $read;
             })*
             $json.expect("}")?;
         } else {
-            read_object! { $json, $($key => $read,)* }
+            read_object! { $json $((refuse_others: $refuse))?, $($key => $read,)* }
         }
     };
 }
@@ -105,14 +105,14 @@ pub(super) fn read<const AS_WRITTEN: bool>(json: &mut Cursor, kind: &mut EventKi
             read_fields! { json,
                 "status" => status = Some(json.name()?),
                 "latency_ms" => latency_ms = nullable!(json, json.rounded()),
-                "outcome" => outcome = nullable!(json, json.name()),
+                "outcome" => outcome = nullable!(json, named(json.name()?)),
                 "outcome_code" => code = nullable!(json, json.name()),
             }
             run.status = match status? {
                 "completed" => Status::Completed,
                 other => named(other)?,
             };
-            (run.latency_ms, run.outcome) = (latency_ms, outcome.and_then(named));
+            (run.latency_ms, run.outcome) = (latency_ms, outcome);
             set_option(&mut run.outcome_code, code);
         }
         _ => return None,
@@ -127,7 +127,8 @@ fn usage<const AS_WRITTEN: bool>(json: &mut Cursor) -> Option<Usage> {
         json.expect(r#"{"input":"#)?;
         input = Some(json.whole()?);
     }
-    read_fields! { json,
+    // Any other key may hold tokens, and the plain reader names it.
+    read_fields! { json (refuse_others: true),
         "output" => output = Some(json.whole()?),
         "cache_read" => usage.cache_read = nullable!(json, json.whole()).unwrap_or(0),
         "cache_write_5m" => usage.cache_write_5m = nullable!(json, json.whole()).unwrap_or(0),
