@@ -4,6 +4,24 @@ use opentelemetry_proto::tonic::common::v1::any_value::Value;
 use opentelemetry_proto::tonic::common::v1::{AnyValue, ArrayValue, KeyValue};
 use reservo::cost::Usage;
 
+pub const QUESTION: &str = "gen_ai.input.messages";
+pub const ARGUMENTS: &str = "gen_ai.tool.call.arguments";
+pub const RESULT: &str = "gen_ai.tool.call.result";
+
+/// Every text in `attributes`, but for the three that hold content.
+pub fn names(attributes: &mut [KeyValue]) -> impl Iterator<Item = &mut String> {
+    fn texts(value: &mut AnyValue) -> Vec<&mut String> {
+        match &mut value.value {
+            Some(Value::StringValue(text)) => vec![text],
+            Some(Value::ArrayValue(list)) => list.values.iter_mut().flat_map(texts).collect(),
+            _ => Vec::new(),
+        }
+    }
+    let others =
+        attributes.iter_mut().filter(|it| ![QUESTION, ARGUMENTS, RESULT].contains(&&*it.key));
+    others.flat_map(|pair| &mut pair.value).flat_map(texts)
+}
+
 /// A list of attributes. A value that is `None` is left out: unknown is not zero.
 #[derive(Default)]
 pub struct Attributes(pub Vec<KeyValue>);

@@ -12,7 +12,7 @@ use reservo::signals::Judgement;
 use serde_json::json;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
-use super::attributes::Attributes;
+use super::attributes::{self, ARGUMENTS, Attributes, QUESTION, RESULT};
 
 /// What a trace needs that a log does not say.
 pub struct Translation {
@@ -72,7 +72,18 @@ impl Translation {
         };
         let mut spans: Vec<_> = [run].into_iter().chain(steps).zip(0..).map(place).collect();
         spans[0].events = trail.events.iter().filter_map(span_event).collect();
+        spans.iter_mut().for_each(|span| self.filter_names(span));
         spans
+    }
+
+    /// It goes over the finished span, so that a field that is added later cannot be missed.
+    fn filter_names(&self, span: &mut Span) {
+        let of_events = span.events.iter_mut().flat_map(|it| attributes::names(&mut it.attributes));
+        let error = span.status.as_mut().map(|status| &mut status.message);
+        let names = attributes::names(&mut span.attributes).chain(of_events).chain(error);
+        for name in names.chain([&mut span.name]) {
+            *name = self.content.filter_name(name);
+        }
     }
 
     /// Tokens are on the calls alone: a backend that adds up all spans would count them twice.
@@ -108,7 +119,7 @@ impl Translation {
             .text("gen_ai.provider.name", self.provider(model.unwrap_or_default()))
             .text("gen_ai.agent.name", &self.agent)
             .text("gen_ai.conversation.id", &trail.run_id)
-            .text_if("gen_ai.input.messages", messages)
+            .text_if(QUESTION, messages)
             .text_if("reservo.task_id", started.and_then(|started| started.task_id.as_ref()))
             .text_if("reservo.outcome", judgement.map(|judgement| judgement.outcome))
             .text_if(
@@ -188,11 +199,8 @@ fn execute_tool(call: LoggedCall<'_>) -> Option<Step> {
         .text("gen_ai.operation.name", "execute_tool")
         .text("gen_ai.tool.name", tool)
         .text_if("gen_ai.tool.call.id", id)
-        .text_if(
-            "gen_ai.tool.call.arguments",
-            request.and_then(|request| request.input.as_ref()?.as_str()),
-        )
-        .text_if("gen_ai.tool.call.result", result.and_then(|result| result.content.as_ref()))
+        .text_if(ARGUMENTS, request.and_then(|request| request.input.as_ref()?.as_str()))
+        .text_if(RESULT, result.and_then(|result| result.content.as_ref()))
         .count("reservo.attempts", result.and_then(|result| result.attempts).map(u64::from));
     let name = format!("execute_tool {tool}");
     Some(Step { name, kind: SpanKind::Internal, start, end, attributes, error })

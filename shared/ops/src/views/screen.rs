@@ -10,6 +10,9 @@ use crate::text::escape_controls;
 
 pub const WIDTH: usize = 80;
 
+/// Wrapping takes many times the memory of its text, so a huge one goes in parts of this length.
+const WRAPPED_AT_ONCE: usize = 1 << 16;
+
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -18,21 +21,21 @@ pub const WARNING: Style = AnsiColor::Yellow.on_default();
 
 #[derive(Default)]
 pub struct Screen {
-    lines: Vec<String>,
+    text: String,
 }
 
 impl Screen {
     pub fn height(&self) -> usize {
-        self.lines.len()
+        self.text.lines().count()
     }
 
     pub fn blank(&mut self) {
-        self.lines.push(String::new());
+        self.text.push('\n');
     }
 
     /// One line, however long: for what people copy or search for.
     pub fn line(&mut self, style: Style, text: &str) {
-        self.lines.push(format!("{style}{}{style:#}", escape_controls(text).trim_end()));
+        self.text += &format!("{style}{}{style:#}\n", escape_controls(text).trim_end());
     }
 
     /// `text` after `label`, wrapped so that it hangs beside it. A word is never broken.
@@ -50,21 +53,29 @@ impl Screen {
     }
 
     fn wrap(&mut self, style: Style, text: &str, options: Options<'_>) {
-        for line in textwrap::wrap(
-            &escape_controls(text),
-            options.word_splitter(WordSplitter::NoHyphenation),
-        ) {
-            self.line(style, &line);
+        let mut options = options.word_splitter(WordSplitter::NoHyphenation);
+        let escaped = escape_controls(text);
+        let mut rest = escaped.as_str();
+        loop {
+            let end = rest.char_indices().nth(WRAPPED_AT_ONCE).map_or(rest.len(), |(end, _)| end);
+            for line in textwrap::wrap(&rest[..end], &options) {
+                self.line(style, &line);
+            }
+            rest = &rest[end..];
+            if rest.is_empty() {
+                return;
+            }
+            options.initial_indent = options.subsequent_indent;
         }
     }
 
     pub fn append(&mut self, other: Self) {
-        self.lines.extend(other.lines);
+        self.text += &other.text;
     }
 }
 
 impl fmt::Display for Screen {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.lines.iter().try_for_each(|line| writeln!(f, "{line}"))
+        f.write_str(&self.text)
     }
 }

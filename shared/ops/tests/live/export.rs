@@ -159,3 +159,27 @@ fn a_request_that_got_no_turn_is_a_failed_span() {
     assert!(sent.contains("chat m (Client, 0 to 40 ms, Error)"), "{sent}");
     assert!(sent.ends_with("error.type = 'transient'"), "{sent}");
 }
+
+#[test]
+fn a_redacted_field_leaves_by_no_way() {
+    let clipped = r#"{"member": "Ana Secret", "notes": ["x"#;
+    let events = [
+        serde_json::json!({"event": "run_started", "question": clipped, "task_id": clipped}),
+        serde_json::json!({"event": "model_call", "model": clipped, "stop_reason": clipped}),
+        serde_json::json!({"event": "tool_use", "call_id": clipped, "tool": clipped, "input": clipped}),
+        serde_json::json!({"event": "retry", "tool": clipped, "attempt": 1, "error_kind": "transient", "wait_ms": 1}),
+        serde_json::json!({"event": "tool_result", "call_id": clipped, "tool": clipped, "is_error": true, "content": clipped}),
+        serde_json::json!({"event": "run_finished", "status": clipped, "outcome": "task_not_succeeded", "outcome_code": clipped}),
+    ];
+    let lines = events.map(|mut event| {
+        (event["v"], event["ts"]) = (1.into(), "2026-12-22T21:00:00Z".into());
+        event["run_id"] = clipped.into();
+        format!("{event}\n")
+    });
+    let desk = Desk::new();
+    desk.write("RUN_LOG.jsonl", &lines.concat());
+    assert!(format!("{:?}", exported(&desk, "--content")).contains("Ana Secret"));
+    let spans = exported(&desk, "--content --redact member");
+    assert_eq!(spans.len(), 3);
+    assert!(!format!("{spans:?}").contains("Ana"), "{spans:?}");
+}

@@ -2,6 +2,7 @@
 
 mod browser;
 mod desk;
+mod growth;
 mod logs;
 mod notes;
 mod outages;

@@ -82,6 +82,13 @@ impl Content {
         Cow::Owned(event)
     }
 
+    /// Text that is no content, such as a name or a status, with the same fields hidden in it.
+    /// Another writer may have put anything there.
+    pub fn filter_name(&self, name: &str) -> String {
+        let hidden = self.clean_strings(redact(name.into(), &self.fields));
+        hidden.as_str().unwrap_or(REDACTED).to_owned()
+    }
+
     fn text(&self, name: &str, text: String) -> Option<String> {
         self.value(name, text.into())?.as_str().map(str::to_owned)
     }
