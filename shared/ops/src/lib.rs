@@ -15,4 +15,5 @@ pub mod stores;
 mod terminal;
 mod text;
 mod views;
+mod wire;
 mod words;

@@ -140,7 +140,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn read(paths: &[PathBuf], options: &Options, prices: &Arc<PriceList>) -> anyhow::Result<Folded> {
-    let folded = Input::open(paths, options)?.fold(prices.clone())?;
+    let folded = super::read::fold(&Input::open(paths, options)?, prices.clone())?;
     Coverage::of(&folded).notes().for_each(|note| terminal::eprint("note", note));
     // Runs that share an id are counted as one, so one's success could hide another's failure.
     let shared = folded.signals.runs().filter(|(_, run)| run.starts > 1).map(|(id, _)| id).min();

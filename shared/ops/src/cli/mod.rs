@@ -5,6 +5,7 @@ mod completions;
 mod export;
 mod gate;
 mod pick;
+mod read;
 mod report;
 mod run;
 mod simulate;

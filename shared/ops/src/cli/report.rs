@@ -45,7 +45,7 @@ enum Format {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let prices = args.prices.load()?;
     let input = Input::open(&args.paths, &args.input)?;
-    let folded = input.fold(prices.into())?;
+    let folded = super::read::fold(&input, prices.into())?;
     let coverage = Coverage::of(&folded);
     let report = Report::new(&folded.signals, &coverage);
     terminal::print(match args.format {

@@ -41,7 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (paths, id) = paths_and_id(&args.paths_then_id)?;
     let prices = args.prices.load()?;
     let input = Input::open(paths, &args.input)?;
-    let folded = input.fold(prices.into())?;
+    let folded = super::read::fold(&input, prices.into())?;
     let trail = pick(&input, &folded.signals, id.as_deref())?;
     let mut trace = Trace::new(&trail, folded.signals.prices());
     trace.notes.extend(Coverage::of(&folded).notes());

@@ -6,7 +6,7 @@ use std::io;
 use reservo::log::LineError;
 
 use super::Format;
-use super::json::DEPTH_LIMIT;
+use crate::wire::json::DEPTH_LIMIT;
 
 /// The most bytes in a line or an array element.
 pub(super) const RECORD_LIMIT: usize = 64 << 20;

@@ -1,14 +1,16 @@
 //! From the paths on a command line to [`Signals`] or [`Trail`]s.
 //!
 //! `files` finds and decodes the files and cuts them into records. `formats` translates records
-//! into events. `scan` runs the two on every core, and `collect` keeps what comes out.
+//! into events. `scan` runs the two on every core, and `collect` keeps what comes out. Nothing
+//! here prints: warnings and progress go to the caller.
 
 mod collect;
 mod files;
 mod findings;
 mod formats;
-mod json;
+mod importer;
 mod options;
+mod output;
 mod scan;
 mod spool;
 
@@ -17,7 +19,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{bail, ensure};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::Timestamp;
 use reservo::cost::PriceList;
 use reservo::log::Trail;
@@ -25,21 +26,20 @@ use reservo::signals::Signals;
 
 pub(crate) use files::read_text;
 pub use findings::{Affects, Gap};
-pub(crate) use formats::live_reply::tokens_of_reply;
-pub use options::{Format, Options};
+pub use formats::Format;
+pub use options::Options;
 
 use self::collect::{Collect, Events};
 use self::files::Source;
 use self::findings::Findings;
 use self::scan::Scan;
-use crate::terminal;
-
-/// Less than this is read before anyone could see a progress bar.
-const LONG_WORK_BYTES: u64 = 32 << 20;
 
 const FORMATS_READ: &str = "The formats that are read: Reservo's run log, Anthropic or OpenAI \
     conversations, tau-bench results, Anthropic or OpenAI response bodies, and Claude Code \
     transcripts";
+
+/// Is told of each few bytes that are read, by any thread.
+pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
 
 /// Picks runs by their id.
 type Wanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
@@ -86,6 +86,10 @@ pub struct Folded {
 
 impl Input {
     /// Finds the files at and under `paths`, each once. `-` is stdin.
+    ///
+    /// # Errors
+    ///
+    /// If a path cannot be read, or `--since` is not before `--until`.
     pub fn open(paths: &[PathBuf], options: &Options) -> anyhow::Result<Self> {
         if let (Some(since), Some(until)) = (options.since, options.until) {
             ensure!(since < until, "--since ({since}) must be earlier than --until ({until})");
@@ -93,17 +97,32 @@ impl Input {
         Ok(Self { sources: Source::find(paths)?, options: options.clone() })
     }
 
-    /// The signals of every run, with [warnings](Folded::warnings) shown on stderr. Input with no
-    /// run in it is an error.
-    pub fn fold(&self, prices: Arc<PriceList>) -> anyhow::Result<Folded> {
-        let folded = self.fold_without_warning(prices)?;
-        folded.warnings.iter().for_each(|warning| terminal::warn(warning));
-        Ok(folded)
+    /// The size of the files, which is what [`Progress`] adds up to in one pass.
+    pub fn bytes(&self) -> u64 {
+        self.sources.iter().map(|source| source.bytes).sum()
     }
 
-    /// Like [`Self::fold`], but leaves the warnings to the caller.
-    pub fn fold_without_warning(&self, prices: Arc<PriceList>) -> anyhow::Result<Folded> {
-        let fold = |wanted: Wanted| self.scan(wanted, true, || Signals::new(prices.clone()));
+    /// The signals of every run.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read or breaks a limit, `--strict` refuses it, or there is no run.
+    pub fn fold(&self, prices: Arc<PriceList>) -> anyhow::Result<Folded> {
+        self.fold_with_progress(prices, Arc::new(drop))
+    }
+
+    /// Like [`Self::fold`], and tells `progress` how it goes.
+    ///
+    /// # Errors
+    ///
+    /// The same.
+    pub fn fold_with_progress(
+        &self,
+        prices: Arc<PriceList>,
+        progress: Progress,
+    ) -> anyhow::Result<Folded> {
+        let fold =
+            |wanted: Wanted| self.scan(wanted, progress.clone(), || Signals::new(prices.clone()));
         let (mut signals, findings) = fold(&|_| true)?;
         ensure!(signals.run_count() > 0, self.why_no_runs(&findings));
 
@@ -126,9 +145,13 @@ impl Input {
     }
 
     /// The events of the runs whose id is `wanted`, in order and with content. The runs come in
-    /// the order in which they started. It warns of nothing.
+    /// the order in which they started.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read or breaks a limit, or `--strict` refuses it.
     pub fn trails(&self, wanted: &(dyn Fn(&str) -> bool + Sync)) -> anyhow::Result<Vec<Trail>> {
-        let mut trails = self.scan(wanted, false, Events::default)?.0.into_trails();
+        let mut trails = self.scan(wanted, Arc::new(drop), Events::default)?.0.into_trails();
         trails.retain(|trail| {
             self.options.admits(trail.events.iter().filter_map(|event| event.ts).min())
         });
@@ -138,19 +161,11 @@ impl Input {
     fn scan<C: Collect>(
         &self,
         wanted: Wanted,
-        show_progress: bool,
+        progress: Progress,
         new: impl Fn() -> C + Sync,
     ) -> anyhow::Result<(C, Findings)> {
-        let bytes = self.sources.iter().map(|source| source.bytes).sum();
-        let progress = if show_progress && bytes >= LONG_WORK_BYTES {
-            let style = ProgressStyle::with_template("reading {wide_bar} {bytes}/{total_bytes}")?;
-            ProgressBar::new(bytes).with_style(style).with_finish(ProgressFinish::AndClear)
-        } else {
-            ProgressBar::hidden()
-        };
         let (sources, options) = (&self.sources, &self.options);
-        let (collected, findings) =
-            Scan { sources, options, wanted, progress: &progress }.run(new)?;
+        let (collected, findings) = Scan { sources, options, wanted, progress }.run(new)?;
         if options.strict {
             if let Some(damage) = self.damage(&findings).next() {
                 bail!("{damage}. Without --strict, a damaged line is skipped");

@@ -5,6 +5,8 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 use reservo::clock::{Clock, SystemClock};
 
+use super::Format;
+
 /// How to read the input. Flatten it into a command's arguments.
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Reading the input")]
@@ -16,11 +18,11 @@ pub struct Options {
     pub from: Option<Format>,
 
     /// Only runs that started at or after this: 2026-12-22T21:00:00Z, 2026-12-22 (UTC), or 2h (ago)
-    #[arg(long, value_name = "TIME", value_parser = moment)]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub since: Option<Timestamp>,
 
     /// Only runs that started before this
-    #[arg(long, value_name = "TIME", value_parser = moment)]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub until: Option<Timestamp>,
 
     /// Stop at a damaged line, instead of skipping and counting it
@@ -60,37 +62,8 @@ impl Options {
     }
 }
 
-/// A kind of input.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Format {
-    /// Reservo's run log
-    RunLog,
-    /// Anthropic or OpenAI conversations: lists of messages
-    Conversations,
-    /// tau-bench results
-    TauBench,
-    /// Anthropic or OpenAI response bodies
-    Responses,
-    /// Claude Code transcripts
-    ClaudeCode,
-}
-
-impl Format {
-    /// What `--from` and reports call it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::RunLog => "run-log",
-            Self::Conversations => "conversations",
-            Self::TauBench => "tau-bench",
-            Self::Responses => "responses",
-            Self::ClaudeCode => "claude-code",
-        }
-    }
-}
-
 /// A time with an offset; a date or a time without one, taken as UTC; or a span before now.
-fn moment(text: &str) -> Result<Timestamp, &'static str> {
+fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
     let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>()?);
     let ago = || {
         let now = SystemClock::new().now().to_zoned_datetime(TimeZone::UTC);

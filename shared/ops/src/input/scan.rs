@@ -6,15 +6,14 @@
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
-use std::{panic, thread};
-
-use indicatif::ProgressBar;
+use std::{io, panic, thread};
 
 use super::collect::Collect;
 use super::files::{Batch, Batches, Source};
 use super::findings::{Findings, Refusal};
-use super::formats::Importer;
-use super::{Format, Options, Wanted};
+use super::importer::Importer;
+use super::output::Output;
+use super::{Format, Options, Progress, Wanted};
 
 /// Beyond this, threads wait on the file more than they help, and each costs memory.
 const MAX_THREADS: usize = 8;
@@ -27,7 +26,7 @@ pub(super) struct Scan<'a> {
     pub sources: &'a [Source],
     pub options: &'a Options,
     pub wanted: Wanted<'a>,
-    pub progress: &'a ProgressBar,
+    pub progress: Progress,
 }
 
 enum File {
@@ -55,13 +54,35 @@ impl OpenFile {
     }
 }
 
+/// Reports the bytes that are read through it.
+struct Counted {
+    bytes: Box<dyn io::Read + Send>,
+    progress: Progress,
+}
+
+impl io::Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.bytes.read(buffer).inspect(|&read| (self.progress)(read as u64))
+    }
+}
+
 impl Scan<'_> {
     /// Reads everything into collectors made by `new`, and merges them.
     pub fn run<C: Collect>(&self, new: impl Fn() -> C + Sync) -> anyhow::Result<(C, Findings)> {
         let files: Vec<_> = self.sources.iter().map(|_| Mutex::new(File::Unopened)).collect();
         let (next_file, stop) = (AtomicUsize::new(0), AtomicBool::new(false));
         let work = || {
-            let mut importer = Importer::new(new(), self.sources, self.options, self.wanted);
+            let Self { sources, options, wanted, .. } = *self;
+            let (collector, (findings, at, numbered)) = (new(), Default::default());
+            let mut importer = Importer::new(Output {
+                collector,
+                findings,
+                sources,
+                options,
+                wanted,
+                at,
+                numbered,
+            });
             let mut batch = Batch::default();
             let own = std::iter::repeat_with(|| next_file.fetch_add(1, Relaxed));
             for index in own.take_while(|&index| index < files.len()).chain(0..files.len()) {
@@ -109,7 +130,7 @@ impl Scan<'_> {
                 },
             };
             let format = open.format;
-            if matches!(format, Format::RunLog | Format::ClaudeCode) {
+            if format.is_parallel() {
                 if !open.next(batch)? {
                     break;
                 }
@@ -117,7 +138,6 @@ impl Scan<'_> {
                 drop(file);
                 importer.read(format, index, batch)?;
             } else {
-                // These number their runs as they come, so one thread reads the whole file.
                 drop(file);
                 while !stop.load(Relaxed) && open.next(batch)? {
                     importer.read(format, index, batch)?;
@@ -137,7 +157,10 @@ impl Scan<'_> {
         importer: &mut Importer<C>,
     ) -> Result<Option<Box<OpenFile>>, Refusal> {
         let source = &self.sources[index];
-        let mut rest = Batches::open(Box::new(self.progress.wrap_read(source.open()?)))?;
+        let mut rest = Batches::open(Box::new(Counted {
+            bytes: source.open()?,
+            progress: self.progress.clone(),
+        }))?;
         if let Some(format) = self.options.from.filter(|_| source.named) {
             return Ok(Some(Box::new(OpenFile { format, head: VecDeque::new(), rest })));
         }

@@ -45,7 +45,8 @@ impl Input {
             bytes: 0,
             error: None,
         };
-        let (mut sorter, _) = self.scan(&|id| group_of(id).is_some(), false, new)?;
+        let (mut sorter, _) =
+            self.scan(&|id| group_of(id).is_some(), std::sync::Arc::new(drop), new)?;
         sorter.flush();
         sorter.error.map_or(Ok(()), Err).context(NO_ROOM)?;
 

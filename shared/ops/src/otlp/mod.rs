@@ -69,7 +69,9 @@ pub fn export(
     batch_size: NonZeroUsize,
 ) -> anyhow::Result<Tally> {
     // A backend prices tokens by its own table.
-    let signals = input.fold(Arc::new(PriceList::new("none")))?.signals;
+    let folded = input.fold(Arc::new(PriceList::new("none")))?;
+    folded.warnings.iter().for_each(terminal::warn);
+    let signals = folded.signals;
     let (mut runs, timeless): (Vec<_>, Vec<_>) =
         signals.runs().partition(|(_, run)| run.started_at.is_some());
     ensure!(

@@ -11,7 +11,7 @@ use ureq::http::{HeaderMap, HeaderValue};
 use super::failure::Diagnosis;
 use super::{ApiKey, ConfigError, Provider, Settings, anthropic, openai};
 use crate::http::{Endpoint, Tls, Url};
-use crate::input::tokens_of_reply;
+use crate::wire::body::Body;
 
 /// A model behind a provider's API. [The module's example](super) builds one.
 ///
@@ -164,9 +164,11 @@ impl Model for Client {
             return Err(diagnosis.refusal(&response, &body, context.clock().now()));
         }
 
+        let text = body.to_string();
+        let shape: Body = serde_json::from_str(&text).unwrap_or_default();
         let turn = match self.provider {
             Provider::Anthropic => anthropic::turn(&body),
-            Provider::OpenAi => openai::turn(&body),
+            Provider::OpenAi => openai::turn(&shape, &body),
         };
         let (mut content, stop_reason) =
             turn.map_err(|error| diagnosis.unreadable(&body, &error))?;
@@ -179,9 +181,10 @@ impl Model for Client {
 
         // The model that answered sets the price, and need not be the alias that was asked for.
         let model = body["model"].as_str().unwrap_or(&self.settings.model).to_owned();
-        let (usage, extras) = tokens_of_reply(&body.to_string(), &model);
-        extras.into_iter().for_each(|extra| context.record(extra));
-        Ok(Reply { model, content, stop_reason, usage })
+        // Counts that cannot be read are unknown, which is no reason to throw the turn away.
+        let billed = shape.billed(&model).unwrap_or_default();
+        billed.extras.into_iter().for_each(|extra| context.record(extra));
+        Ok(Reply { model, content, stop_reason, usage: billed.usage })
     }
 }
 

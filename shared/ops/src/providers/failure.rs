@@ -22,7 +22,7 @@ pub(super) struct Diagnosis<'a> {
 impl Diagnosis<'_> {
     /// No whole reply came.
     pub fn no_reply(&self, failure: &Failure) -> ModelError {
-        let cure = match failure {
+        let hint = match failure {
             Failure::Unreachable(_) => "Start the server, or check the base URL and the network",
             Failure::TimedOut(_) => "Try again, or allow a slow model more time",
             Failure::Cut => "Try again, or look in the server's own log",
@@ -31,7 +31,7 @@ impl Diagnosis<'_> {
                 "Check that the base URL is a model server's"
             }
         };
-        let message = self.line(&failure.to_string(), cure);
+        let message = self.line(&failure.to_string(), hint);
         if failure.is_transient() {
             ModelError::Transient { message, retry_after: None }
         } else {
@@ -49,12 +49,12 @@ impl Diagnosis<'_> {
         let status = response.status().as_u16();
         let retry_after = retry_after(response, now);
         let said = server_message(body);
-        let cure = self.cure(status, &said, retry_after);
+        let hint = self.hint(status, &said, retry_after);
         let what = match said.as_str() {
             "" => format!("answered {status}"),
             said => format!("answered {status}: {said}"),
         };
-        let message = self.line(&what, &cure);
+        let message = self.line(&what, &hint);
 
         let is_transient = match header(response, "x-should-retry") {
             Some("true") => true,
@@ -72,12 +72,12 @@ impl Diagnosis<'_> {
     pub fn unreadable(&self, body: &Value, error: &serde_json::Error) -> ModelError {
         let is_message = body.is_string() || !body["error"].is_null();
         let why = if is_message { server_message(body) } else { excerpt(&error.to_string()) };
-        let cure =
+        let hint =
             format!("Check the provider, and the base URL: {}", self.provider.base_url_rule());
-        ModelError::Permanent(self.line(&format!("sent no turn of a model ({why})"), &cure))
+        ModelError::Permanent(self.line(&format!("sent no turn of a model ({why})"), &hint))
     }
 
-    fn cure(&self, status: u16, said: &str, retry_after: Option<Duration>) -> String {
+    fn hint(&self, status: u16, said: &str, retry_after: Option<Duration>) -> String {
         let variable = self.provider.key_variable();
         match (status, retry_after) {
             (300..=399, _) => {
@@ -97,8 +97,8 @@ impl Diagnosis<'_> {
         }
     }
 
-    fn line(&self, what: &str, cure: &str) -> String {
-        let mut line = format!("{} {}. {cure}", self.url, what.trim_end_matches('.'));
+    fn line(&self, what: &str, hint: &str) -> String {
+        let mut line = format!("{} {}. {hint}", self.url, what.trim_end_matches('.'));
         if let Some(key) = self.key {
             key.hide_in_text(&mut line);
         }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Settings;
+use crate::wire::body::Body;
+use crate::wire::{Raw, stop};
 
 pub(super) fn request(settings: &Settings, request: &Request<'_>, host: &str) -> Value {
     let mut messages = Vec::new();
@@ -103,66 +105,26 @@ struct Unread {
 
 type Fields = Map<String, Value>;
 
-#[derive(Deserialize)]
-struct Body {
-    choices: Vec<Choice>,
-}
-
-#[derive(Deserialize)]
-struct Choice {
-    message: Turn,
-    finish_reason: String,
-}
-
-#[derive(Deserialize)]
-struct Turn {
-    content: Option<String>,
-    refusal: Option<String>,
-    tool_calls: Option<Vec<Call>>,
-    #[serde(flatten)]
-    rest: Fields,
-}
-
-#[derive(Deserialize)]
-struct Call {
-    id: String,
-    function: Function,
-    #[serde(flatten)]
-    rest: Fields,
-}
-
-#[derive(Deserialize)]
-struct Function {
-    name: String,
-    #[serde(default)]
-    arguments: Value,
-}
-
-pub(super) fn turn(body: &Value) -> serde_json::Result<(Vec<Block>, StopReason)> {
-    let Body { choices } = Body::deserialize(body)?;
-    let Some(Choice { message: turn, finish_reason }) = choices.into_iter().next() else {
-        return Err(serde_json::Error::custom("`choices` is empty"));
+/// The turn in a reply. `json` is the same reply, for the fields that are sent back unread.
+pub(super) fn turn(body: &Body, json: &Value) -> serde_json::Result<(Vec<Block>, StopReason)> {
+    let missing = serde_json::Error::missing_field;
+    let Some(choice) = body.choices.items().next() else {
+        let empty = || serde_json::Error::custom("`choices` is empty");
+        return Err(if body.choices.is_list() { empty() } else { missing("choices") });
     };
-    let calls = turn.tool_calls.unwrap_or_default();
-    let refusal = turn.refusal.filter(|refusal| !refusal.is_empty());
+    let message = choice.message.object().ok_or_else(|| missing("message"))?;
+    let reason = choice.stop_reason().ok_or_else(|| missing("finish_reason"))?;
+    let stop_reason = stop::of_chat(&reason, message.tool_calls.items().next().is_some());
 
-    // `stop` alone does not mean finished: refusals have it, and some servers' tool calls.
-    let stop_reason = match finish_reason.as_str() {
-        _ if refusal.is_some() => StopReason::Refusal,
-        "content_filter" => StopReason::Refusal,
-        "length" => StopReason::MaxTokens,
-        "stop" if calls.is_empty() => StopReason::EndTurn,
-        "stop" | "tool_calls" => StopReason::ToolUse,
-        _ => StopReason::Other(finish_reason),
-    };
-
-    let text = refusal.or(turn.content).filter(|text| !text.is_empty());
+    let text = message.refusal().or_else(|| message.content.text()).filter(|text| !text.is_empty());
     let mut content: Vec<_> = text.map(Block::text).into_iter().collect();
-    let mut unread = Unread { message: worth_keeping(turn.rest), tool_calls: Vec::new() };
-    for Call { id, function, rest } in calls {
-        let input = input(function.arguments);
-        content.push(Block::ToolUse(ToolUse { id, name: function.name, input }));
-        unread.tool_calls.push(worth_keeping(rest));
+    let json = &json["choices"][0]["message"];
+    let mut unread = Unread { message: unread_fields(json), tool_calls: Vec::new() };
+    for (index, call) in message.tool_calls.items().map(|call| call.call()).enumerate() {
+        let id = call.id.id().ok_or_else(|| missing("id"))?;
+        let name = call.name.id().ok_or_else(|| missing("name"))?;
+        content.push(Block::ToolUse(ToolUse { id, name, input: input(call.input) }));
+        unread.tool_calls.push(unread_fields(&json["tool_calls"][index]));
     }
     if !unread.message.is_empty() || unread.tool_calls.iter().any(|fields| !fields.is_empty()) {
         content.push(Block::Other(serde_json::to_value(Kept::OpenaiFields(unread))?));
@@ -172,7 +134,8 @@ pub(super) fn turn(body: &Value) -> serde_json::Result<(Vec<Block>, StopReason)>
 
 /// Arguments that are not JSON stay a string. No tool's schema takes one, so the model gets an
 /// error result and can try again.
-fn input(arguments: Value) -> Value {
+fn input(arguments: Raw) -> Value {
+    let arguments = arguments.parse().unwrap_or_default();
     match &arguments {
         Value::Null => json!({}),
         Value::String(text) if text.trim().is_empty() => json!({}),
@@ -181,10 +144,13 @@ fn input(arguments: Value) -> Value {
     }
 }
 
-fn worth_keeping(mut fields: Fields) -> Fields {
+fn unread_fields(object: &Value) -> Fields {
+    const READ: [&str; 8] =
+        ["role", "type", "index", "content", "refusal", "tool_calls", "id", "function"];
+    let mut fields = object.as_object().cloned().unwrap_or_default();
     fields.retain(|name, value| {
         let is_blank = value.is_null() || value.as_array().is_some_and(Vec::is_empty);
-        !is_blank && !matches!(name.as_str(), "role" | "type" | "index")
+        !is_blank && !READ.contains(&name.as_str())
     });
     fields
 }

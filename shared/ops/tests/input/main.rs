@@ -81,7 +81,7 @@ impl Files {
     }
 
     fn try_fold(&self) -> anyhow::Result<Folded> {
-        self.input().fold_without_warning(prices().into())
+        self.input().fold(prices().into())
     }
 
     fn fold(&self) -> Folded {

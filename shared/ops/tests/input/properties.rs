@@ -27,7 +27,7 @@ fn shuffled(text: &'static str) -> impl Strategy<Value = Vec<&'static str>> {
 /// An error is an answer too. Only a panic is not.
 fn read_in_every_way(bytes: &[u8]) {
     let input = Files::one(bytes).options(|options| options.estimate = true).input();
-    let _ = (input.fold_without_warning(PriceList::course().into()), input.trails(&|_| true));
+    let _ = (input.fold(PriceList::course().into()), input.trails(&|_| true));
 }
 
 proptest! {

@@ -5,7 +5,7 @@ use memchr::{memchr, memchr_iter};
 use super::batch::{BATCH_BYTES, Batch, Piece};
 use super::decode::Text;
 use crate::input::findings::{RECORD_LIMIT, Refusal};
-use crate::input::json::{Fault, Tape};
+use crate::wire::json::{Fault, value_len};
 
 /// Cuts out each value at the top of a file, and each element of an array at the top.
 pub(super) struct Document {
@@ -21,7 +21,6 @@ pub(super) struct Document {
     /// The indent of the line that opened the array that is being read.
     array_indent: Option<usize>,
     arrays: u64,
-    tape: Tape,
 }
 
 impl Document {
@@ -36,7 +35,6 @@ impl Document {
             in_indent: true,
             array_indent: None,
             arrays: 0,
-            tape: Tape::default(),
         }
     }
 
@@ -77,7 +75,7 @@ impl Document {
     fn value(&mut self, text: &mut Text) -> Result<Result<usize, String>, Refusal> {
         loop {
             let unread = &self.buffer[self.at..];
-            match self.tape.parse(unread).map(|json| json.raw().len()) {
+            match value_len(unread) {
                 Ok(length) if length > RECORD_LIMIT => break,
                 // A number at the end of the buffer may go on.
                 Ok(length) if length < unread.len() || text.ended => return Ok(Ok(length)),

@@ -10,20 +10,40 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use reservo::log::{EventKind, ModelCall, RunStarted, ToolResult, ToolUse};
+use serde::Deserialize;
 
-use super::message::{self, Call};
-use super::usage::Billed;
-use super::{Caveat, Collect, Json, Output, Position, Rejection, UNKNOWN, time};
+use super::{Caveat, Collect, Json, Loose, Output, Raw, Read, Reader, parse, time};
+use crate::input::findings::Position;
+use crate::wire::UNKNOWN;
+use crate::wire::anthropic::Message;
+use crate::wire::usage::Billed;
 
 /// The "model" of the messages that Claude Code writes itself, such as "API Error".
 const NO_MODEL: &str = "<synthetic>";
 
-pub(super) fn recognises(json: Json) -> bool {
-    let kind = json.get("type");
-    kind.exists() && json.get("sessionId").exists()
-        || json.get("session_id").exists() && json.get("uuid").exists()
-        || kind.is("summary") && json.get("leafUuid").exists()
-        || kind.is("file-history-snapshot")
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a", rename_all = "camelCase")]
+struct Line<'a> {
+    r#type: Raw<'a>,
+    session_id: Raw<'a>,
+    /// As `--output-format stream-json` spells it.
+    #[serde(rename = "session_id")]
+    stream_id: Raw<'a>,
+    uuid: Raw<'a>,
+    leaf_uuid: Raw<'a>,
+    timestamp: Raw<'a>,
+    message: Loose<Message<'a>>,
+    agent_id: Raw<'a>,
+    is_meta: Raw<'a>,
+    is_sidechain: Raw<'a>,
+    tool_use_result: Loose<Launch<'a>>,
+}
+
+/// What a tool's result says of the subagent that it ran.
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a", rename_all = "camelCase")]
+struct Launch<'a> {
+    agent_id: Raw<'a>,
 }
 
 /// When and where a line was written. It sorts by time.
@@ -32,6 +52,13 @@ struct Origin {
     ts: Option<Timestamp>,
     at: Position,
     session: Arc<str>,
+}
+
+impl Origin {
+    fn emit<C: Collect>(&self, kind: impl Into<EventKind>, output: &mut Output<C>) {
+        output.at = self.at;
+        output.emit(self.ts, &self.session, kind);
+    }
 }
 
 struct Session {
@@ -76,74 +103,141 @@ pub(super) struct Sessions {
     subagents_read: HashSet<String>,
 }
 
-impl Sessions {
-    pub fn read<C: Collect>(&mut self, line: Json, output: &Output<C>) -> Result<(), Rejection> {
-        let (kind, message) = (line.get("type"), line.get("message"));
-        if !kind.is("user") && !kind.is("assistant") {
+impl Reader for Sessions {
+    const PARALLEL: bool = true;
+
+    fn recognises(json: &str) -> bool {
+        parse::<Line>(json).is_ok_and(|line| {
+            line.r#type.exists() && line.session_id.exists()
+                || line.stream_id.exists() && line.uuid.exists()
+                || line.r#type.word() == "summary" && line.leaf_uuid.exists()
+                || line.r#type.word() == "file-history-snapshot"
+        })
+    }
+
+    fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
+        let line = parse::<Line>(record.text)?;
+        let kind = line.r#type.str().ok_or("a line of Claude Code's needs a \"type\"")?;
+        if kind != "user" && kind != "assistant" {
             // There are many other types, with more in every version, and none holds a step.
-            return kind.str().map(drop).ok_or("a line of Claude Code's needs a \"type\"".into());
+            return Ok(());
         }
-        let session = line.get("sessionId").or(line.get("session_id")).id();
+        let session = line.session_id.or(line.stream_id).id();
         let session = session.ok_or("a message needs a \"sessionId\"")?;
-        if !message.is_object() {
-            return Err("a user's or an assistant's line needs a \"message\"".into());
-        }
-        let origin =
-            Origin { ts: time(line, "timestamp")?, at: output.at, session: session.into() };
+        let message = line.message.object();
+        let message = message.ok_or("a user's or an assistant's line needs a \"message\"")?;
+        let origin = Origin {
+            ts: time(line.timestamp, "timestamp")?,
+            at: output.at,
+            session: session.into(),
+        };
         let with_content = C::CONTENT && (output.wanted)(&origin.session);
         // A line with no id of its own cannot be told to be a copy.
-        let line_id = || line.get("uuid").id().unwrap_or_else(|| format!("{:?}", output.at));
+        let line_id = || line.uuid.id().unwrap_or_else(|| format!("{:?}", output.at));
 
         let mut question = None;
-        if kind.is("assistant") {
-            let message_id = message.get("id").id().unwrap_or_else(line_id);
+        if kind == "assistant" {
+            let message_id = message.id.id().unwrap_or_else(line_id);
             self.add_reply(message, message_id, &origin, with_content)?;
         } else {
             self.add_results(message, line_id, &origin, with_content);
-            self.subagents_launched.extend(line.get("toolUseResult").get("agentId").id());
-            if with_content && !line.get("isMeta").is_true() && !line.get("isSidechain").is_true() {
-                question = message::text(message.get("content")).map(|text| (origin.clone(), text));
+            self.subagents_launched.extend(line.tool_use_result.get(|launch| launch.agent_id).id());
+            if with_content && !line.is_meta.is_true() && !line.is_sidechain.is_true() {
+                question = message.content.text().map(|text| (origin.clone(), text));
             }
         }
-        self.subagents_read.extend(line.get("agentId").id());
+        self.subagents_read.extend(line.agent_id.id());
         self.add_session(Session { last: origin.ts, first: origin, question });
         Ok(())
     }
 
+    fn merge(&mut self, other: Self) {
+        other.sessions.into_values().for_each(|session| self.add_session(session));
+        self.replies.extend(other.replies);
+        for (id, more) in other.by_call_id {
+            let halves = self.by_call_id.entry(id).or_default();
+            halves.calls.extend(more.calls);
+            halves.results.extend(more.results);
+        }
+        self.subagents_launched.extend(other.subagents_launched);
+        self.subagents_read.extend(other.subagents_read);
+    }
+
+    /// Emits each reply and each call once.
+    fn finish<C: Collect>(mut self, output: &mut Output<C>) {
+        if !self.by_call_id.is_empty() {
+            output.note(Caveat::LatencyIncludesPeople);
+        }
+        if !self.subagents_launched.is_subset(&self.subagents_read) {
+            output.note(Caveat::SubagentsMissing);
+        }
+        for session in self.sessions.values_mut() {
+            let question = session.question.take().map(|(_, text)| text);
+            let started = RunStarted::new().question(question).end_unrecorded(true);
+            session.first.emit(started, output);
+        }
+
+        // Of a line and its copy in a resumed session, the original's session ended first.
+        let originality = |origin: &Origin| {
+            (origin.ts, self.sessions[&origin.session].last, origin.session.clone(), origin.at)
+        };
+        self.replies.sort_unstable_by(|a, b| a.message_id.cmp(&b.message_id));
+        for lines in self.replies.chunk_by(|a, b| a.message_id == b.message_id) {
+            let first = lines.iter().map(|line| &line.origin).min_by_key(|o| originality(o));
+            // The count of output tokens grows from line to line as the reply streams in.
+            let fullest = lines.iter().min_by_key(|line| {
+                Reverse((line.billed.usage.map(|usage| usage.output), &line.origin))
+            });
+            let Some((first, Reply { model, billed, .. })) = first.zip(fullest) else { continue };
+            let stop_reason = lines.iter().filter_map(|line| line.stop_reason.clone()).max();
+            output.at = first.at;
+            let call = ModelCall::new(model).stop_reason(stop_reason);
+            output.emit_call(first.ts, &first.session, call, billed);
+        }
+
+        for mut halves in self.by_call_id.into_values() {
+            drop_copies(&mut halves.calls, originality);
+            drop_copies(&mut halves.results, originality);
+            halves.pair(|origin, kind| origin.emit(kind, output));
+        }
+    }
+}
+
+impl Sessions {
     fn add_reply(
         &mut self,
-        message: Json,
+        message: &Message,
         message_id: String,
         origin: &Origin,
         with_content: bool,
-    ) -> Result<(), Rejection> {
-        let model = message.get("model").id().unwrap_or_else(|| UNKNOWN.to_owned());
+    ) -> Read {
+        let model = message.model.id().unwrap_or_else(|| UNKNOWN.to_owned());
         if model == NO_MODEL {
             return Ok(());
         }
-        let billed = Billed::of(message, &model)?;
-        for call in Call::all_in(message) {
+        let billed = Billed::of(&message.usage, &model, Raw::default())?;
+        for call in message.content.calls() {
             let event = call.to_event(with_content);
             let calls = &mut self.by_call_id.entry(event.call_id.clone()).or_default().calls;
             push(calls, origin, message_id.clone(), event);
         }
-        let stop_reason = message.get("stop_reason").id();
+        let stop_reason = message.stop_reason.id();
         self.replies.push(Reply { origin: origin.clone(), message_id, model, stop_reason, billed });
         Ok(())
     }
 
     fn add_results(
         &mut self,
-        message: Json,
+        message: &Message,
         line_id: impl Fn() -> String,
         origin: &Origin,
         with_content: bool,
     ) {
-        for block in message::blocks(message, "tool_result") {
-            let call_id = block.get("tool_use_id").id().unwrap_or_default();
-            let text = || message::text(block.get("content")).unwrap_or_default();
+        for block in message.content.of_type("tool_result") {
+            let call_id = block.tool_use_id.id().unwrap_or_default();
+            let text = || block.content.text().unwrap_or_default();
             // Only the call names the tool.
-            let event = ToolResult::new(call_id, UNKNOWN, block.get("is_error").is_true())
+            let event = ToolResult::new(call_id, UNKNOWN, block.is_error.is_true())
                 .content(with_content.then(text));
             let results = &mut self.by_call_id.entry(event.call_id.clone()).or_default().results;
             push(results, origin, line_id(), event);
@@ -160,62 +254,6 @@ impl Sessions {
         }
         session.last = session.last.max(more.last);
         session.question = session.question.take().into_iter().chain(more.question).min();
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        other.sessions.into_values().for_each(|session| self.add_session(session));
-        self.replies.extend(other.replies);
-        for (id, more) in other.by_call_id {
-            let halves = self.by_call_id.entry(id).or_default();
-            halves.calls.extend(more.calls);
-            halves.results.extend(more.results);
-        }
-        self.subagents_launched.extend(other.subagents_launched);
-        self.subagents_read.extend(other.subagents_read);
-    }
-
-    /// Emits each reply and each call once.
-    pub fn finish<C: Collect>(mut self, output: &mut Output<C>) {
-        if !self.by_call_id.is_empty() {
-            output.note(Caveat::LatencyIncludesPeople);
-        }
-        if !self.subagents_launched.is_subset(&self.subagents_read) {
-            output.note(Caveat::SubagentsMissing);
-        }
-        let mut emit = |origin: &Origin, kind: EventKind, caveats: &[Caveat]| {
-            output.at = origin.at;
-            output.emit(origin.ts, &origin.session, kind);
-            output.findings.caveats.extend(caveats);
-        };
-        for session in self.sessions.values_mut() {
-            let question = session.question.take().map(|(_, text)| text);
-            let started = RunStarted::new().question(question).end_unrecorded(true);
-            emit(&session.first, started.into(), &[]);
-        }
-
-        // Of a line and its copy in a resumed session, the original's session ended first.
-        let originality = |origin: &Origin| {
-            (origin.ts, self.sessions[&origin.session].last, origin.session.clone(), origin.at)
-        };
-        self.replies.sort_unstable_by(|a, b| a.message_id.cmp(&b.message_id));
-        for lines in self.replies.chunk_by(|a, b| a.message_id == b.message_id) {
-            let first = lines.iter().map(|line| &line.origin).min_by_key(|o| originality(o));
-            // The count of output tokens grows from line to line as the reply streams in.
-            let fullest = lines.iter().min_by_key(|line| {
-                Reverse((line.billed.usage.map(|usage| usage.output), &line.origin))
-            });
-            let Some((first, Reply { model, billed, .. })) = first.zip(fullest) else { continue };
-            let stop_reason = lines.iter().filter_map(|line| line.stop_reason.clone()).max();
-            let call = ModelCall::new(model).stop_reason(stop_reason).usage(billed.usage);
-            emit(first, call.into(), &billed.caveats);
-            billed.extras.iter().for_each(|extra| emit(first, extra.clone().into(), &[]));
-        }
-
-        for mut halves in self.by_call_id.into_values() {
-            drop_copies(&mut halves.calls, originality);
-            drop_copies(&mut halves.results, originality);
-            halves.pair(|origin, kind| emit(origin, kind, &[]));
-        }
     }
 }
 

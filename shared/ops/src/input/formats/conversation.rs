@@ -1,69 +1,80 @@
-//! Anthropic and OpenAI conversations, and tau-bench's trials, which hold one each.
+//! Anthropic and OpenAI conversations.
 
 use std::collections::{HashMap, VecDeque};
 
 use reservo::cost::estimate;
-use reservo::log::{ModelCall, RunJudged, RunStarted, ToolResult};
+use reservo::log::{ModelCall, RunStarted, ToolResult};
 use reservo::notation;
-use reservo::outcome::Outcome;
+use serde::Deserialize;
 
-use super::message::{self, Call};
-use super::usage::Billed;
-use super::{Caveat, Collect, Json, Output, Rejection, UNKNOWN};
+use super::{Caveat, Collect, Json, Loose, Output, Raw, Read, Reader, parse};
+use crate::wire::UNKNOWN;
+use crate::wire::message::Message;
+use crate::wire::usage::Billed;
 
 const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
 
-/// How near to 1 a reward must be, by tau-bench's own rule.
-const REWARD_TOLERANCE: f64 = 1e-6;
-
-/// Whether this is a conversation, rather than one message of one, or a list of conversations.
-pub(super) fn is_whole(json: Json) -> bool {
-    json.get("messages").is_array() || json.items().any(|item| item.get("role").exists())
+/// A conversation in an object.
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Whole<'a> {
+    messages: Loose<Message<'a>>,
+    model: Raw<'a>,
+    system: Raw<'a>,
+    task_id: Raw<'a>,
 }
 
-/// Whether this is a message that can be read.
-pub(super) fn check(message: Json) -> Result<(), Rejection> {
-    let role = message.get("role");
-    if ROLES.iter().any(|name| role.is(name)) {
+impl<'a> Whole<'a> {
+    /// A list of messages, or an object with `messages`.
+    fn parse(json: &'a str) -> Option<Self> {
+        if !json.starts_with('[') {
+            return parse::<Self>(json).ok().filter(|it| it.messages.is_list()).map(|it| *it);
+        }
+        let messages: Loose<Message> = serde_json::from_str(json).ok()?;
+        let has_message = messages.items().any(|message| message.role.exists());
+        has_message.then(|| Self { messages, ..Self::default() })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Conversations {
+    /// A conversation whose messages are records of their own, and the file and array it is in.
+    open: Option<((usize, u64), Conversation)>,
+}
+
+impl Reader for Conversations {
+    fn recognises(json: &str) -> bool {
+        json.starts_with('{') && Whole::parse(json).is_some()
+            || parse::<Message>(json).is_ok_and(|message| check(Some(&message)).is_ok())
+    }
+
+    fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
+        if let Some(Whole { messages, model, system, task_id }) = Whole::parse(record.text) {
+            self.open = None;
+            check_all(&messages)?;
+            Conversation::new(model, system, output).read(task_id, &messages, output);
+            return Ok(());
+        }
+        let message = parse::<Message>(record.text)?;
+        check(Some(&message))?;
+        let place = (output.at.file, record.array);
+        self.open.take_if(|(open, _)| *open != place);
+        let begin = || (place, Conversation::new(Raw::default(), Raw::default(), output));
+        self.open.get_or_insert_with(begin).1.add(&message, output);
+        Ok(())
+    }
+}
+
+fn check(message: Option<&Message>) -> Read {
+    if message.is_some_and(|message| ROLES.contains(&message.role.word())) {
         return Ok(());
     }
-    Err(Rejection::Damaged(format!("a message needs a \"role\", one of: {}", ROLES.join(", "))))
+    Err(format!("a message needs a \"role\", one of: {}", ROLES.join(", ")).into())
 }
 
-/// A list of messages, or an object with `messages`.
-pub(super) fn read_whole<C: Collect>(json: Json, output: &mut Output<C>) -> Result<(), Rejection> {
-    read(json, json.get("messages").or(json), output).map(drop)
-}
-
-/// One of tau-bench's results.
-pub(super) fn read_trial<C: Collect>(json: Json, output: &mut Output<C>) -> Result<(), Rejection> {
-    let (messages, reward) = (json.get("traj"), json.get("reward"));
-    if !messages.is_array() {
-        return Err("a tau-bench result needs a list of messages in \"traj\"".into());
-    }
-    if reward.exists() && reward.f64().is_none() {
-        return Err("a tau-bench result's \"reward\" must be a number".into());
-    }
-    let run_id = read(json, messages, output)?;
-    if let Some(reward) = reward.f64() {
-        let succeeded = (reward - 1.0).abs() <= REWARD_TOLERANCE;
-        let outcome = if succeeded { Outcome::TaskSucceeded } else { Outcome::TaskNotSucceeded };
-        output.emit(None, &run_id, RunJudged::new(outcome));
-    }
-    Ok(())
-}
-
-fn read<C: Collect>(
-    about: Json,
-    messages: Json,
-    output: &mut Output<C>,
-) -> Result<String, Rejection> {
-    messages.items().try_for_each(check)?;
-    let mut conversation = Conversation::new(about, output);
-    let question = messages.items().find(|message| message.get("role").is("user"));
-    conversation.start(about.get("task_id").id(), question.unwrap_or_default(), output);
-    messages.items().for_each(|message| conversation.add(message, output));
-    Ok(conversation.run_id)
+/// Whether every element is a message that can be read.
+pub(super) fn check_all(messages: &Loose<Message>) -> Read {
+    messages.elements().iter().try_for_each(|message| check(message.object()))
 }
 
 /// A conversation that is being read, a message at a time.
@@ -78,72 +89,86 @@ pub(super) struct Conversation {
 }
 
 impl Conversation {
-    /// A conversation with the `model` and `system` prompt that `about` has, if it has them.
-    pub fn new<C: Collect>(about: Json, output: &mut Output<C>) -> Self {
+    pub fn new<C: Collect>(model: Raw, system: Raw, output: &mut Output<C>) -> Self {
         Self {
             run_id: output.next_run_id(),
-            model: about.get("model").id().unwrap_or_else(|| UNKNOWN.to_owned()),
+            model: model.id().unwrap_or_else(|| UNKNOWN.to_owned()),
             started: false,
             pending: HashMap::new(),
-            chars: length(message::text(about.get("system"))),
+            chars: if output.options.estimate { length(system.text()) } else { 0 },
         }
     }
 
-    fn start<C: Collect>(&mut self, task_id: Option<String>, first: Json, output: &mut Output<C>) {
+    /// Reads all of its messages, and returns the id of the run.
+    pub fn read<C: Collect>(
+        mut self,
+        task_id: Raw,
+        messages: &Loose<Message>,
+        output: &mut Output<C>,
+    ) -> String {
+        let question = messages.items().find(|message| message.role.word() == "user");
+        self.start(task_id.id(), question, output);
+        messages.items().for_each(|message| self.add(message, output));
+        self.run_id
+    }
+
+    fn start<C: Collect>(
+        &mut self,
+        task_id: Option<String>,
+        first: Option<&Message>,
+        output: &mut Output<C>,
+    ) {
         self.started = true;
-        let asked = C::CONTENT && first.get("role").is("user");
-        let question = asked.then(|| message::text(first.get("content"))).flatten();
+        let asked = first.filter(|first| C::CONTENT && first.role.word() == "user");
+        let question = asked.and_then(|asked| asked.content.text());
         let started = RunStarted::new().question(question).task_id(task_id).end_unrecorded(true);
         output.emit(None, &self.run_id, started);
     }
 
-    /// Adds a message that has passed [`check`].
-    pub fn add<C: Collect>(&mut self, message: Json, output: &mut Output<C>) {
-        let role = message.get("role");
-        if !self.started && !role.is("system") && !role.is("developer") {
-            self.start(None, message, output);
+    fn add<C: Collect>(&mut self, message: &Message, output: &mut Output<C>) {
+        let role = message.role.word();
+        if !self.started && !matches!(role, "system" | "developer") {
+            self.start(None, Some(message), output);
         }
-        if role.is("assistant") {
-            self.add_turn(message, output);
-        } else if role.is("tool") || role.is("function") {
-            let id = message.get("tool_call_id").or(message.get("name"));
-            self.add_result(id, message, None, output);
-        } else {
-            for block in message::blocks(message, "tool_result") {
-                self.add_result(block.get("tool_use_id"), block, Some(false), output);
+        match role {
+            "assistant" => self.add_turn(message, output),
+            "tool" | "function" => {
+                let Message { name, content, is_error, .. } = *message;
+                let flag = is_error.exists().then(|| is_error.is_true());
+                self.add_result(message.tool_call_id.or(name), name, content, flag, output);
             }
-            if output.options.estimate {
-                self.chars += length(message::text(message.get("content")));
+            _ => {
+                for block in message.blocks().of_type("tool_result") {
+                    let flag = Some(block.is_error.is_true());
+                    self.add_result(block.tool_use_id, block.name, block.content, flag, output);
+                }
+                if output.options.estimate {
+                    self.chars += length(message.content.text());
+                }
             }
         }
     }
 
-    fn add_turn<C: Collect>(&mut self, message: Json, output: &mut Output<C>) {
-        // Some programs keep each response whole in their history, with its model and usage.
-        let model = message.get("model").id().unwrap_or_else(|| self.model.clone());
-        let Billed { mut usage, extras, caveats } = Billed::of(message, &model).unwrap_or_default();
-        output.findings.caveats.extend(caveats);
+    fn add_turn<C: Collect>(&mut self, message: &Message, output: &mut Output<C>) {
+        let model = message.model.id().unwrap_or_else(|| self.model.clone());
+        let mut billed =
+            Billed::of(&message.usage, &model, message.service_tier).unwrap_or_default();
+        let calls = message.calls(&message.blocks());
         if output.options.estimate {
-            let inputs =
-                Call::all_in(message).map(|call| call.input().as_ref().map(notation::dumps));
-            let written = inputs.chain([message::text(message.get("content"))]).map(length).sum();
-            if usage.is_none() {
-                usage = Some(estimate::from_chars(self.chars, written));
+            let inputs = calls.iter().map(|call| call.input().as_ref().map(notation::dumps));
+            let written = inputs.chain([message.content.text()]).map(length).sum();
+            if billed.usage.is_none() {
+                billed.usage = Some(estimate::from_chars(self.chars, written));
                 output.note(Caveat::EstimatedTokens);
             }
             self.chars += written;
-        } else if usage.is_none() {
+        } else if billed.usage.is_none() {
             output.note(Caveat::NoTokens);
         }
-        let stop_reason = message.get("stop_reason").id();
-        output.emit(
-            None,
-            &self.run_id,
-            ModelCall::new(model).stop_reason(stop_reason).usage(usage),
-        );
-        extras.into_iter().for_each(|extra| output.emit(None, &self.run_id, extra));
+        let call = ModelCall::new(model).stop_reason(message.stop_reason.id());
+        output.emit_call(None, &self.run_id, call, &billed);
 
-        let calls: Vec<_> = Call::all_in(message).map(|call| call.to_event(C::CONTENT)).collect();
+        let calls: Vec<_> = calls.iter().map(|call| call.to_event(C::CONTENT)).collect();
         // An earlier call with one of these ids was never answered, and must not take this answer.
         for call in &calls {
             self.pending.remove(&call.call_id);
@@ -154,20 +179,20 @@ impl Conversation {
         }
     }
 
-    /// `unflagged` is whether a result with no `is_error` failed, in a format where that is settled.
+    /// `flag` is whether it failed, in a format that says.
     fn add_result<C: Collect>(
         &mut self,
-        id: Json,
-        result: Json,
-        unflagged: Option<bool>,
+        id: Raw,
+        name: Raw,
+        content: Raw,
+        flag: Option<bool>,
         output: &mut Output<C>,
     ) {
         let call_id = id.id().unwrap_or_default();
         let tool = self.pending.get_mut(&call_id).and_then(VecDeque::pop_front);
-        let tool = tool.or_else(|| result.get("name").id()).unwrap_or_else(|| UNKNOWN.to_owned());
-        let text = message::text(result.get("content")).unwrap_or_default();
-        let flag = Some(result.get("is_error")).filter(|flag| flag.exists()).map(Json::is_true);
-        let is_error = flag.or(unflagged).unwrap_or_else(|| {
+        let tool = tool.or_else(|| name.id()).unwrap_or_else(|| UNKNOWN.to_owned());
+        let text = content.text().unwrap_or_default();
+        let is_error = flag.unwrap_or_else(|| {
             output.note(Caveat::ErrorsByText);
             let mut prefixes = output.options.error_prefix.iter();
             prefixes.any(|prefix| !prefix.is_empty() && text.starts_with(prefix))

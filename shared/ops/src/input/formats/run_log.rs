@@ -1,44 +1,57 @@
-//! The run log, for the lines that [`FastLine`](super::FastLine) leaves.
+//! The run log, for the lines that [`FastLine`](super::fast_line::FastLine) leaves.
+
+use std::collections::BTreeMap;
 
 use reservo::log::{self, Event, EventKind, FORMAT_VERSION, LineError};
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::{Caveat, Collect, Json, Output, Rejection, time};
+use super::{Caveat, Collect, Json, Output, Raw, Read, Reader, Rejection, parse, time};
 
-/// Loose enough that a log with a fault in every line is told of that fault, and one in a later
-/// format is refused by name.
-pub(super) fn recognises(json: Json) -> bool {
-    let has = |name: &&str| json.get(name).exists();
-    json.get("v").u64().is_some() && ["ts", "run_id", "event"].iter().any(has)
-        || ["run_id", "event"].iter().all(has)
-}
+type Fields<'a> = BTreeMap<String, Raw<'a>>;
 
-pub(super) fn read<C: Collect>(json: Json, output: &mut Output<C>) -> Result<(), Rejection> {
-    let event = match log::parse_line(json.raw()) {
-        Ok(event) => event,
-        Err(LineError::NewerFormat(version)) => return Err(Rejection::NewerFormat(version)),
-        Err(LineError::Damaged(reason)) => {
-            // A time with no offset is the commonest slip, and the parser does not name the field.
-            let unreadable = || time(json, "ts").err().unwrap_or(Rejection::Damaged(reason));
-            let event = read_leniently(json).ok_or_else(unreadable)?;
-            if str::from_utf8(json.raw()).is_err() {
-                output.note(Caveat::NotUtf8);
-            }
-            Some(event).filter(|event| event.kind != EventKind::Unknown)
+#[derive(Default)]
+pub(super) struct RunLog;
+
+impl Reader for RunLog {
+    const PARALLEL: bool = true;
+
+    /// Loose enough that a log with a fault in every line is told of that fault, and one in a later
+    /// format is refused by name.
+    fn recognises(json: &str) -> bool {
+        let Ok(fields) = parse::<Fields>(json) else { return false };
+        let has = |name: &&str| fields.get(*name).is_some_and(|field| field.exists());
+        fields.get("v").and_then(|v| v.u64()).is_some() && ["ts", "run_id", "event"].iter().any(has)
+            || ["run_id", "event"].iter().all(has)
+    }
+
+    fn read<C: Collect>(&mut self, line: Json, output: &mut Output<C>) -> Read {
+        // No dialect writes a bare control code. A crash does: it leaves zeros in the file.
+        if line.original.iter().any(|byte| *byte < b' ' && !byte.is_ascii_whitespace()) {
+            return Err("a control code garbles the line".into());
         }
-    };
-    if let Some(Event { ts, run_id, kind, .. }) = event {
-        output.emit(ts, &run_id, kind);
+        let event = match log::parse_line(line.text.as_bytes()) {
+            Ok(event) => event,
+            Err(LineError::NewerFormat(version)) => return Err(Rejection::NewerFormat(version)),
+            Err(LineError::Damaged(reason)) => read_by_field(line.text, reason)?,
+        };
+        if str::from_utf8(line.original).is_err() {
+            output.note(Caveat::NotUtf8);
+        }
+        if let Some(Event { ts, run_id, kind, .. }) = event {
+            output.emit(ts, &run_id, kind);
+        }
+        Ok(())
     }
-    Ok(())
 }
 
-/// An event that is whole, but that another language wrote in its own dialect of JSON.
-fn read_leniently(json: Json) -> Option<Event> {
-    // No dialect writes a bare control code. A crash does: it leaves zeros in the file.
-    let garbled = json.raw().iter().any(|byte| *byte < b' ' && !byte.is_ascii_whitespace());
-    if garbled || json.get("v").u64() != Some(FORMAT_VERSION) {
-        return None;
-    }
-    Event::deserialize(json.to_value()).ok()
+/// An event that is whole, but has counts such as `12.0`, or is nested to the very limit.
+fn read_by_field(json: &str, reason: String) -> Result<Option<Event>, Rejection> {
+    let fields = parse::<Fields>(json)?;
+    // A time with no offset is the commonest slip.
+    time(fields.get("ts").copied().unwrap_or_default(), "ts")?;
+    let value: Value = fields.into_iter().map(|(name, field)| (name, field.to_value())).collect();
+    let event = Some(value).filter(|value| value["v"] == FORMAT_VERSION).map(Event::deserialize);
+    let event = event.and_then(Result::ok).ok_or(reason)?;
+    Ok(Some(event).filter(|event| event.kind != EventKind::Unknown))
 }

@@ -50,14 +50,14 @@ impl Kind {
 }
 
 /// Reads line after line into the same few events, so that no line allocates.
-pub(super) struct FastLine {
+pub(in crate::input) struct FastLine {
     /// One of each [`Kind`], in that order.
     events: [Event; 6],
     minute: Minute,
 }
 
 /// One line, or two that are a request and a result of one run.
-pub(super) struct Parsed<'e, 't> {
+pub(in crate::input) struct Parsed<'e, 't> {
     pub event: &'e Event,
     pub result: Option<&'e Event>,
     /// The text after them.

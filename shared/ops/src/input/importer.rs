@@ -1,0 +1,179 @@
+//! From a batch of text to the records in it, each handed to its format's reader.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::collect::Collect;
+use super::files::{Batch, Record};
+use super::findings::{Findings, Position, Refusal};
+use super::formats::fast_line::{FastLine, Parsed};
+use super::formats::{Format, Json, Read, Readers, Rejection};
+use super::output::Output;
+use crate::wire::Raw;
+use crate::wire::json::{self, Fault};
+
+/// One thread's reader of every format.
+pub(super) struct Importer<'a, C> {
+    output: Output<'a, C>,
+    fast_line: FastLine,
+    readers: Readers,
+}
+
+impl<'a, C: Collect> Importer<'a, C> {
+    pub fn new(output: Output<'a, C>) -> Self {
+        Self { output, fast_line: FastLine::default(), readers: Readers::default() }
+    }
+
+    pub fn findings(&mut self) -> &mut Findings {
+        &mut self.output.findings
+    }
+
+    /// The format of the first record that is plainly in one, or in the one that `--from` names.
+    pub fn recognise(&self, batch: &Batch) -> Result<Option<Format>, Refusal> {
+        let only = self.output.options.from;
+        for record in batch.records() {
+            let Ok(text) = record.text else { continue };
+            if json::is_too_deep(text) {
+                return Err(Refusal::TooDeep { line: record.line });
+            }
+            let as_written =
+                simdutf8::basic::from_utf8(text).ok().and_then(|t| Format::of(t, only));
+            let normalized = || format_within(&json::normalize(text).ok()?.0, only);
+            if let Some(format) = as_written.or_else(normalized) {
+                return Ok(Some(format));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Translates a batch of the file with this index.
+    pub fn read(&mut self, format: Format, file: usize, batch: &Batch) -> Result<(), Refusal> {
+        self.output.findings.formats.insert(format);
+        if self.output.at.file != file {
+            self.output.numbered = 0;
+        }
+        let mut records = batch.records();
+        loop {
+            if format == Format::RunLog {
+                records.lend_lines(|lines| self.read_everyday_lines(lines));
+            }
+            let Some(record) = records.next() else { return Ok(()) };
+            self.output.at = Position { file, line: record.line, rank: record.offset };
+            self.read_record(format, record)?;
+        }
+    }
+
+    /// Reads a run log up to the first line that needs the full parser. It returns how many lines
+    /// that was, and the rest.
+    fn read_everyday_lines<'t>(&mut self, mut text: &'t str) -> (u64, &'t str) {
+        let Output { collector, wanted, .. } = &mut self.output;
+        let mut lines = 0;
+        while let Some(Parsed { event, result, rest }) = self.fast_line.parse(text) {
+            if wanted(&event.run_id) && !collector.add_without_content(event, result) {
+                break;
+            }
+            lines += 1 + u64::from(result.is_some());
+            text = rest;
+        }
+        (lines, text)
+    }
+
+    fn read_record(&mut self, format: Format, record: Record) -> Result<(), Refusal> {
+        let (array, too_deep) = (record.array, Refusal::TooDeep { line: record.line });
+        let mut rest = match record.text {
+            Ok(text) if json::is_too_deep(text) => return Err(too_deep),
+            Ok(text) => text,
+            Err(reason) => return self.settle(Err(reason.into())),
+        };
+        // Nearly every record is one value in standard JSON, and is parsed this once.
+        if let Ok(text) = simdutf8::basic::from_utf8(rest)
+            && self.read_one(format, Json { text, original: rest, array }).is_ok()
+        {
+            return Ok(());
+        }
+        // A line can hold several values, where a file with no last line end was joined to another.
+        while !rest.is_empty() {
+            let (text, length) = match json::normalize(rest) {
+                Ok(value) if matches!(rest, [b'{' | b'[', ..]) => value,
+                Ok(_) => return self.settle(Err("this is not a JSON object".into())),
+                Err(Fault::TooDeep) => return Err(too_deep),
+                Err(fault) => return self.settle(Err(fault.into())),
+            };
+            let (original, after) = rest.split_at(length);
+            rest = after.strip_prefix(b",").unwrap_or(after).trim_ascii_start();
+            if !matches!(rest, [] | [b'{' | b'[', ..]) {
+                return self.settle(Err("there is more on the line than JSON".into()));
+            }
+            self.read_value(format, Json { text: &text, original, array })?;
+        }
+        Ok(())
+    }
+
+    /// Reads a record, or the records in a list.
+    fn read_value(&mut self, format: Format, json: Json) -> Result<(), Refusal> {
+        let mut read = self.read_one(format, json);
+        // serde refuses a key that is there twice. A `Value` keeps the last.
+        if matches!(&read, Err(Rejection::Damaged(why)) if why.starts_with("duplicate field"))
+            && let Ok(value) = serde_json::from_str::<Value>(json.text)
+        {
+            read = self.read_one(format, Json { text: &value.to_string(), ..json });
+        }
+        if let Err(Rejection::Damaged(_)) = read
+            && let Some(items) = records_in(json.text, format)
+        {
+            let each = |item: Raw| self.read_value(format, Json { text: item.json(), ..json });
+            return items.into_iter().try_for_each(each);
+        }
+        self.settle(read)
+    }
+
+    fn read_one(&mut self, format: Format, json: Json) -> Read {
+        self.output.at.rank += 1;
+        self.readers.read(format, json, &mut self.output)
+    }
+
+    /// Counts damage and goes on, or stops at what cannot be skipped.
+    fn settle(&mut self, read: Read) -> Result<(), Refusal> {
+        match read {
+            Ok(()) => {}
+            Err(Rejection::Damaged(reason)) => self.output.findings.skip(self.output.at, reason),
+            Err(Rejection::NewerFormat(version)) => {
+                return Err(Refusal::NewerFormat { line: self.output.at.line, version });
+            }
+        }
+        Ok(())
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.output.collector.merge(other.output.collector);
+        self.output.findings.merge(other.output.findings);
+        self.readers.merge(other.readers);
+    }
+
+    pub fn finish(mut self) -> (C, Findings) {
+        self.readers.finish(&mut self.output);
+        (self.output.collector, self.output.findings)
+    }
+}
+
+/// The format of a record, or of the first that it holds.
+fn format_within(json: &str, only: Option<Format>) -> Option<Format> {
+    Format::of(json, only).or_else(|| format_within(list_in(json)?.first()?.json(), only))
+}
+
+/// The records in an array, or in a wrapper that holds some of this format.
+fn records_in(json: &str, format: Format) -> Option<Vec<Raw<'_>>> {
+    let list = Format::of(json, Some(format)).is_none().then(|| list_in(json))??;
+    (json.starts_with('[') || format_within(list.first()?.json(), Some(format)).is_some())
+        .then_some(list)
+}
+
+/// The elements of an array, or of the only one in a wrapper such as `{"results": […]}`.
+fn list_in(json: &str) -> Option<Vec<Raw<'_>>> {
+    serde_json::from_str(json).ok().or_else(|| {
+        let fields: BTreeMap<String, Raw> = serde_json::from_str(json).ok()?;
+        let mut lists = fields.into_values().filter(|value| value.is_list());
+        lists.next().filter(|_| lists.next().is_none())?.parse()
+    })
+}

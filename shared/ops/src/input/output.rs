@@ -1,0 +1,54 @@
+//! What a format needs to know, and where it puts what it finds.
+
+use jiff::Timestamp;
+use reservo::log::{Event, EventKind};
+
+use super::collect::Collect;
+use super::files::Source;
+use super::findings::{Caveat, Findings, Position};
+use super::{Options, Wanted};
+use crate::wire::usage::Billed;
+
+pub(super) struct Output<'a, C> {
+    pub collector: C,
+    pub findings: Findings,
+    pub sources: &'a [Source],
+    pub options: &'a Options,
+    pub wanted: Wanted<'a>,
+    /// The record that is being read.
+    pub at: Position,
+    /// How many runs of its file have been given a number.
+    pub numbered: u64,
+}
+
+impl<C: Collect> Output<'_, C> {
+    pub fn emit(&mut self, ts: Option<Timestamp>, run_id: &str, kind: impl Into<EventKind>) {
+        if (self.wanted)(run_id) {
+            self.collector.add(&Event::new(ts, run_id, kind), self.at);
+        }
+    }
+
+    /// Emits a model call, and what was billed beside it.
+    pub fn emit_call(
+        &mut self,
+        ts: Option<Timestamp>,
+        run_id: &str,
+        call: reservo::log::ModelCall,
+        billed: &Billed,
+    ) {
+        self.emit(ts, run_id, call.usage(billed.usage));
+        billed.extras.iter().for_each(|extra| self.emit(ts, run_id, extra.clone()));
+        self.findings.caveats.extend(billed.other_tariff.then_some(Caveat::OtherTariff));
+        self.findings.caveats.extend(billed.web_searches.then_some(Caveat::WebSearches));
+    }
+
+    /// An id for the next run of a format that has none, or none that can be trusted to differ.
+    pub fn next_run_id(&mut self) -> String {
+        self.numbered += 1;
+        format!("{}#{}", self.sources[self.at.file].label, self.numbered)
+    }
+
+    pub fn note(&mut self, caveat: Caveat) {
+        self.findings.caveats.insert(caveat);
+    }
+}

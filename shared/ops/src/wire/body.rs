@@ -1,0 +1,123 @@
+//! The body of a response, from any of the APIs.
+
+use reservo::log::Status;
+use serde::Deserialize;
+
+use super::anthropic::Block;
+use super::message::{Call, Message};
+use super::usage::{Billed, Usage};
+use super::{Loose, Raw, stop};
+
+/// The kinds of body.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Api {
+    Messages,
+    ChatCompletions,
+    Responses,
+    /// What any of them answers when the request fails.
+    Error,
+}
+
+/// A body, or an envelope around one.
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+pub struct Body<'a> {
+    pub model: Raw<'a>,
+    pub usage: Loose<Usage<'a>>,
+    pub service_tier: Raw<'a>,
+    pub created: Raw<'a>,
+    pub created_at: Raw<'a>,
+    // Messages.
+    pub content: Loose<Block<'a>>,
+    pub stop_reason: Raw<'a>,
+    // Chat completions.
+    pub choices: Loose<Choice<'a>>,
+    // Responses.
+    object: Raw<'a>,
+    output: Loose<Message<'a>>,
+    status: Raw<'a>,
+    incomplete_details: Loose<Incomplete<'a>>,
+    // Errors.
+    error: Loose<Body<'a>>,
+    message: Raw<'a>,
+    // Batch results and recorded exchanges keep the body one or two levels down.
+    body: Loose<Body<'a>>,
+    response: Loose<Body<'a>>,
+    result: Loose<BatchResult<'a>>,
+    /// A conversation may have an `error` too.
+    messages: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+pub struct Choice<'a> {
+    pub message: Loose<Message<'a>>,
+    finish_reason: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Incomplete<'a> {
+    reason: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct BatchResult<'a> {
+    message: Loose<Body<'a>>,
+    error: Loose<Body<'a>>,
+}
+
+impl Choice<'_> {
+    /// A refusal's `finish_reason` is `stop`.
+    pub fn stop_reason(&self) -> Option<String> {
+        let refusal = self.message.object().and_then(Message::refusal);
+        refusal.map(|_| "refusal".to_owned()).or_else(|| self.finish_reason.id())
+    }
+}
+
+impl<'a> Body<'a> {
+    /// Its kind, and itself or the body that it is an envelope of.
+    pub fn open(&self) -> Option<(Api, &Self)> {
+        let api = if self.choices.items().any(|choice| choice.message.object().is_some()) {
+            Api::ChatCompletions
+        } else if self.object.word() == "response" && self.output.is_list() {
+            Api::Responses
+        } else if self.content.is_list() && (self.usage.exists() || self.stop_reason.exists()) {
+            Api::Messages
+        } else if self.error.get(|error| error.message).exists() && !self.messages.exists() {
+            Api::Error
+        } else {
+            let results = self.result.object().into_iter().flat_map(|r| [&r.message, &r.error]);
+            let inner = [&self.body, &self.response].into_iter().chain(results);
+            return inner.filter_map(Loose::object).find_map(Self::open);
+        };
+        Some((api, self))
+    }
+
+    /// What it was billed for, if `model` made it.
+    pub fn billed(&self, model: &str) -> Result<Billed, &'static str> {
+        Billed::of(&self.usage, model, self.service_tier)
+    }
+
+    /// Why the model stopped, and the tools that it called.
+    pub fn turn(&self, api: Api) -> (Option<String>, Vec<Call<'a>>) {
+        match api {
+            Api::Error => (None, Vec::new()),
+            Api::Messages => (self.stop_reason.id(), self.content.calls().collect()),
+            Api::ChatCompletions => {
+                let reasons = self.choices.items().filter_map(Choice::stop_reason);
+                // Of several choices, one that went wrong speaks for the response.
+                let reason = reasons.min_by_key(|reason| stop::status(reason) == Status::Completed);
+                let messages = self.choices.items().filter_map(|choice| choice.message.object());
+                (reason, messages.flat_map(|message| message.calls(&message.blocks())).collect())
+            }
+            Api::Responses => {
+                let refuses = |item: &Message| item.blocks().of_type("refusal").next().is_some();
+                let refusal = self.output.items().any(refuses).then(|| "refusal".to_owned());
+                let reason = self.incomplete_details.get(|why| why.reason).or(self.status).id();
+                (refusal.or(reason), self.output.items().filter_map(Message::as_call).collect())
+            }
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The providers' shapes, which the live clients and the importers both read through.
+//!
+//! Every struct borrows from the JSON text, and every field may be absent or of another type, so
+//! the same structs fit a whole body, a stored message and a piece of a stream. What a missing
+//! field means is for the caller to say.
+
+pub mod anthropic;
+pub mod body;
+mod field;
+pub mod json;
+pub mod message;
+pub mod stop;
+pub mod usage;
+
+pub use field::{Loose, Raw};
+
+/// The name of a model or a tool that is not named.
+pub const UNKNOWN: &str = "unknown";
