@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::map::Entry;
 
 use super::run::Half;
-use super::tuned::{Runs, run_mut, update};
+use super::tuned::{Runs, make_room, run_mut, update};
 use super::{Ending, Latencies, ModelSignals, Rate, RunSignals, ToolSignals};
 use crate::cost::{Cost, PriceList, Usage};
 use crate::log::{Event, EventKind, Retry};
@@ -141,7 +141,7 @@ impl Signals {
         for (name, model) in other.models {
             self.models.entry(name).or_default().merge(model);
         }
-        for (id, run) in other.runs {
+        for (id, run) in make_room(&mut self.runs, other.runs) {
             match self.runs.entry(id) {
                 Entry::Vacant(new) => {
                     new.insert(run);

@@ -33,6 +33,12 @@ pub(super) fn run_mut<'a>(
     }
 }
 
+/// `more`, once `runs` has room for them, so that it does not grow step by step as they are added.
+pub(super) fn make_room(runs: &mut Runs, more: Runs) -> Runs {
+    runs.reserve(more.len());
+    more
+}
+
 /// `change(map.entry(name.to_owned()).or_default())`, with no copy of a name that is known.
 pub(super) fn update<V: Default, R>(
     map: &mut BTreeMap<String, V>,

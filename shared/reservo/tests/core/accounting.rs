@@ -66,7 +66,8 @@ fn a_budget_or_a_script_that_ends_is_no_failure_of_the_model() {
 #[test]
 fn a_budget_and_a_bill_count_all_that_the_log_does() {
     let extra = |tokens| ExtraUsage::new(COURSE_MODEL, Usage::new(tokens, 0));
-    let cases: [(&dyn Fn(&Context), _, _); 5] = [
+    type Before<'a> = &'a dyn Fn(&Context);
+    let cases: [(Before<'_>, _, _); 5] = [
         (&|_| {}, 3, "$0.009"),
         (&|context| context.record(extra(9000)), 1, "$0.03"),
         (&|context| context.note_tier("fast"), 1, "$0.03"),
