@@ -6,6 +6,7 @@ use std::io;
 use reservo::log::LineError;
 
 use super::Format;
+use crate::text::clip;
 use crate::wire::json::DEPTH_LIMIT;
 
 /// The most bytes in a line or an array element.
@@ -57,13 +58,10 @@ impl Refusal {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Caveat {
     LatencyIncludesPeople,
-    SubagentsMissing,
     NoTokens,
     EstimatedTokens,
     ErrorsByText,
     NoToolResults,
-    OtherTariff,
-    WebSearches,
     NotUtf8,
 }
 
@@ -73,10 +71,6 @@ impl Caveat {
             Self::LatencyIncludesPeople => {
                 "Claude Code's tool latency runs from call to result, so it includes waiting for \
                  a person, and a call that the person rejects is an error."
-            }
-            Self::SubagentsMissing => {
-                "Some subagents' transcripts are not in the input, so their tokens are not \
-                 counted: give the project's whole folder."
             }
             Self::NoTokens => "Conversations record no tokens: --estimate guesses them.",
             Self::EstimatedTokens => {
@@ -89,11 +83,6 @@ impl Caveat {
             Self::NoToolResults => {
                 "Responses hold tool calls but not their results, so no tool error can show."
             }
-            Self::OtherTariff => {
-                "Some calls used a batch, priority, fast or regional tariff, and are priced at \
-                 the standard one."
-            }
-            Self::WebSearches => "Web searches are billed apart from tokens, and are not counted.",
             Self::NotUtf8 => "Some lines are not UTF-8, and were read as Windows-1252.",
         }
     }
@@ -121,6 +110,41 @@ pub enum Affects {
     Everything,
 }
 
+/// How many names of one kind of [`Unknown`] thing are kept.
+const NAMED_UNKNOWN: usize = 5;
+
+/// A thing that can be of a kind that no reader knows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Unknown {
+    Block,
+    Role,
+    Line,
+    Outcome,
+}
+
+impl Unknown {
+    fn gap(self, names: &BTreeSet<String>) -> Gap {
+        let mut shown: Vec<_> =
+            names.iter().take(NAMED_UNKNOWN).map(|n| format!("`{n}`")).collect();
+        shown.extend((names.len() > NAMED_UNKNOWN).then(|| "and more".to_owned()));
+        let (affects, what) = match self {
+            Self::Block => (
+                Affects::Tools,
+                "Blocks or items of unknown types are left out, and may be tool calls",
+            ),
+            Self::Role => (Affects::Everything, "Messages with unknown roles are left out"),
+            Self::Line => {
+                (Affects::Everything, "Lines of unknown types hold replies, and are left out")
+            }
+            Self::Outcome => (
+                Affects::Outcomes,
+                "Some runs count as not judged, since their outcome is none of task_succeeded, semantic_review_required and task_not_succeeded",
+            ),
+        };
+        Gap { affects, sentence: format!("{what}: {}.", shown.join(", ")) }
+    }
+}
+
 /// What one reader, or all of them, found.
 #[derive(Debug, Default)]
 pub(super) struct Findings {
@@ -130,6 +154,9 @@ pub(super) struct Findings {
     pub damage: BTreeMap<Position, String>,
     /// The files that are in no known format, by index.
     pub unrecognised: BTreeSet<usize>,
+    /// Those of them that are in another format than `--from` asks for.
+    pub unwanted: BTreeSet<usize>,
+    unknown: BTreeMap<Unknown, BTreeSet<String>>,
     pub formats: BTreeSet<Format>,
     pub caveats: BTreeSet<Caveat>,
     pub gaps: BTreeSet<Gap>,
@@ -141,7 +168,29 @@ impl Findings {
         self.name(at, reason);
     }
 
+    pub fn unknown(&mut self, kind: Unknown, name: &str) {
+        let names = self.unknown.entry(kind).or_default();
+        names.insert(clip(name, 60));
+        // The first in order are kept, whichever thread met them. One more shows that there are more.
+        if names.len() > NAMED_UNKNOWN + 1 {
+            names.pop_last();
+        }
+    }
+
+    pub fn unknown_blocks(&mut self, types: impl IntoIterator<Item = String>) {
+        types.into_iter().for_each(|name| self.unknown(Unknown::Block, &name));
+    }
+
+    /// Every gap but those of files that were left out.
+    pub fn all_gaps(&self) -> impl Iterator<Item = Gap> {
+        self.gaps.iter().cloned().chain(self.unknown.iter().map(|(kind, names)| kind.gap(names)))
+    }
+
     pub fn merge(&mut self, other: Self) {
+        for (kind, names) in other.unknown {
+            self.unknown.entry(kind).or_default().extend(names);
+        }
+        self.unwanted.extend(other.unwanted);
         self.skipped += other.skipped;
         other.damage.into_iter().for_each(|(at, reason)| self.name(at, reason));
         self.unrecognised.extend(other.unrecognised);
@@ -150,12 +199,9 @@ impl Findings {
         self.gaps.extend(other.gaps);
     }
 
-    fn name(&mut self, at: Position, mut reason: String) {
+    fn name(&mut self, at: Position, reason: String) {
         // A parser may quote the value that it could not read, however long that is.
-        if let Some((end, _)) = reason.char_indices().nth(300) {
-            reason.replace_range(end.., "…");
-        }
-        self.damage.entry(at).or_insert(reason);
+        self.damage.entry(at).or_insert_with(|| clip(&reason, 300));
         if self.damage.len() > NAMED_DAMAGE {
             self.damage.pop_last();
         }

@@ -29,9 +29,8 @@ impl<'a, C: Collect> Importer<'a, C> {
         &mut self.output.findings
     }
 
-    /// The format of the first record that is plainly in one, or in the one that `--from` names.
-    pub fn recognise(&self, batch: &Batch) -> Result<Option<Format>, Refusal> {
-        let only = self.output.options.from;
+    /// The format of the first record that is plainly in one, or in `only` that one.
+    pub fn recognise(batch: &Batch, only: Option<Format>) -> Result<Option<Format>, Refusal> {
         for record in batch.records() {
             let Ok(text) = record.text else { continue };
             if json::is_too_deep(text) {

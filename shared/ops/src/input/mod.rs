@@ -35,8 +35,8 @@ use self::findings::Findings;
 use self::scan::Scan;
 
 const FORMATS_READ: &str = "The formats that are read: Reservo's run log, Anthropic or OpenAI \
-    conversations, tau-bench results, Anthropic or OpenAI response bodies, and Claude Code \
-    transcripts";
+    conversations, tau-bench results, tau2 results, Anthropic or OpenAI response bodies, and \
+    Claude Code transcripts";
 
 /// Is told of each few bytes that are read, by any thread.
 pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
@@ -140,7 +140,21 @@ impl Input {
         }
         let formats = findings.formats.iter().map(|format| format.name()).collect();
         let warnings = self.warnings(&findings);
-        let gaps = findings.gaps.into_iter().collect();
+        let mut gaps: Vec<_> = findings.all_gaps().collect();
+        let (lost, foreign) = self.left_out(&findings);
+        if !lost.is_empty() {
+            let files = some_of(lost.into_iter());
+            let sentence = format!(
+                "Left out, though they may hold runs: {files}. Name one with --from FORMAT to see what is amiss."
+            );
+            gaps.push(Gap { affects: Affects::Everything, sentence });
+        }
+        if !foreign.is_empty() {
+            notes.push(format!(
+                "Left out, as not the kind of file that is read: {}.",
+                some_of(foreign.into_iter())
+            ));
+        }
         Ok(Folded { signals, skipped_lines: findings.skipped, formats, notes, gaps, warnings })
     }
 
@@ -170,7 +184,7 @@ impl Input {
             if let Some(damage) = self.damage(&findings).next() {
                 bail!("{damage}. Without --strict, a damaged line is skipped");
             }
-            if let Some(source) = self.unrecognised(&findings).find(|source| source.named) {
+            if let Some(source) = self.left_out(&findings).0.first() {
                 bail!("{} is in no known format. {FORMATS_READ}", source.name);
             }
         }
@@ -192,6 +206,17 @@ impl Input {
 
     fn unrecognised(&self, findings: &Findings) -> impl Iterator<Item = &Source> {
         findings.unrecognised.iter().map(|&file| &self.sources[file])
+    }
+
+    /// The files that were left out: those that may hold runs, and the others.
+    fn left_out(&self, findings: &Findings) -> (Vec<&Source>, Vec<&Source>) {
+        let (mut lost, mut foreign) = (Vec::new(), Vec::new());
+        for file in &findings.unrecognised {
+            let source = &self.sources[*file];
+            let is_lost = !findings.unwanted.contains(file) && source.may_hold_runs();
+            if is_lost { &mut lost } else { &mut foreign }.push(source);
+        }
+        (lost, foreign)
     }
 
     fn warnings(&self, findings: &Findings) -> Vec<String> {

@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub until: Option<Timestamp>,
 
-    /// Stop at a damaged line, instead of skipping and counting it
+    /// Stop at a damaged line or a file in no known format, instead of leaving it out
     #[arg(long)]
     pub strict: bool,
 

@@ -1,13 +1,13 @@
 //! What a format needs to know, and where it puts what it finds.
 
 use jiff::Timestamp;
-use reservo::log::{Event, EventKind};
+use reservo::log::{Event, EventKind, ModelCall};
 
 use super::collect::Collect;
 use super::files::Source;
 use super::findings::{Caveat, Findings, Position};
 use super::{Options, Wanted};
-use crate::wire::usage::Billed;
+use crate::wire::billed::Billed;
 
 pub(super) struct Output<'a, C> {
     pub collector: C,
@@ -33,13 +33,12 @@ impl<C: Collect> Output<'_, C> {
         &mut self,
         ts: Option<Timestamp>,
         run_id: &str,
-        call: reservo::log::ModelCall,
+        call: ModelCall,
         billed: &Billed,
     ) {
-        self.emit(ts, run_id, call.usage(billed.usage));
-        billed.extras.iter().for_each(|extra| self.emit(ts, run_id, extra.clone()));
-        self.findings.caveats.extend(billed.other_tariff.then_some(Caveat::OtherTariff));
-        self.findings.caveats.extend(billed.web_searches.then_some(Caveat::WebSearches));
+        let extras: Vec<_> = billed.extra_events(&call.model, 1).collect();
+        self.emit(ts, run_id, billed.apply_to(call));
+        extras.into_iter().for_each(|extra| self.emit(ts, run_id, extra));
     }
 
     /// An id for the next run of a format that has none, or none that can be trusted to differ.

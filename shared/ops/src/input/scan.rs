@@ -172,7 +172,7 @@ impl Scan<'_> {
                 break;
             }
             is_empty &= batch.records().all(|record| matches!(record.text, Ok(b"[]")));
-            let format = importer.recognise(&batch)?;
+            let format = Importer::<C>::recognise(&batch, self.options.from)?;
             head.push_back(batch);
             if let Some(format) = format {
                 return Ok(Some(Box::new(OpenFile { format, head, rest })));
@@ -180,6 +180,11 @@ impl Scan<'_> {
         }
         if !is_empty {
             importer.findings().unrecognised.insert(index);
+            if let Some(first) = head.front().filter(|_| self.options.from.is_some())
+                && Importer::<C>::recognise(first, None)?.is_some()
+            {
+                importer.findings().unwanted.insert(index);
+            }
         }
         Ok(None)
     }

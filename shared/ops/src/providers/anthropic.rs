@@ -1,10 +1,12 @@
 //! Anthropic's Messages API, whose shape the agent's own messages have.
 
-use reservo::agent::{Block, Message, Request, StopReason};
+use reservo::agent::{Block, Message, Request};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Settings;
+use super::{Settings, turn};
+use crate::wire::Loose;
+use crate::wire::body::Body;
 
 pub(super) const VERSION: &str = "2023-06-01";
 
@@ -34,11 +36,19 @@ fn message(message: &Message) -> Value {
     json!({"role": message.role, "content": content})
 }
 
-pub(super) fn turn(body: &Value) -> serde_json::Result<(Vec<Block>, StopReason)> {
-    #[derive(Deserialize)]
-    struct Body {
-        content: Vec<Block>,
-        stop_reason: StopReason,
+/// The blocks of a reply. `json` is the same reply, for those that are sent back unread.
+pub(super) fn content(body: &Body, json: &Value) -> Result<Vec<Block>, String> {
+    if let Loose::Text(text) = &body.content {
+        return Ok(vec![Block::text(text)]);
     }
-    Body::deserialize(body).map(|body| (body.content, body.stop_reason))
+    let blocks = json["content"].as_array().ok_or("`content` is not a list")?;
+    let mut calls = body.content.calls();
+    let block = |(index, block): (usize, &Value)| {
+        let read = match (block["type"] == "tool_use").then(|| calls.next()).flatten() {
+            Some(call) => turn::tool_use(call),
+            None => Block::deserialize(block).map_err(|error| error.to_string()),
+        };
+        read.map_err(|why| format!("`content[{index}]`: {why}"))
+    };
+    blocks.iter().enumerate().map(block).collect()
 }

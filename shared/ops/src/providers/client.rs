@@ -4,14 +4,16 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use reservo::agent::{Block, Context, Model, ModelError, Reply, Request};
+use reservo::agent::{Block, Context, Model, ModelError, Reply, Request, StopReason};
+use reservo::log::ExtraUsage;
 use serde_json::Value;
 use ureq::http::{HeaderMap, HeaderValue};
 
 use super::failure::Diagnosis;
-use super::{ApiKey, ConfigError, Provider, Settings, anthropic, openai};
+use super::{ApiKey, ConfigError, Provider, Settings, anthropic, openai, turn};
 use crate::http::{Endpoint, Tls, Url};
-use crate::wire::body::Body;
+use crate::wire::body::{Body, Choice};
+use crate::wire::error::ApiError;
 
 /// A model behind a provider's API. [The module's example](super) builds one.
 ///
@@ -135,6 +137,32 @@ impl Client {
         value
     }
 
+    /// What the model wrote and why it stopped, or the field that is at fault.
+    fn turn(
+        &self,
+        body: &Body,
+        json: &Value,
+        at_limit: bool,
+    ) -> Result<(Vec<Block>, StopReason), String> {
+        let (mut content, said, field) = match self.provider {
+            Provider::Anthropic => {
+                (anthropic::content(body, json)?, body.stop_reason.id(), "stop_reason")
+            }
+            Provider::OpenAi => {
+                let said = body.choices.items().next().and_then(Choice::stop_reason);
+                (openai::content(body, json)?, said, "finish_reason")
+            }
+        };
+        // OpenAI's arguments were JSON inside a string, which the first pass could not see into.
+        for block in &mut content {
+            if let Block::ToolUse(call) = block {
+                self.hide_key(&mut call.input);
+            }
+        }
+        let stop_reason = turn::stop_reason(said.as_deref(), &content, at_limit);
+        Ok((content, stop_reason.ok_or_else(|| format!("it has no `content` and no `{field}`"))?))
+    }
+
     fn hide_key(&self, value: &mut Value) {
         if let Some(key) = &self.key {
             key.hide_in_json(value);
@@ -144,6 +172,7 @@ impl Client {
 
 impl Model for Client {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
+        context.note_model(&self.settings.model);
         let url = self.endpoint.url();
         let body = match self.provider {
             Provider::Anthropic => anthropic::request(&self.settings, request),
@@ -160,30 +189,40 @@ impl Model for Client {
         let sent = self.endpoint.post(body.to_string().as_bytes(), timeout);
         let response = sent.map_err(|failure| diagnosis.no_reply(&failure))?;
         let body = self.parse(response.body());
+        let refusal = |status| diagnosis.refusal(status, &response, &body, context.clock().now());
         if !response.status().is_success() {
-            return Err(diagnosis.refusal(&response, &body, context.clock().now()));
+            return Err(refusal(response.status().as_u16()));
         }
 
         let text = body.to_string();
-        let shape: Body = serde_json::from_str(&text).unwrap_or_default();
-        let turn = match self.provider {
-            Provider::Anthropic => anthropic::turn(&body),
-            Provider::OpenAi => openai::turn(&shape, &body),
-        };
-        let (mut content, stop_reason) =
-            turn.map_err(|error| diagnosis.unreadable(&body, &error))?;
-        // OpenAI's arguments were JSON inside a string, which the first pass could not see into.
-        for block in &mut content {
-            if let Block::ToolUse(call) = block {
-                self.hide_key(&mut call.input);
-            }
-        }
-
+        let shape: Body = body
+            .is_object()
+            .then(|| serde_json::from_str(&text).ok())
+            .flatten()
+            .unwrap_or_default();
         // The model that answered sets the price, and need not be the alias that was asked for.
-        let model = body["model"].as_str().unwrap_or(&self.settings.model).to_owned();
+        let model = shape.model.id().unwrap_or_else(|| self.settings.model.clone());
         // Counts that cannot be read are unknown, which is no reason to throw the turn away.
         let billed = shape.billed(&model).unwrap_or_default();
-        billed.extras.into_iter().for_each(|extra| context.record(extra));
+        billed.extra_events(&model, 0).for_each(|extra| context.record(extra));
+        if let Some(tier) = &billed.tier {
+            context.note_tier(tier);
+        }
+
+        let at_limit =
+            billed.usage.is_some_and(|usage| usage.output >= self.settings.max_tokens.into());
+        let turn = match shape.api_error().and_then(ApiError::status) {
+            Some(status) => Err(refusal(status)),
+            None => {
+                self.turn(&shape, &body, at_limit).map_err(|why| diagnosis.unreadable(&body, &why))
+            }
+        };
+        // A reply that is no turn was paid for all the same.
+        if let (Err(_), Some(usage)) = (&turn, billed.usage) {
+            context.record(ExtraUsage::new(&model, usage).tier(billed.tier.clone()));
+        }
+        let (mut content, stop_reason) = turn?;
+        turn::fill_ids(&mut content, request.messages.len());
         Ok(Reply { model, content, stop_reason, usage: billed.usage })
     }
 }

@@ -10,6 +10,9 @@ use ureq::http::Response;
 
 use super::{ApiKey, Provider};
 use crate::http::{Failure, Url, excerpt, header};
+use crate::wire::error;
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// What is known of a request, to explain its failure with.
 pub(super) struct Diagnosis<'a> {
@@ -39,14 +42,14 @@ impl Diagnosis<'_> {
         }
     }
 
-    /// The reply's status is not a success.
+    /// The reply's `status`, or that of the error inside it, is not a success.
     pub fn refusal(
         &self,
+        status: u16,
         response: &Response<Vec<u8>>,
         body: &Value,
         now: Timestamp,
     ) -> ModelError {
-        let status = response.status().as_u16();
         let retry_after = retry_after(response, now);
         let said = server_message(body);
         let hint = self.hint(status, &said, retry_after);
@@ -59,7 +62,7 @@ impl Diagnosis<'_> {
         let is_transient = match header(response, "x-should-retry") {
             Some("true") => true,
             Some("false") => false,
-            _ => matches!(status, 408 | 409 | 429 | 500..),
+            _ => error::is_transient(status),
         };
         if is_transient {
             ModelError::Transient { message, retry_after }
@@ -69,11 +72,18 @@ impl Diagnosis<'_> {
     }
 
     /// The status is a success, and the body is no turn of a model.
-    pub fn unreadable(&self, body: &Value, error: &serde_json::Error) -> ModelError {
+    pub fn unreadable(&self, body: &Value, fault: &str) -> ModelError {
         let is_message = body.is_string() || !body["error"].is_null();
-        let why = if is_message { server_message(body) } else { excerpt(&error.to_string()) };
-        let hint =
-            format!("Check the provider, and the base URL: {}", self.provider.base_url_rule());
+        let why = if is_message { server_message(body) } else { excerpt(fault) };
+        let own_field = match self.provider {
+            Provider::Anthropic => "content",
+            Provider::OpenAi => "choices",
+        };
+        let hint = if body.get(own_field).or(body.get("error")).is_some() {
+            "Check the model, and the server's own log".to_owned()
+        } else {
+            format!("Check the provider, and the base URL: {}", self.provider.base_url_rule())
+        };
         ModelError::Permanent(self.line(&format!("sent no turn of a model ({why})"), &hint))
     }
 
@@ -90,6 +100,9 @@ impl Diagnosis<'_> {
                 format!("Check that the server has a model called {:?}", self.model)
             }
             (404 | 405, _) => format!("Check the base URL: {}", self.provider.base_url_rule()),
+            (_, Some(wait)) if wait > DAY => {
+                "It asks for a wait of over a day: check the account's limits".into()
+            }
             (_, Some(wait)) => format!("It asks for a wait of {wait:.0?}: try again after that"),
             (429, _) => "Try again later, or check the account's limits and credit".into(),
             (408 | 409 | 500.., _) => "Try again later".into(),
@@ -115,8 +128,14 @@ fn retry_after(response: &Response<Vec<u8>>, now: Timestamp) -> Option<Duration>
 /// The providers and llama.cpp put it in `error.message`. Proxies and other servers have their own
 /// places for it, or send a page.
 fn server_message(body: &Value) -> String {
-    let places =
-        [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
+    let places = [
+        &body["error"]["message"],
+        &body["choices"][0]["error"]["message"],
+        &body["error"],
+        &body["message"],
+        &body["detail"],
+        body,
+    ];
     match places.into_iter().find_map(Value::as_str) {
         Some(message) => excerpt(message),
         None => excerpt(&body.to_string()),

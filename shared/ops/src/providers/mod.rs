@@ -29,6 +29,7 @@ mod failure;
 mod key;
 mod openai;
 mod recorder;
+mod turn;
 
 use std::env;
 use std::time::Duration;

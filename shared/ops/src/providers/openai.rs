@@ -1,13 +1,11 @@
 //! Chat completions, translated to and from the agent's messages.
 
-use reservo::agent::{Block, Message, Request, Role, StopReason, ToolUse};
-use serde::de::Error as _;
+use reservo::agent::{Block, Message, Request, Role};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::Settings;
+use super::{Settings, turn};
 use crate::wire::body::Body;
-use crate::wire::{Raw, stop};
 
 pub(super) fn request(settings: &Settings, request: &Request<'_>, host: &str) -> Value {
     let mut messages = Vec::new();
@@ -105,48 +103,41 @@ struct Unread {
 
 type Fields = Map<String, Value>;
 
-/// The turn in a reply. `json` is the same reply, for the fields that are sent back unread.
-pub(super) fn turn(body: &Body, json: &Value) -> serde_json::Result<(Vec<Block>, StopReason)> {
-    let missing = serde_json::Error::missing_field;
-    let Some(choice) = body.choices.items().next() else {
-        let empty = || serde_json::Error::custom("`choices` is empty");
-        return Err(if body.choices.is_list() { empty() } else { missing("choices") });
-    };
-    let message = choice.message.object().ok_or_else(|| missing("message"))?;
-    let reason = choice.stop_reason().ok_or_else(|| missing("finish_reason"))?;
-    let stop_reason = stop::of_chat(&reason, message.tool_calls.items().next().is_some());
-
+/// The blocks of a reply. `json` is the same reply, for the fields that are sent back unread.
+pub(super) fn content(body: &Body, json: &Value) -> Result<Vec<Block>, String> {
+    let fault =
+        if body.choices.is_list() { "`choices` is empty" } else { "`choices` is not a list" };
+    let choice = body.choices.items().next().ok_or(fault)?;
+    let message = choice.message.object().ok_or("`choices[0].message` is not an object")?;
+    if message.tool_calls.exists() && !message.tool_calls.is_list() {
+        return Err("`choices[0].message.tool_calls` is not a list".to_owned());
+    }
     let text = message.refusal().or_else(|| message.content.text()).filter(|text| !text.is_empty());
     let mut content: Vec<_> = text.map(Block::text).into_iter().collect();
     let json = &json["choices"][0]["message"];
     let mut unread = Unread { message: unread_fields(json), tool_calls: Vec::new() };
-    for (index, call) in message.tool_calls.items().map(|call| call.call()).enumerate() {
-        let id = call.id.id().ok_or_else(|| missing("id"))?;
-        let name = call.name.id().ok_or_else(|| missing("name"))?;
-        content.push(Block::ToolUse(ToolUse { id, name, input: input(call.input) }));
+    for (index, call) in message.calls(&message.blocks()).into_iter().enumerate() {
+        content.push(turn::tool_use(call).map_err(|why| format!("`tool_calls[{index}]`: {why}"))?);
         unread.tool_calls.push(unread_fields(&json["tool_calls"][index]));
     }
     if !unread.message.is_empty() || unread.tool_calls.iter().any(|fields| !fields.is_empty()) {
-        content.push(Block::Other(serde_json::to_value(Kept::OpenaiFields(unread))?));
+        content.push(Block::Other(json!(Kept::OpenaiFields(unread))));
     }
-    Ok((content, stop_reason))
-}
-
-/// Arguments that are not JSON stay a string. No tool's schema takes one, so the model gets an
-/// error result and can try again.
-fn input(arguments: Raw) -> Value {
-    let arguments = arguments.parse().unwrap_or_default();
-    match &arguments {
-        Value::Null => json!({}),
-        Value::String(text) if text.trim().is_empty() => json!({}),
-        Value::String(text) => serde_json::from_str(text).unwrap_or(arguments),
-        _ => arguments,
-    }
+    Ok(content)
 }
 
 fn unread_fields(object: &Value) -> Fields {
-    const READ: [&str; 8] =
-        ["role", "type", "index", "content", "refusal", "tool_calls", "id", "function"];
+    const READ: [&str; 9] = [
+        "role",
+        "type",
+        "index",
+        "content",
+        "refusal",
+        "tool_calls",
+        "id",
+        "function",
+        "function_call",
+    ];
     let mut fields = object.as_object().cloned().unwrap_or_default();
     fields.retain(|name, value| {
         let is_blank = value.is_null() || value.as_array().is_some_and(Vec::is_empty);

@@ -32,13 +32,68 @@ pub struct Block<'a> {
     pub is_error: Raw<'a>,
 }
 
+/// The types of block that are understood: all but the first two hold no step of the client's.
+const KNOWN_BLOCKS: &[&str] = &[
+    "tool_use",
+    "tool_result",
+    "text",
+    "thinking",
+    "redacted_thinking",
+    "image",
+    "document",
+    "search_result",
+    "tool_reference",
+    "container_upload",
+    "compaction",
+    "fallback",
+    "server_tool_use",
+    "web_search_tool_result",
+    "web_fetch_tool_result",
+    "code_execution_tool_result",
+    "bash_code_execution_tool_result",
+    "text_editor_code_execution_tool_result",
+    "tool_search_tool_result",
+    "advisor_tool_result",
+    "mcp_tool_use",
+    "mcp_tool_result",
+    // OpenAI's.
+    "input_text",
+    "output_text",
+    "refusal",
+    "reasoning",
+    "reasoning_text",
+    "summary_text",
+    "image_url",
+    "input_image",
+    "input_audio",
+    "input_file",
+    "file",
+];
+
+impl Block<'_> {
+    pub(super) fn is_known(&self) -> bool {
+        KNOWN_BLOCKS.contains(&self.r#type.word()) || !self.r#type.exists() && self.text.exists()
+    }
+}
+
 impl<'a> Loose<Block<'a>> {
+    /// The types of the blocks that are not understood.
+    pub fn unknown(&self) -> impl Iterator<Item = String> {
+        let unknown = self.items().filter(|block| !block.is_known());
+        unknown.map(|block| block.r#type.id().unwrap_or_else(|| "(no type)".to_owned()))
+    }
+
     pub fn of_type(&self, kind: &str) -> impl Iterator<Item = &Block<'a>> {
         self.items().filter(move |block| block.r#type.word() == kind)
     }
 
     pub fn calls(&self) -> impl Iterator<Item = Call<'a>> {
-        let call = |b: &Block<'a>| Call { id: b.id, name: b.name, input: b.input.or(b.arguments) };
+        let call = |b: &Block<'a>| Call {
+            id: b.id,
+            name: b.name,
+            input: b.input.or(b.arguments),
+            built_in: None,
+        };
         self.of_type("tool_use").map(call)
     }
 

@@ -1,11 +1,16 @@
 //! The body of a response, from any of the APIs.
 
+use std::collections::HashSet;
+
 use reservo::log::Status;
 use serde::Deserialize;
 
 use super::anthropic::Block;
+use super::billed::Billed;
+use super::error::ApiError;
 use super::message::{Call, Message};
-use super::usage::{Billed, Usage};
+use super::responses::Item;
+use super::usage::Usage;
 use super::{Loose, Raw, stop};
 
 /// The kinds of body.
@@ -16,6 +21,8 @@ pub enum Api {
     Responses,
     /// What any of them answers when the request fails.
     Error,
+    /// A request of a batch that got no answer, as when it expired.
+    Unanswered,
 }
 
 /// A body, or an envelope around one.
@@ -38,9 +45,9 @@ pub struct Body<'a> {
     status: Raw<'a>,
     incomplete_details: Loose<Incomplete<'a>>,
     // Errors.
-    error: Loose<Body<'a>>,
-    message: Raw<'a>,
+    pub error: Loose<ApiError<'a>>,
     // Batch results and recorded exchanges keep the body one or two levels down.
+    custom_id: Raw<'a>,
     body: Loose<Body<'a>>,
     response: Loose<Body<'a>>,
     result: Loose<BatchResult<'a>>,
@@ -53,6 +60,7 @@ pub struct Body<'a> {
 pub struct Choice<'a> {
     pub message: Loose<Message<'a>>,
     finish_reason: Raw<'a>,
+    error: Loose<ApiError<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -64,6 +72,7 @@ struct Incomplete<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct BatchResult<'a> {
+    r#type: Raw<'a>,
     message: Loose<Body<'a>>,
     error: Loose<Body<'a>>,
 }
@@ -72,7 +81,9 @@ impl Choice<'_> {
     /// A refusal's `finish_reason` is `stop`.
     pub fn stop_reason(&self) -> Option<String> {
         let refusal = self.message.object().and_then(Message::refusal);
-        refusal.map(|_| "refusal".to_owned()).or_else(|| self.finish_reason.id())
+        refusal
+            .map(|_| "refusal".to_owned())
+            .or_else(|| self.finish_reason.id().filter(|reason| !reason.is_empty()))
     }
 }
 
@@ -90,20 +101,64 @@ impl<'a> Body<'a> {
         } else {
             let results = self.result.object().into_iter().flat_map(|r| [&r.message, &r.error]);
             let inner = [&self.body, &self.response].into_iter().chain(results);
-            return inner.filter_map(Loose::object).find_map(Self::open);
+            let unanswered = self.is_batch()
+                && !matches!(self.result.get(|r| r.r#type).word(), "" | "succeeded");
+            let opened = inner.filter_map(Loose::object).find_map(Self::open);
+            return opened.or(unanswered.then_some((Api::Unanswered, self)));
         };
         Some((api, self))
     }
 
     /// What it was billed for, if `model` made it.
     pub fn billed(&self, model: &str) -> Result<Billed, &'static str> {
-        Billed::of(&self.usage, model, self.service_tier)
+        let mut billed = Billed::of(&self.usage, model, self.service_tier)?;
+        for item in self.output.items() {
+            if let Item::Hosted(Some(what)) = item.item() {
+                billed.unaccounted.insert(what.to_owned());
+            }
+        }
+        Ok(billed)
+    }
+
+    /// Whether it is the envelope of a batch's result.
+    pub fn is_batch(&self) -> bool {
+        self.custom_id.exists()
+    }
+
+    /// The error in it. Some gateways put that in a choice.
+    pub fn api_error(&self) -> Option<&ApiError<'a>> {
+        self.error.object().or_else(|| self.choices.items().next()?.error.object())
+    }
+
+    /// The types of its blocks and items that are not understood.
+    pub fn unknown_types(&self) -> Vec<String> {
+        let messages = self.choices.items().filter_map(|choice| choice.message.object());
+        let of_message = |message: &Message| match message.item() {
+            Item::Unknown => message.r#type.id().into_iter().collect(),
+            _ => message.unknown_blocks(&message.blocks()),
+        };
+        self.content
+            .unknown()
+            .chain(messages.chain(self.output.items()).flat_map(of_message))
+            .collect()
+    }
+
+    /// The calls among its items, but for those whose result the provider has put beside them.
+    fn item_calls(&self) -> Vec<Call<'a>> {
+        let outputs = self.output.items().filter(|item| matches!(item.item(), Item::Output));
+        let answered: HashSet<_> = outputs.map(|item| item.call_id.json()).collect();
+        let call = |item: &Message<'a>| match item.item() {
+            Item::Call(call) if !answered.contains(call.id.json()) => Some(call),
+            _ => None,
+        };
+        self.output.items().filter_map(call).collect()
     }
 
     /// Why the model stopped, and the tools that it called.
     pub fn turn(&self, api: Api) -> (Option<String>, Vec<Call<'a>>) {
         match api {
             Api::Error => (None, Vec::new()),
+            Api::Unanswered => (self.result.get(|result| result.r#type).id(), Vec::new()),
             Api::Messages => (self.stop_reason.id(), self.content.calls().collect()),
             Api::ChatCompletions => {
                 let reasons = self.choices.items().filter_map(Choice::stop_reason);
@@ -116,7 +171,7 @@ impl<'a> Body<'a> {
                 let refuses = |item: &Message| item.blocks().of_type("refusal").next().is_some();
                 let refusal = self.output.items().any(refuses).then(|| "refusal".to_owned());
                 let reason = self.incomplete_details.get(|why| why.reason).or(self.status).id();
-                (refusal.or(reason), self.output.items().filter_map(Message::as_call).collect())
+                (refusal.or(reason), self.item_calls())
             }
         }
     }

@@ -68,8 +68,11 @@ impl<'a> Raw<'a> {
         serde_json::from_str(self.0?.get()).ok()
     }
 
-    /// A copy that outlives the text.
+    /// A copy that outlives the text, or a note in place of one that [is too wide](is_too_wide).
     pub fn to_value(self) -> Value {
+        if !self.json().starts_with('"') && is_too_wide(self.json()) {
+            return format!("[{} bytes of JSON, left out]", self.json().len()).into();
+        }
         let normalized =
             || serde_json::from_str(&super::json::normalize(self.json().as_bytes()).ok()?.0).ok();
         let mut value = self.parse().or_else(normalized).unwrap_or_default();
@@ -95,6 +98,12 @@ impl<'a> Raw<'a> {
         let parts: Vec<_> = self.parse::<Vec<Self>>()?.into_iter().filter_map(text).collect();
         (!parts.is_empty()).then(|| parts.join("\n"))
     }
+}
+
+/// Whether `json` may have over a million values. In a [`Value`] each takes 72 bytes.
+pub fn is_too_wide(json: &str) -> bool {
+    const LIMIT: usize = 1 << 20;
+    json.len() > LIMIT && memchr::memchr2_iter(b',', b'[', json.as_bytes()).nth(LIMIT).is_some()
 }
 
 fn whole(number: f64) -> Option<u64> {
@@ -131,6 +140,10 @@ impl<T> Loose<T> {
 
     pub fn is_list(&self) -> bool {
         matches!(self, Self::List(_))
+    }
+
+    pub fn or<'s>(&'s self, other: &'s Self) -> &'s Self {
+        if self.exists() { self } else { other }
     }
 
     pub fn object(&self) -> Option<&T> {

@@ -1,5 +1,7 @@
 //! One entry of a history: a message of either provider, or an item of OpenAI's Responses API.
 
+use std::collections::BTreeMap;
+
 use reservo::log::ToolUse;
 use serde::Deserialize;
 use serde_json::Value;
@@ -31,6 +33,17 @@ pub struct Message<'a> {
     pub call_id: Raw<'a>,
     pub input: Raw<'a>,
     pub arguments: Raw<'a>,
+    pub id: Raw<'a>,
+    pub action: Raw<'a>,
+    pub operation: Raw<'a>,
+    pub execution: Raw<'a>,
+    pub output: Raw<'a>,
+    pub status: Raw<'a>,
+    // tau2's.
+    pub error: Raw<'a>,
+    pub requestor: Raw<'a>,
+    pub timestamp: Raw<'a>,
+    pub tool_messages: Raw<'a>,
 }
 
 /// A chat completion's tool call, or the function inside one.
@@ -48,7 +61,12 @@ pub struct ToolCall<'a> {
 impl<'a> ToolCall<'a> {
     pub fn call(&self) -> Call<'a> {
         let inner = self.function.object().or(self.custom.object()).unwrap_or(self);
-        Call { id: self.id, name: inner.name, input: inner.input.or(inner.arguments) }
+        Call {
+            id: self.id,
+            name: inner.name,
+            input: inner.input.or(inner.arguments),
+            built_in: None,
+        }
     }
 }
 
@@ -65,10 +83,17 @@ impl<'a> Message<'a> {
         blocks.calls().chain(self.tool_calls.items().map(ToolCall::call)).chain(legacy).collect()
     }
 
-    /// The call that this item is.
-    pub fn as_call(&self) -> Option<Call<'a>> {
-        let call = Call { id: self.call_id, name: self.name, input: self.input.or(self.arguments) };
-        matches!(self.r#type.word(), "function_call" | "custom_tool_call").then_some(call)
+    /// The types of its `blocks` that are not understood. One with no type goes by its key.
+    pub fn unknown_blocks(&self, blocks: &Loose<Block>) -> Vec<String> {
+        if blocks.items().all(Block::is_known) {
+            return Vec::new();
+        }
+        let name = |raw: Raw| {
+            let block = raw.parse::<Loose<Block>>()?;
+            let kind = block.object().filter(|block| !block.is_known())?.r#type.id();
+            kind.or_else(|| raw.parse::<BTreeMap<String, Raw>>()?.into_keys().next())
+        };
+        self.content.parse::<Vec<Raw>>().into_iter().flatten().filter_map(name).collect()
     }
 
     /// Its words, if it is a refusal.
@@ -83,18 +108,24 @@ pub struct Call<'a> {
     pub id: Raw<'a>,
     pub name: Raw<'a>,
     pub input: Raw<'a>,
+    /// The name of a tool that the provider defines.
+    pub built_in: Option<&'static str>,
 }
 
 impl Call<'_> {
     pub fn to_event(self, with_content: bool) -> ToolUse {
-        let tool = self.name.id().unwrap_or_else(|| UNKNOWN.to_owned());
+        let tool = self.name.id().unwrap_or_else(|| self.built_in.unwrap_or(UNKNOWN).to_owned());
         let input = if with_content { self.input() } else { None };
         ToolUse::new(self.id.id().unwrap_or_default(), tool).input(input)
     }
 
     /// OpenAI's arguments are a string that should hold JSON. One that does not is kept as it is.
     pub fn input(self) -> Option<Value> {
-        let parsed = self.input.str().and_then(|text| serde_json::from_str(&text).ok());
+        let parsed = self
+            .input
+            .str()
+            .filter(|text| !super::is_too_wide(text))
+            .and_then(|text| serde_json::from_str(&text).ok());
         parsed.or_else(|| self.input.exists().then(|| self.input.to_value()))
     }
 }

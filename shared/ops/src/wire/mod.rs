@@ -5,14 +5,17 @@
 //! field means is for the caller to say.
 
 pub mod anthropic;
+pub mod billed;
 pub mod body;
+pub mod error;
 mod field;
 pub mod json;
 pub mod message;
+pub mod responses;
 pub mod stop;
 pub mod usage;
 
-pub use field::{Loose, Raw};
+pub use field::{Loose, Raw, is_too_wide};
 
 /// The name of a model or a tool that is not named.
 pub const UNKNOWN: &str = "unknown";

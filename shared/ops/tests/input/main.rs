@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test may panic")]
 
+mod accounting;
 mod claude_code;
 mod conversations;
 mod damage;
@@ -103,9 +104,24 @@ impl Files {
         format!("{:#}", self.try_fold().unwrap_err())
     }
 
+    /// Whether the cost is said to leave out something with these words.
+    fn leaves_out(&self, words: &str) -> bool {
+        let signals = self.signals();
+        signals
+            .models()
+            .values()
+            .flat_map(|model| &model.unaccounted)
+            .any(|what| what.contains(words))
+    }
+
     fn has_note(&self, words: &str) -> bool {
         self.fold().notes.iter().any(|note| note.contains(words))
     }
+}
+
+/// A file in `cases`.
+fn case(name: &str) -> String {
+    fs::read_to_string(format!("{}/tests/input/cases/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 fn lines(records: impl IntoIterator<Item = Value>) -> String {

@@ -18,7 +18,7 @@ fn every_response_counts_though_ids_repeat_and_only_the_clients_tools() {
     assert_eq!((signals.run_count(), signals.model_calls()), (4, 3));
     assert_eq!(tools(&signals), [("get_quote", 2, 0), ("run_sql", 1, 0)]);
     assert_eq!(tokens(&signals), [60, 21, 0, 0]);
-    assert!(files.has_note("Web searches"));
+    assert!(files.leaves_out("web searches"));
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper that cannot do its job should fail its test")]
 
+mod loose;
 mod rig;
 
 mod bookings;

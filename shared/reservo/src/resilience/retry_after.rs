@@ -34,6 +34,7 @@ pub fn parse_retry_after(value: &str, now: Timestamp) -> Option<Duration> {
         return Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
     }
     let date = DATE_FORMATS.iter().find_map(|format| DateTime::strptime(format, value).ok())?;
-    let moment = Offset::UTC.to_timestamp(date).ok()?;
+    // The last day of the year 9999 is beyond a timestamp, and is no reason to try again at once.
+    let moment = Offset::UTC.to_timestamp(date).unwrap_or(Timestamp::MAX);
     Duration::try_from(moment.duration_since(now)).ok()
 }

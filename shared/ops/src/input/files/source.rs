@@ -9,6 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, ensure};
 use walkdir::{DirEntry, WalkDir};
 
+use super::decode::Text;
+
 /// One file, which can be opened again and again.
 #[derive(Debug)]
 pub(in crate::input) struct Source {
@@ -45,6 +47,34 @@ impl Source {
             source.label.clone_from(&source.name);
         }
         Ok(found.sources)
+    }
+
+    /// Whether it may hold runs, though it is in no known format. A README or a database does not.
+    pub fn may_hold_runs(&self) -> bool {
+        const DATA: [&str; 8] = ["json", "jsonl", "ndjson", "gz", "zst", "bz2", "xz", "zip"];
+        let path = Path::new(&self.name);
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        // What Claude Code keeps beside its transcripts.
+        let is_sidecar = name.starts_with("agent-") && name.ends_with(".meta.json")
+            || name == "sessions-index.json"
+            || path.parent().is_some_and(|folder| folder.ends_with("tool-results"));
+        let has_objects = || {
+            let mut head = Vec::new();
+            let read = self
+                .open()
+                .and_then(Text::new)
+                .and_then(|mut text| text.append_to(&mut head, 8 << 10));
+            let head = String::from_utf8_lossy(&head);
+            let objects =
+                head.lines().filter(|line| line.contains("{\"") || line.contains("{'")).count();
+            read.is_err()
+                || !head.contains('\0')
+                    && (head.starts_with('{') || objects * 2 > head.lines().count())
+        };
+        self.named
+            || !is_sidecar
+                && (name.split('.').skip(1).any(|end| DATA.contains(&end))
+                    || !name.ends_with(".md") && has_objects())
     }
 
     /// Its bytes, from the start.
@@ -91,6 +121,7 @@ impl Found {
                 Ok(_) => {}
                 // A link in a circle, or to nowhere, holds no runs.
                 Err(error) if error.io_error().is_none_or(is_not_found) => {}
+                Err(error) if error.path().is_some_and(is_link_to_itself) => {}
                 Err(error) => return Err(error.into()),
             }
         }
@@ -119,6 +150,11 @@ impl Found {
         self.sources.push(Source { label: name.clone(), name, bytes, named: true, place });
         Ok(())
     }
+}
+
+fn is_link_to_itself(path: &Path) -> bool {
+    path.is_symlink()
+        && fs::metadata(path).is_err_and(|error| error.kind() != io::ErrorKind::PermissionDenied)
 }
 
 fn is_not_found(error: &io::Error) -> bool {

@@ -1,16 +1,19 @@
-//! Anthropic and OpenAI conversations.
+//! Anthropic and OpenAI conversations, and histories of Responses items.
 
 use std::collections::{HashMap, VecDeque};
 
-use reservo::cost::estimate;
-use reservo::log::{ModelCall, RunStarted, ToolResult};
+use jiff::Timestamp;
+use reservo::cost::{Usage, estimate};
+use reservo::log::{ExtraUsage, ModelCall, RunStarted, ToolResult};
 use reservo::notation;
 use serde::Deserialize;
 
 use super::{Caveat, Collect, Json, Loose, Output, Raw, Read, Reader, parse};
+use crate::input::findings::Unknown;
 use crate::wire::UNKNOWN;
-use crate::wire::message::Message;
-use crate::wire::usage::Billed;
+use crate::wire::billed::{Billed, gap};
+use crate::wire::message::{Call, Message};
+use crate::wire::responses::Item;
 
 const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
 
@@ -31,7 +34,8 @@ impl<'a> Whole<'a> {
             return parse::<Self>(json).ok().filter(|it| it.messages.is_list()).map(|it| *it);
         }
         let messages: Loose<Message> = serde_json::from_str(json).ok()?;
-        let has_message = messages.items().any(|message| message.role.exists());
+        let has_message =
+            messages.items().any(|message| message.role.exists() || is_known(message));
         has_message.then(|| Self { messages, ..Self::default() })
     }
 }
@@ -45,7 +49,7 @@ pub(super) struct Conversations {
 impl Reader for Conversations {
     fn recognises(json: &str) -> bool {
         json.starts_with('{') && Whole::parse(json).is_some()
-            || parse::<Message>(json).is_ok_and(|message| check(Some(&message)).is_ok())
+            || parse::<Message>(json).is_ok_and(|message| is_known(&message))
     }
 
     fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
@@ -65,8 +69,14 @@ impl Reader for Conversations {
     }
 }
 
+fn is_known(message: &Message) -> bool {
+    ROLES.contains(&message.role.word())
+        || matches!(message.item(), Item::Call(_) | Item::Output) && message.call_id.exists()
+}
+
+/// Whether it is a message or an item, even of an unknown kind.
 fn check(message: Option<&Message>) -> Read {
-    if message.is_some_and(|message| ROLES.contains(&message.role.word())) {
+    if message.is_some_and(|message| !message.role.or(message.r#type).word().is_empty()) {
         return Ok(());
     }
     Err(format!("a message needs a \"role\", one of: {}", ROLES.join(", ")).into())
@@ -74,12 +84,26 @@ fn check(message: Option<&Message>) -> Read {
 
 /// Whether every element is a message that can be read.
 pub(super) fn check_all(messages: &Loose<Message>) -> Read {
+    if !messages.elements().is_empty() && !messages.items().any(is_known) {
+        return check(None);
+    }
     messages.elements().iter().try_for_each(|message| check(message.object()))
+}
+
+#[derive(PartialEq)]
+enum Last {
+    NotTheModel,
+    Message,
+    Item,
 }
 
 /// A conversation that is being read, a message at a time.
 pub(super) struct Conversation {
-    run_id: String,
+    pub run_id: String,
+    /// The time of what is added next, in a format that has times.
+    pub ts: Option<Timestamp>,
+    /// What the last entry was. One turn of a model can be several items.
+    last: Last,
     model: String,
     started: bool,
     /// The tools of the calls that have no result yet, by call id, which is not unique.
@@ -93,6 +117,8 @@ impl Conversation {
         Self {
             run_id: output.next_run_id(),
             model: model.id().unwrap_or_else(|| UNKNOWN.to_owned()),
+            ts: None,
+            last: Last::NotTheModel,
             started: false,
             pending: HashMap::new(),
             chars: if output.options.estimate { length(system.text()) } else { 0 },
@@ -107,38 +133,48 @@ impl Conversation {
         output: &mut Output<C>,
     ) -> String {
         let question = messages.items().find(|message| message.role.word() == "user");
-        self.start(task_id.id(), question, output);
+        self.start(RunStarted::new().task_id(task_id.id()).end_unrecorded(true), question, output);
         messages.items().for_each(|message| self.add(message, output));
         self.run_id
     }
 
-    fn start<C: Collect>(
+    pub fn start<C: Collect>(
         &mut self,
-        task_id: Option<String>,
+        started: RunStarted,
         first: Option<&Message>,
         output: &mut Output<C>,
     ) {
         self.started = true;
         let asked = first.filter(|first| C::CONTENT && first.role.word() == "user");
         let question = asked.and_then(|asked| asked.content.text());
-        let started = RunStarted::new().question(question).task_id(task_id).end_unrecorded(true);
-        output.emit(None, &self.run_id, started);
+        output.emit(self.ts, &self.run_id, started.question(question));
     }
 
-    fn add<C: Collect>(&mut self, message: &Message, output: &mut Output<C>) {
+    pub fn add<C: Collect>(&mut self, message: &Message, output: &mut Output<C>) {
         let role = message.role.word();
         if !self.started && !matches!(role, "system" | "developer") {
-            self.start(None, Some(message), output);
+            self.start(RunStarted::new().end_unrecorded(true), Some(message), output);
         }
-        match role {
-            "assistant" => self.add_turn(message, output),
-            "tool" | "function" => {
-                let Message { name, content, is_error, .. } = *message;
-                let flag = is_error.exists().then(|| is_error.is_true());
-                self.add_result(message.tool_call_id.or(name), name, content, flag, output);
+        let blocks = message.blocks();
+        let last = std::mem::replace(&mut self.last, Last::NotTheModel);
+        match (role, message.item()) {
+            ("assistant", _) => {
+                self.add_turn(message, &message.calls(&blocks), last != Last::Item, output);
+                self.last = Last::Message;
             }
-            _ => {
-                for block in message.blocks().of_type("tool_result") {
+            ("tool" | "function", _) => {
+                let Message { name, content, is_error, error, requestor, .. } = *message;
+                let flag = is_error.or(if requestor.exists() { error } else { Raw::default() });
+                let id = message
+                    .tool_call_id
+                    .or(if role == "tool" { message.id } else { name })
+                    .or(name);
+                self.add_result(id, name, content, flag.exists().then(|| flag.is_true()), output);
+                // Its content is the tool's own, whatever shape that has.
+                return;
+            }
+            ("user" | "system" | "developer", _) => {
+                for block in blocks.of_type("tool_result") {
                     let flag = Some(block.is_error.is_true());
                     self.add_result(block.tool_use_id, block.name, block.content, flag, output);
                 }
@@ -146,14 +182,45 @@ impl Conversation {
                     self.chars += length(message.content.text());
                 }
             }
+            ("", Item::Call(call)) => {
+                self.add_turn(message, &[call], last == Last::NotTheModel, output);
+                self.last = Last::Item;
+            }
+            ("", Item::Hosted(billed)) => {
+                self.add_turn(message, &[], last == Last::NotTheModel, output);
+                if let Some(what) = billed {
+                    output.emit(self.ts, &self.run_id, gap(&self.model, what));
+                }
+                self.last = Last::Item;
+            }
+            ("", Item::Output) => {
+                let flag = (message.status.word() == "failed").then_some(true);
+                self.add_result(
+                    message.call_id.or(message.id),
+                    message.name,
+                    message.output,
+                    flag,
+                    output,
+                );
+            }
+            ("", Item::Bookkeeping) => self.last = last,
+            ("", _) => output.findings.unknown(Unknown::Block, message.r#type.word()),
+            (role, _) => output.findings.unknown(Unknown::Role, role),
         }
+        output.findings.unknown_blocks(message.unknown_blocks(&blocks));
     }
 
-    fn add_turn<C: Collect>(&mut self, message: &Message, output: &mut Output<C>) {
+    /// Adds what the model wrote. `is_new` unless it goes on with the turn before it.
+    fn add_turn<C: Collect>(
+        &mut self,
+        message: &Message,
+        calls: &[Call],
+        is_new: bool,
+        output: &mut Output<C>,
+    ) {
         let model = message.model.id().unwrap_or_else(|| self.model.clone());
         let mut billed =
             Billed::of(&message.usage, &model, message.service_tier).unwrap_or_default();
-        let calls = message.calls(&message.blocks());
         if output.options.estimate {
             let inputs = calls.iter().map(|call| call.input().as_ref().map(notation::dumps));
             let written = inputs.chain([message.content.text()]).map(length).sum();
@@ -166,7 +233,15 @@ impl Conversation {
             output.note(Caveat::NoTokens);
         }
         let call = ModelCall::new(model).stop_reason(message.stop_reason.id());
-        output.emit_call(None, &self.run_id, call, &billed);
+        if is_new || message.usage.exists() {
+            output.emit_call(self.ts, &self.run_id, call, &billed);
+        } else if let Some(usage) = billed.usage {
+            output.emit(
+                self.ts,
+                &self.run_id,
+                ExtraUsage::new(call.model, Usage { input: 0, ..usage }),
+            );
+        }
 
         let calls: Vec<_> = calls.iter().map(|call| call.to_event(C::CONTENT)).collect();
         // An earlier call with one of these ids was never answered, and must not take this answer.
@@ -175,7 +250,7 @@ impl Conversation {
         }
         for call in calls {
             self.pending.entry(call.call_id.clone()).or_default().push_back(call.tool.clone());
-            output.emit(None, &self.run_id, call);
+            output.emit(self.ts, &self.run_id, call);
         }
     }
 
@@ -201,7 +276,7 @@ impl Conversation {
         self.chars += chars;
         let content = C::CONTENT.then_some(text);
         let result = ToolResult::new(call_id, tool, is_error).chars(chars).content(content);
-        output.emit(None, &self.run_id, result);
+        output.emit(self.ts, &self.run_id, result);
     }
 }
 

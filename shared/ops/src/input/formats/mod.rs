@@ -7,6 +7,7 @@ mod conversation;
 pub(super) mod fast_line;
 mod response;
 mod run_log;
+mod tau2;
 mod tau_bench;
 
 use jiff::Timestamp;
@@ -77,6 +78,8 @@ formats! {
     Conversations = "conversations", conversation::Conversations, 9;
     /// tau-bench results
     TauBench = "tau-bench", tau_bench::Trials, 3;
+    /// tau2-bench results, or simulations alone
+    Tau2 = "tau2", tau2::Simulations, 4;
     /// Anthropic or OpenAI response bodies
     Responses = "responses", response::Responses, 5;
     /// Claude Code transcripts

@@ -1,10 +1,11 @@
 //! The bodies of Anthropic's and OpenAI's responses. Each is a run of one model call.
 
 use jiff::Timestamp;
-use reservo::log::{ModelCall, RunFinished, RunStarted, Status};
+use reservo::log::{ModelCall, ModelFailed, RunFinished, RunStarted, Status};
 
 use super::{Caveat, Collect, Json, Output, Read, Reader, parse};
 use crate::wire::body::{Api, Body};
+use crate::wire::error::{self, ApiError};
 use crate::wire::{UNKNOWN, stop};
 
 #[derive(Default)]
@@ -19,7 +20,11 @@ impl Reader for Responses {
         let envelope = parse::<Body>(record.text)?;
         let (api, body) = envelope.open().ok_or("this is not the whole body of a response")?;
         let model = body.model.id().unwrap_or_else(|| UNKNOWN.to_owned());
-        let billed = body.billed(&model)?;
+        let mut billed = body.billed(&model)?;
+        if envelope.is_batch() {
+            billed.set_batch();
+        }
+        output.findings.unknown_blocks(body.unknown_types());
         let (stop_reason, calls) = body.turn(api);
         let status = match api {
             Api::Error => Some(Status::ModelError),
@@ -32,7 +37,11 @@ impl Reader for Responses {
         // Not the response's own id: local servers and recordings give every response the same.
         let run_id = output.next_run_id();
         output.emit(ts, &run_id, RunStarted::new().end_unrecorded(status.is_none()));
-        if api != Api::Error {
+        if api == Api::Error {
+            let kind = error::kind_of(body.api_error().and_then(ApiError::status));
+            output.emit(ts, &run_id, ModelFailed::new(&model, kind));
+        }
+        if !matches!(api, Api::Error | Api::Unanswered) || billed.usage.is_some() {
             output.emit_call(ts, &run_id, ModelCall::new(model).stop_reason(stop_reason), &billed);
         }
         for call in calls {

@@ -7,6 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Caveat, Collect, Json, Output, Raw, Read, Reader, Rejection, parse, time};
+use crate::input::findings::Unknown;
+use crate::wire::is_too_wide;
 
 type Fields<'a> = BTreeMap<String, Raw<'a>>;
 
@@ -30,27 +32,44 @@ impl Reader for RunLog {
         if line.original.iter().any(|byte| *byte < b' ' && !byte.is_ascii_whitespace()) {
             return Err("a control code garbles the line".into());
         }
-        let event = match log::parse_line(line.text.as_bytes()) {
+        let narrowed = is_too_wide(line.text).then(|| by_field(line.text)).transpose()?;
+        let narrowed = narrowed.map(|value| value.to_string());
+        let text = narrowed.as_deref().unwrap_or(line.text);
+        let event = match log::parse_line(text.as_bytes()) {
             Ok(event) => event,
             Err(LineError::NewerFormat(version)) => return Err(Rejection::NewerFormat(version)),
-            Err(LineError::Damaged(reason)) => read_by_field(line.text, reason)?,
+            Err(LineError::Damaged(reason)) => read_by_field(text, reason)?,
         };
         if str::from_utf8(line.original).is_err() {
             output.note(Caveat::NotUtf8);
         }
         if let Some(Event { ts, run_id, kind, .. }) = event {
+            if let EventKind::RunFinished(run) = &kind
+                && let Some(value) = run
+                    .outcome_code
+                    .as_ref()
+                    .and_then(|code| code.strip_prefix(log::UNKNOWN_OUTCOME)?.strip_prefix(": "))
+                && (output.wanted)(&run_id)
+            {
+                output.findings.unknown(Unknown::Outcome, value);
+            }
             output.emit(ts, &run_id, kind);
         }
         Ok(())
     }
 }
 
-/// An event that is whole, but has counts such as `12.0`, or is nested to the very limit.
-fn read_by_field(json: &str, reason: String) -> Result<Option<Event>, Rejection> {
+/// The line as a value, made a field at a time.
+fn by_field(json: &str) -> Result<Value, Rejection> {
     let fields = parse::<Fields>(json)?;
     // A time with no offset is the commonest slip.
     time(fields.get("ts").copied().unwrap_or_default(), "ts")?;
-    let value: Value = fields.into_iter().map(|(name, field)| (name, field.to_value())).collect();
+    Ok(fields.into_iter().map(|(name, field)| (name, field.to_value())).collect())
+}
+
+/// An event that is whole, but has counts such as `12.0`, or is nested to the very limit.
+fn read_by_field(json: &str, reason: String) -> Result<Option<Event>, Rejection> {
+    let value = by_field(json)?;
     let event = Some(value).filter(|value| value["v"] == FORMAT_VERSION).map(Event::deserialize);
     let event = event.and_then(Result::ok).ok_or(reason)?;
     Ok(Some(event).filter(|event| event.kind != EventKind::Unknown))

@@ -8,15 +8,19 @@ use serde::de::value::{BorrowedStrDeserializer, Error};
 use super::cursor::Cursor;
 
 /// Reads the rest of an object whose keys are in this order, or else a whole one in any order.
+/// It gives up at any other key but the header's, since the full reader may have a use for it.
 macro_rules! read_fields {
-    ($json:ident $((refuse_others: $refuse:literal))?, $($key:literal => $read:expr,)*) => {
+    ($json:ident, $($key:literal => $read:expr,)*) => {
+        read_fields! { $json (header: "v" "ts" "run_id" "event"), $($key => $read,)* }
+    };
+    ($json:ident (header: $($header:literal)*), $($key:literal => $read:expr,)*) => {
         if AS_WRITTEN {
             $(if $json.eat(concat!(",\"", $key, "\":")) {
                 $read;
             })*
             $json.expect("}")?;
         } else {
-            read_object! { $json $((refuse_others: $refuse))?, $($key => $read,)* }
+            read_object! { $json (refuse_others: true), $($header => $json.skip()?,)* $($key => $read,)* }
         }
     };
 }
@@ -127,8 +131,7 @@ fn usage<const AS_WRITTEN: bool>(json: &mut Cursor) -> Option<Usage> {
         json.expect(r#"{"input":"#)?;
         input = Some(json.whole()?);
     }
-    // Any other key may hold tokens, and the plain reader names it.
-    read_fields! { json (refuse_others: true),
+    read_fields! { json (header:),
         "output" => output = Some(json.whole()?),
         "cache_read" => usage.cache_read = nullable!(json, json.whole()).unwrap_or(0),
         "cache_write_5m" => usage.cache_write_5m = nullable!(json, json.whole()).unwrap_or(0),
