@@ -10,6 +10,7 @@ use super::findings::{Findings, Position, Refusal};
 use super::formats::fast_line::{FastLine, Parsed};
 use super::formats::{Format, Json, Read, Readers, Rejection};
 use super::output::Output;
+use super::skim::skim;
 use crate::wire::Raw;
 use crate::wire::json::{self, Fault};
 
@@ -53,13 +54,20 @@ impl<'a, C: Collect> Importer<'a, C> {
             self.output.numbered = 0;
         }
         let mut records = batch.records();
+        let (may_skim, mut skimmed) = (!C::CONTENT && !format.needs_prose(), Vec::new());
         loop {
             if format == Format::RunLog {
                 records.lend_lines(|lines| self.read_everyday_lines(lines));
             }
             let Some(record) = records.next() else { return Ok(()) };
             self.output.at = Position { file, line: record.line, rank: record.offset };
-            self.read_record(format, record)?;
+            let is_read = may_skim
+                && record.text.is_ok_and(|text| skim(text, &mut skimmed).is_some())
+                && !json::is_too_deep(&skimmed)
+                && self.read_standard(format, &skimmed, record.array);
+            if !is_read {
+                self.read_record(format, record)?;
+            }
         }
     }
 
@@ -78,6 +86,12 @@ impl<'a, C: Collect> Importer<'a, C> {
         (lines, text)
     }
 
+    /// Reads a record that is one sound value in standard JSON, as nearly all are, in one parse.
+    fn read_standard(&mut self, format: Format, original: &[u8], array: u64) -> bool {
+        simdutf8::basic::from_utf8(original)
+            .is_ok_and(|text| self.read_one(format, Json { text, original, array }).is_ok())
+    }
+
     fn read_record(&mut self, format: Format, record: Record) -> Result<(), Refusal> {
         let (array, too_deep) = (record.array, Refusal::TooDeep { line: record.line });
         let mut rest = match record.text {
@@ -85,10 +99,7 @@ impl<'a, C: Collect> Importer<'a, C> {
             Ok(text) => text,
             Err(reason) => return self.settle(Err(reason.into())),
         };
-        // Nearly every record is one value in standard JSON, and is parsed this once.
-        if let Ok(text) = simdutf8::basic::from_utf8(rest)
-            && self.read_one(format, Json { text, original: rest, array }).is_ok()
-        {
+        if self.read_standard(format, rest, array) {
             return Ok(());
         }
         // A line can hold several values, where a file with no last line end was joined to another.

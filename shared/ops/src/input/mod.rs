@@ -12,6 +12,7 @@ mod importer;
 mod options;
 mod output;
 mod scan;
+mod skim;
 mod spool;
 
 use std::collections::HashSet;

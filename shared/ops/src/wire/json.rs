@@ -102,7 +102,7 @@ fn in_word(byte: u8) -> bool {
 }
 
 /// A quote ends the string unless an odd run of backslashes precedes it.
-fn string_end(text: &[u8], start: usize) -> Result<usize, Fault> {
+pub fn string_end(text: &[u8], start: usize) -> Result<usize, Fault> {
     let mut at = start + 1;
     loop {
         at += memchr(b'"', &text[at..]).ok_or(Fault::CutOff)? + 1;

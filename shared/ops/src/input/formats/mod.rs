@@ -39,6 +39,11 @@ macro_rules! formats {
                 match self { $(Self::$format => $module::$reader::PARALLEL,)* }
             }
 
+            /// Whether its signals depend on long strings.
+            pub(super) fn needs_prose(self) -> bool {
+                match self { $(Self::$format => $module::$reader::NEEDS_PROSE,)* }
+            }
+
             /// The most particular format that this record is in, or `only` that one.
             pub(super) fn of(json: &str, only: Option<Self>) -> Option<Self> {
                 let mut all = [$(($rank, Self::$format, $module::$reader::recognises as fn(&str) -> bool),)*];
@@ -90,6 +95,9 @@ formats! {
 trait Reader: Default {
     /// Whether several threads may read one file. Not if runs are numbered as they come.
     const PARALLEL: bool = false;
+
+    /// Whether its signals depend on long strings, as an estimate of tokens does.
+    const NEEDS_PROSE: bool = true;
 
     /// Whether this record is plainly in the format.
     fn recognises(json: &str) -> bool;

@@ -70,6 +70,7 @@ pub(super) struct Sessions {
 
 impl Reader for Sessions {
     const PARALLEL: bool = true;
+    const NEEDS_PROSE: bool = false;
 
     fn recognises(json: &str) -> bool {
         parse::<Line>(json).is_ok_and(|line| {
