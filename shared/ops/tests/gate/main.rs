@@ -193,3 +193,28 @@ fn a_name_from_the_log_cannot_write_to_the_terminal() {
     done.is(1, r"tool x\nPASSED\u{1b}[2J");
     done.is(1, r#""m\u{1b}[2J" has no price"#);
 }
+
+#[test]
+fn a_gap_on_either_side_stops_the_figures_that_it_could_change_and_no_others() {
+    let job = Job::new();
+    let odd = json!({"v": 1, "ts": "2026-12-22T21:00:00Z", "run_id": "odd", "event": "run_finished", "status": "completed", "outcome": "task_failed"});
+    job.write("odd.jsonl", &format!("{}{odd}\n", log("claude-sonnet-5", "book")));
+
+    job.run("gate log.jsonl --min-success-rate 1%").is(0, "PASSED");
+    let stopped = job.run("gate odd.jsonl --min-success-rate 1%");
+    stopped.is(1, "success rate (unknown)");
+    assert!(stopped.stdout.contains("task_failed"), "{}", stopped.stdout);
+    job.run("gate odd.jsonl --max-run-error-rate 100%").is(0, "PASSED");
+
+    let stopped = job.run("gate log.jsonl --baseline odd.jsonl --compare success-rate");
+    stopped.is(1, "success rate (unknown)");
+    assert!(stopped.stdout.contains("in the baseline: "), "{}", stopped.stdout);
+
+    for view in [
+        "report odd.jsonl",
+        "report odd.jsonl --format json",
+        "report odd.jsonl --format html --no-traces",
+    ] {
+        assert!(job.run(view).stdout.contains("task_failed"), "{view}");
+    }
+}
