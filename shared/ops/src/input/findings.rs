@@ -134,7 +134,7 @@ impl Unknown {
             ),
             Self::Role => (Affects::Everything, "Messages with unknown roles are left out"),
             Self::Line => {
-                (Affects::Everything, "Lines of unknown types hold replies, and are left out")
+                (Affects::Everything, "Lines of unknown types hold messages, and are left out")
             }
             Self::Outcome => (
                 Affects::Outcomes,

@@ -12,6 +12,7 @@ use ureq::http::{HeaderMap, HeaderValue};
 use super::failure::Diagnosis;
 use super::{ApiKey, ConfigError, Provider, Settings, anthropic, openai, turn};
 use crate::http::{Endpoint, Tls, Url};
+use crate::wire::billed::Billed;
 use crate::wire::body::{Body, Choice};
 use crate::wire::error::ApiError;
 
@@ -202,8 +203,7 @@ impl Model for Client {
             .unwrap_or_default();
         // The model that answered sets the price, and need not be the alias that was asked for.
         let model = shape.model.id().unwrap_or_else(|| self.settings.model.clone());
-        // Counts that cannot be read are unknown, which is no reason to throw the turn away.
-        let billed = shape.billed(&model).unwrap_or_default();
+        let billed = shape.billed(&model).unwrap_or_else(Billed::unreadable);
         billed.extra_events(&model, 0).for_each(|extra| context.record(extra));
         if let Some(tier) = &billed.tier {
             context.note_tier(tier);

@@ -219,8 +219,8 @@ impl Conversation {
         output: &mut Output<C>,
     ) {
         let model = message.model.id().unwrap_or_else(|| self.model.clone());
-        let mut billed =
-            Billed::of(&message.usage, &model, message.service_tier).unwrap_or_default();
+        let mut billed = Billed::of(&message.usage, &model, message.service_tier)
+            .unwrap_or_else(Billed::unreadable);
         if output.options.estimate {
             let inputs = calls.iter().map(|call| call.input().as_ref().map(notation::dumps));
             let written = inputs.chain([message.content.text()]).map(length).sum();

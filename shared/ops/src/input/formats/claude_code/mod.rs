@@ -95,7 +95,7 @@ impl Reader for Sessions {
             .or_else(|| outer.session_id.id().map(Into::into));
         if !(kind == "user" || kind == "assistant" || kind == "result" && session.is_some()) {
             // There are many other types, with more in every version. Few could hold a step.
-            if line.message.object().is_some_and(|message| message.usage.exists()) {
+            if line.message.object().is_some_and(|it| it.usage.exists() || it.content.exists()) {
                 output.findings.unknown(Unknown::Line, &kind);
             }
             return Ok(());
