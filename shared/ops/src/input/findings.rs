@@ -120,28 +120,35 @@ pub(super) enum Unknown {
     Role,
     Line,
     Outcome,
+    /// A key in the breakdown of a count of tokens.
+    Part,
 }
 
 impl Unknown {
-    fn gap(self, names: &BTreeSet<String>) -> Gap {
-        let mut shown: Vec<_> =
-            names.iter().take(NAMED_UNKNOWN).map(|n| format!("`{n}`")).collect();
-        shown.extend((names.len() > NAMED_UNKNOWN).then(|| "and more".to_owned()));
-        let (affects, what) = match self {
-            Self::Block => (
-                Affects::Tools,
-                "Blocks or items of unknown types are left out, and may be tool calls",
-            ),
-            Self::Role => (Affects::Everything, "Messages with unknown roles are left out"),
-            Self::Line => {
-                (Affects::Everything, "Lines of unknown types hold messages, and are left out")
+    /// The figures that it could change, if any.
+    fn affects(self) -> Option<Affects> {
+        match self {
+            Self::Block => Some(Affects::Tools),
+            Self::Role | Self::Line => Some(Affects::Everything),
+            Self::Outcome => Some(Affects::Outcomes),
+            Self::Part => None,
+        }
+    }
+
+    fn sentence(self, names: &BTreeSet<String>) -> String {
+        let what = match self {
+            Self::Block => "Blocks or items of unknown types are left out, and may be tool calls",
+            Self::Role => "Messages with unknown roles are left out",
+            Self::Line => "Lines of unknown types hold messages, and are left out",
+            Self::Outcome => {
+                "Some runs count as not judged, since their outcome is none of task_succeeded, \
+                 semantic_review_required and task_not_succeeded"
             }
-            Self::Outcome => (
-                Affects::Outcomes,
-                "Some runs count as not judged, since their outcome is none of task_succeeded, semantic_review_required and task_not_succeeded",
-            ),
+            Self::Part => "Unknown parts of a count of tokens are priced like the rest of it",
         };
-        Gap { affects, sentence: format!("{what}: {}.", shown.join(", ")) }
+        let shown = names.iter().take(NAMED_UNKNOWN).map(|name| format!("`{name}`"));
+        let more = (names.len() > NAMED_UNKNOWN).then(|| "and more".to_owned());
+        format!("{what}: {}.", shown.chain(more).collect::<Vec<_>>().join(", "))
     }
 }
 
@@ -183,7 +190,17 @@ impl Findings {
 
     /// Every gap but those of files that were left out.
     pub fn all_gaps(&self) -> impl Iterator<Item = Gap> {
-        self.gaps.iter().cloned().chain(self.unknown.iter().map(|(kind, names)| kind.gap(names)))
+        let unknown = self.unknown.iter().filter_map(|(kind, names)| {
+            Some(Gap { affects: kind.affects()?, sentence: kind.sentence(names) })
+        });
+        self.gaps.iter().cloned().chain(unknown)
+    }
+
+    /// What a reader of the figures should know, though it changes none of them.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let harmless = self.unknown.iter().filter(|(kind, _)| kind.affects().is_none());
+        let caveats = self.caveats.iter().map(|caveat| caveat.sentence().to_owned());
+        caveats.chain(harmless.map(|(kind, names)| kind.sentence(names)))
     }
 
     pub fn merge(&mut self, other: Self) {

@@ -127,7 +127,7 @@ impl Input {
         let (mut signals, findings) = fold(&|_| true)?;
         ensure!(signals.run_count() > 0, self.why_no_runs(&findings));
 
-        let mut notes: Vec<_> = findings.caveats.iter().map(|c| c.sentence().to_owned()).collect();
+        let mut notes: Vec<_> = findings.notes().collect();
         if let Some(window) = self.window(&signals) {
             ensure!(!window.is_empty(), why_window_is_empty(&signals));
             let undated = signals.runs().filter(|(_, run)| run.started_at.is_none()).count();

@@ -5,7 +5,7 @@ use reservo::log::{Event, EventKind, ModelCall};
 
 use super::collect::Collect;
 use super::files::Source;
-use super::findings::{Caveat, Findings, Position};
+use super::findings::{Caveat, Findings, Position, Unknown};
 use super::{Options, Wanted};
 use crate::wire::billed::Billed;
 
@@ -36,6 +36,7 @@ impl<C: Collect> Output<'_, C> {
         call: ModelCall,
         billed: &Billed,
     ) {
+        billed.unknown_parts.iter().for_each(|key| self.findings.unknown(Unknown::Part, key));
         let extras: Vec<_> = billed.extra_events(&call.model, 1).collect();
         self.emit(ts, run_id, billed.apply_to(call));
         extras.into_iter().for_each(|extra| self.emit(ts, run_id, extra));

@@ -4,8 +4,9 @@
 //! Leaping from quote to quote does not, and leaves little to parse.
 
 use memchr::memchr;
+use wide::u8x32;
 
-use crate::wire::json::string_end;
+use crate::wire::json::is_escaped;
 
 /// No id, name or time is longer than this many bytes.
 const KEPT: usize = 256;
@@ -14,10 +15,9 @@ const KEPT: usize = 256;
 /// It gives `None` if a string does not end.
 pub(super) fn skim(line: &[u8], skimmed: &mut Vec<u8>) -> Option<()> {
     skimmed.clear();
-    let (mut copied, mut at) = (0, 0);
-    while let Some(gap) = memchr(b'"', &line[at..]) {
-        let start = at + gap;
-        at = string_end(line, start).ok()?;
+    let (mut copied, mut quotes) = (0, quotes(line));
+    while let Some(start) = quotes.next() {
+        let at = quotes.find(|&quote| !is_escaped(line, quote))? + 1;
         if at - start > KEPT {
             let head = &line[start..start + KEPT];
             let head = &head[..memchr(b'\\', head).unwrap_or(KEPT)];
@@ -28,6 +28,21 @@ pub(super) fn skim(line: &[u8], skimmed: &mut Vec<u8>) -> Option<()> {
     }
     skimmed.extend_from_slice(&line[copied..]);
     Some(())
+}
+
+/// The place of every quote. They come so thick that one search for each would be most of the work.
+fn quotes(line: &[u8]) -> impl Iterator<Item = usize> {
+    let (blocks, tail) = line.as_chunks::<32>();
+    let mut last = [0; 32];
+    last[..tail.len()].copy_from_slice(tail);
+    blocks.iter().copied().chain([last]).enumerate().flat_map(|(index, block)| {
+        let mut found = u8x32::from(block).simd_eq(u8x32::splat(b'"')).to_bitmask();
+        std::iter::from_fn(move || {
+            let offset = (found != 0).then(|| found.trailing_zeros() as usize)?;
+            found &= found - 1;
+            Some(32 * index + offset)
+        })
+    })
 }
 
 #[cfg(test)]

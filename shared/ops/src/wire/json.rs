@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use memchr::{memchr, memchr2_iter};
+use memchr::{memchr_iter, memchr2_iter};
 use serde::de::{Deserializer as _, IgnoredAny, Visitor};
 use serde_json::{Deserializer, Value};
 
@@ -101,15 +101,15 @@ fn in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.')
 }
 
-/// A quote ends the string unless an odd run of backslashes precedes it.
-pub fn string_end(text: &[u8], start: usize) -> Result<usize, Fault> {
-    let mut at = start + 1;
-    loop {
-        at += memchr(b'"', &text[at..]).ok_or(Fault::CutOff)? + 1;
-        if text[..at - 1].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
-            return Ok(at);
-        }
-    }
+fn string_end(text: &[u8], start: usize) -> Result<usize, Fault> {
+    let mut quotes = memchr_iter(b'"', &text[start + 1..]).map(|offset| start + 1 + offset);
+    quotes.find(|&quote| !is_escaped(text, quote)).map(|quote| quote + 1).ok_or(Fault::CutOff)
+}
+
+/// Whether an odd run of backslashes precedes the byte `at`.
+#[inline]
+pub fn is_escaped(text: &[u8], at: usize) -> bool {
+    text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
 }
 
 /// UTF-8, or else what Windows programs write by default in Western Europe and the Americas.

@@ -118,7 +118,7 @@ pub enum ModelError {
     },
     /// A budget cannot be kept, because a call's cost is unknown.
     #[error(
-        "the budget cannot be kept, as the cost of a call to {model:?} is unknown: give the model a price, and have it report usage"
+        "the budget cannot be kept, as the cost of a call to {model:?} is unknown: give the model a price, and see that its usage counts all that is billed"
     )]
     CostUnknown {
         /// The model that answered.

@@ -146,7 +146,7 @@ impl Signals {
                 Entry::Vacant(new) => {
                     new.insert(run);
                 }
-                Entry::Occupied(known) => known.into_mut().merge(run, |name, counted_twice| {
+                Entry::Occupied(known) => known.into_mut().merge(*run, |name, counted_twice| {
                     if let Some(tool) = self.tools.get_mut(name) {
                         tool.calls -= counted_twice;
                     }
@@ -155,7 +155,7 @@ impl Signals {
         }
         for (id, run) in std::mem::take(&mut self.absent_runs).into_iter().chain(other.absent_runs)
         {
-            let known = self.runs.get_mut(&id);
+            let known = self.runs.get_mut(&id).map(Box::as_mut);
             known.unwrap_or_else(|| self.absent_runs.entry(id).or_default()).merge(run, |_, _| {});
         }
         self.model_retries += other.model_retries;
@@ -173,12 +173,12 @@ impl Signals {
 
     /// Each run with its id, in no particular order.
     pub fn runs(&self) -> impl ExactSizeIterator<Item = (&str, &RunSignals)> {
-        self.runs.iter().map(|(id, run)| (id.as_str(), run))
+        self.runs.iter().map(|(id, run)| (id.as_str(), &**run))
     }
 
     /// The run with this id.
     pub fn run(&self, id: &str) -> Option<&RunSignals> {
-        self.runs.get(id)
+        self.runs.get(id).map(Box::as_ref)
     }
 
     /// How many runs there are.
@@ -204,7 +204,7 @@ impl Signals {
 
     /// The first signal: runs that failed or never finished, out of those whose format would say.
     pub fn run_error_rate(&self) -> Rate {
-        let endings = self.runs.values().map(RunSignals::ending);
+        let endings = self.runs.values().map(|run| run.ending());
         let recorded = endings.filter(|&ending| ending != Ending::Unrecorded);
         Rate::of(recorded.map(|ending| ending != Ending::Completed))
     }
@@ -244,7 +244,7 @@ impl Signals {
     pub fn cost(&self) -> Cost {
         let is_billed = self.model_calls() > 0 || self.usage().is_some();
         if is_billed
-            || (self.model_failures() > 0 && self.runs.values().all(RunSignals::records_cost))
+            || (self.model_failures() > 0 && self.runs.values().all(|run| run.records_cost()))
         {
             self.models.values().map(|model| model.cost).sum()
         } else {
@@ -264,7 +264,7 @@ impl Signals {
 
     /// How many runs had each outcome.
     pub fn outcomes(&self) -> Tally {
-        self.runs.values().map(RunSignals::outcome).collect()
+        self.runs.values().map(|run| run.outcome()).collect()
     }
 
     /// The spending of all runs, spread over the verified successes. `None` without any.

@@ -13,8 +13,8 @@ use indexmap::IndexMap;
 use super::{Rate, RunSignals, Signals};
 use crate::log::{Event, EventKind};
 
-/// A `HashMap`. Insertion order keeps the runs in progress close in memory.
-pub(super) type Runs = IndexMap<String, RunSignals, FnvBuildHasher>;
+/// A `HashMap<String, RunSignals>`. It knows its newest run, and moves no run when it grows.
+pub(super) type Runs = IndexMap<String, Box<RunSignals>, FnvBuildHasher>;
 
 /// `runs.entry(id.to_owned()).or_insert_with(…)`, with no hash for the newest run. A new run starts
 /// from what is `known` of it.
@@ -29,7 +29,7 @@ pub(super) fn run_mut<'a>(
     };
     match index {
         Some(index) => &mut runs[index],
-        None => runs.entry(id.to_owned()).or_insert(known().unwrap_or_default()),
+        None => runs.entry(id.to_owned()).or_insert(Box::new(known().unwrap_or_default())),
     }
 }
 
