@@ -31,6 +31,17 @@ macro_rules! stage {
     };
 }
 
+/// The same for a drill.
+macro_rules! drill {
+    ($id:ident, $folder:literal, $name:literal) => {
+        #[test]
+        fn $id() {
+            let answer = include_str!(concat!("../", $folder, "/", $name, ".toml"));
+            assert_matches($folder, $name, &drills::transcript(stringify!($id), answer));
+        }
+    };
+}
+
 fn assert_matches(folder: &str, name: &str, transcript: &str) {
     insta::with_settings!({
         snapshot_path => format!("../../exercises/{folder}/checks"),

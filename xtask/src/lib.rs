@@ -28,6 +28,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use console::style;
 
+pub use learner::drill::write_night;
+
 use cli::{Command, StaffCommand};
 use course::Course;
 use language::Language;
@@ -70,6 +72,7 @@ fn dispatch(staff: StaffRunner) -> Result<bool> {
         Command::Hint(ids) => learner::hint::run(course, &ids)?,
         Command::Reset(ids) => learner::reset::run(course, &ids)?,
         Command::Lang(chosen) => learner::lang(course, chosen)?,
+        Command::Drill(ids) => learner::drill::run(course, &ids)?,
         Command::Keep(folder) => learner::keep::run(course, &folder)?,
         Command::Update { from } => learner::update::run(course, from.as_deref())?,
     }

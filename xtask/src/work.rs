@@ -61,9 +61,9 @@ impl Work {
     /// Copies it to a new place under `.reservo/kept/`, and returns that place.
     /// The folder is outside `target/`, so that `cargo clean` spares it.
     pub fn back_up(&self, root: &Path, path: &str) -> Result<String> {
-        let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
-        let place = |number: u64| match path.strip_suffix(".rs") {
-            Some(_) => format!(".reservo/kept/{name}.{number}.rs"),
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let place = |number: u64| match name.rsplit_once('.') {
+            Some((stem, extension)) => format!(".reservo/kept/{stem}.{number}.{extension}"),
             None => format!(".reservo/kept/project.{number}"),
         };
         let copy = (1..).map(place).find(|copy| !root.join(copy).exists());

@@ -3,10 +3,9 @@
 //! With `-- --scaling`, also on a log ten times the size, which needs 4 GB of disk.
 
 mod common;
+mod duckdb;
 
 use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -16,35 +15,22 @@ use common::{Measured, reservo, verdict};
 
 const RUNS: u64 = 130_000;
 
-const GET_DUCKDB: &str = "this benchmark needs its peer: pip install duckdb, and set \
-    DUCKDB_PYTHON if that Python is not the python3 on PATH";
-
-/// It is given the four columns that it needs, with their types, and it times the query alone.
-const QUERY: &str = r#"
-import duckdb, json, sys, time
-db = duckdb.connect()
-db.execute("set enable_progress_bar = false")
-started = time.perf_counter()
-rows = db.execute("""
+/// It is given the four columns that it needs, with their types.
+const QUERY: &str = "
     select tool, count(*), count(*) filter (is_error), quantile_disc(latency_ms, 0.95)
     from read_json('%s', format = 'newline_delimited', columns = {
         event: 'VARCHAR', tool: 'VARCHAR', is_error: 'BOOLEAN', latency_ms: 'BIGINT'})
-    where event = 'tool_result' group by tool""" % sys.argv[1].replace("'", "''")).fetchall()
-seconds = time.perf_counter() - started
-print(json.dumps({"seconds": seconds, "tools": {row[0]: row[1:] for row in rows}}))
-"#;
+    where event = 'tool_result' group by tool order by tool";
 
 fn main() -> Result<()> {
-    let version =
-        common::version(python().args(["-c", "import duckdb; print(duckdb.__version__)"]));
-    let version = version.context(GET_DUCKDB)?;
+    let version = duckdb::version()?;
     let scratch = common::scratch()?;
     let log = scratch.path().join("simulated.jsonl");
     simulate(&log, RUNS)?;
     ensure!(fs::metadata(&log)?.len() >= 300_000_000, "the log is under 300 MB: raise RUNS");
 
-    let (ours, theirs) = common::side_by_side(|| report(&log), || duckdb(&log))?;
-    let (our_answer, their_answer) = (by_tool(&ours.printed)?, &theirs.printed["tools"]);
+    let (ours, theirs) = common::side_by_side(|| report(&log), || duckdb::query(QUERY, &log))?;
+    let (our_answer, their_answer) = (by_tool(&ours.printed)?, &theirs.printed);
     ensure!(our_answer == *their_answer, "the answers differ: {our_answer} and {their_answer}");
     println!("calls, errors and p95 by tool, from both: {our_answer}");
     println!("{:16}{ours}", "reservo report");
@@ -53,6 +39,18 @@ fn main() -> Result<()> {
     verdict(format_args!("{speed:.2} times as fast"), "2 or more", speed >= 2.0);
     let memory = ours.peak_bytes as f64 / theirs.peak_bytes as f64;
     verdict(format_args!("{memory:.2} times the memory"), "1 or less", memory <= 1.0);
+
+    for question in ["report --by day", "report --by model", "runs --limit 50", "runs"] {
+        let ask =
+            || Measured::of(reservo().args(question.split(' ')).arg("--format=json").arg(&log));
+        let (asked, plain) = common::side_by_side(ask, || report(&log))?;
+        let time = asked.wall.div_duration_f64(plain.wall);
+        verdict(
+            format_args!("{question}: {time:.2} times a plain report"),
+            "1.5 or less",
+            time <= 1.5,
+        );
+    }
 
     if env::args().any(|argument| argument == "--scaling") {
         scaling(&log, &ours)?;
@@ -98,18 +96,9 @@ fn report(log: &Path) -> Result<Measured> {
     Measured::of(reservo().args(["report", "--format", "json"]).arg(log))
 }
 
-fn duckdb(log: &Path) -> Result<Measured> {
-    let measured = Measured::of(python().args(["-c", QUERY]).arg(log))?;
-    let seconds = measured.printed["seconds"].as_f64().context("the query was not timed")?;
-    Ok(Measured { wall: Duration::from_secs_f64(seconds), ..measured })
-}
-
-fn python() -> Command {
-    Command::new(env::var_os("DUCKDB_PYTHON").unwrap_or_else(|| "python3".into()))
-}
-
 fn by_tool(report: &Value) -> Result<Value> {
     let tools = report["tools"].as_object().context("the report has no tools")?;
-    let row = |tool: &Value| json!([tool["calls"], tool["errors"], tool["p95_ms"]]);
-    Ok(tools.iter().map(|(name, tool)| (name, row(tool))).collect())
+    let row =
+        |(name, tool): (_, &Value)| json!([name, tool["calls"], tool["errors"], tool["p95_ms"]]);
+    Ok(tools.iter().map(row).collect())
 }

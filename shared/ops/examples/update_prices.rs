@@ -10,7 +10,7 @@ use clap::Parser;
 use reservo_ops::prices;
 use serde_json::{Map, Value};
 
-const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/prices/table.json");
+const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../reservo/src/cost/table.json");
 const SUPPLEMENT: &str = include_str!("../src/prices/supplement.json");
 
 /// Providers whose models are all taken. Azure's other makers are under `azure_ai`.

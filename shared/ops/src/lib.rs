@@ -11,6 +11,7 @@ pub mod input;
 mod otlp;
 pub mod prices;
 pub mod providers;
+mod receiver;
 pub mod stores;
 mod terminal;
 mod text;

@@ -7,8 +7,14 @@ use crate::text::escape_controls;
 
 /// Writes a result to stdout. A reader that has left, as `head` does, is no error.
 pub fn print(text: impl Display) -> io::Result<()> {
-    let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()) {
+    let text = text.to_string();
+    // Looking for colours to strip is slow, and JSON and CSV have none.
+    let stdout: &mut dyn Write = if text.contains('\x1b') {
+        &mut anstream::stdout().lock()
+    } else {
+        &mut io::stdout().lock()
+    };
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | run an agent with your own tools and model | [`agent`] |
 //! | get a run's signals, whether it succeeds or fails | [`Monitor`] |
+//! | log a loop of your own, such as an async one | [`Task::begin`] |
 //! | keep a record that outlives the process | [`log`] |
 //! | count errors, money and time | [`signals`], [`cost`], [`clock`] |
 //! | retry, time out, and stop calling a tool that is down | [`resilience`] |
@@ -81,6 +82,6 @@ pub mod nexo;
 pub mod rooms;
 pub mod simulation;
 
-pub use monitor::{Monitor, Observed, Task};
+pub use monitor::{Monitor, Observed, RunGuard, Task};
 /// The version of `serde_json` that tools' inputs and outputs are written with.
 pub use serde_json;

@@ -24,6 +24,7 @@ pub enum Command {
     Reset(Vec<String>),
     Lang(Option<Language>),
     Update { from: Option<String> },
+    Drill(Vec<String>),
     Keep(PathBuf),
     Staff(StaffCommand),
 }
@@ -84,6 +85,7 @@ fn grammar() -> clap::Command {
         command("reset").arg(ids().required(true)),
         command("lang").arg(Arg::new("language")),
         command("update").arg(Arg::new("from")),
+        command("drill").arg(ids().required(true)),
         command("keep").arg(folder.clone()),
         command("student").arg(folder),
         command("check").arg(ids()),
@@ -118,6 +120,7 @@ pub fn parse() -> Result<Option<Command>> {
         "reset" => Command::Reset(ids()),
         "lang" => Command::Lang(word("language").as_deref().map(Language::named).transpose()?),
         "update" => Command::Update { from: word("from") },
+        "drill" => Command::Drill(ids()),
         "keep" => Command::Keep(folder()),
         "student" => Command::Staff(StaffCommand::Student(folder())),
         "check" => Command::Staff(StaffCommand::Check(ids())),

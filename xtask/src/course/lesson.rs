@@ -2,6 +2,7 @@
 //!
 //! A stage of the project is laid out as a lesson with one exercise, so that pages, hints, checks
 //! and translations work alike for both. Its work is the project's folder, which all stages share.
+//! A drill is laid out so too, and its work is an answer file.
 
 use serde::Deserialize;
 
@@ -14,6 +15,7 @@ pub const PROJECT: &str = "exercises/project";
 pub enum Kind {
     Exercise,
     Stage,
+    Drill,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +26,7 @@ pub struct Lesson {
     pub about: About,
 }
 
-/// A stage's `about.toml`.
+/// A stage's or a drill's `about.toml`.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct About {
@@ -49,6 +51,7 @@ impl Kind {
         match self {
             Self::Exercise => "exercise",
             Self::Stage => "stage",
+            Self::Drill => "drill",
         }
     }
 }
@@ -58,6 +61,7 @@ impl Lesson {
         let (kind, name) = match folder.as_bytes() {
             [b'0'..=b'9', b'0'..=b'9', b'-', name @ ..] => (Kind::Exercise, name),
             [b'p', b'1'..=b'9', b'-', name @ ..] => (Kind::Stage, name),
+            [b'd', b'1'..=b'9', b'-', name @ ..] => (Kind::Drill, name),
             _ => return None,
         };
         is_name(name, b'-').then_some(Self { kind, folder, about: About::default() })
@@ -73,7 +77,11 @@ impl Lesson {
 
     pub(super) fn is_named(&self, id: &str) -> bool {
         let id = normalize_id(id);
-        let group = (self.kind == Kind::Stage).then_some("project");
+        let group = match self.kind {
+            Kind::Exercise => None,
+            Kind::Stage => Some("project"),
+            Kind::Drill => Some("drills"),
+        };
         group == Some(&id)
             || [self.number(), self.name(), &self.folder]
                 .iter()
@@ -104,6 +112,11 @@ impl Lesson {
         format!("solutions/{}/wrong.toml", self.folder)
     }
 
+    /// How a drill is solved, command by command.
+    pub fn walk_through(&self, language: Language) -> String {
+        format!("solutions/{}/README{}", self.folder, language.page_suffix())
+    }
+
     pub fn checks(&self) -> String {
         format!("exercises/{}/checks", self.folder)
     }
@@ -114,9 +127,8 @@ impl Exercise {
     pub fn from_file_name(lesson: &Lesson, file_name: &str) -> Option<Self> {
         let stem = file_name.strip_suffix(".rs")?;
         let name = match (lesson.kind, stem.strip_prefix(lesson.number())?.as_bytes()) {
-            (Kind::Exercise, [b'a'..=b'z', b'_', name @ ..]) | (Kind::Stage, [b'_', name @ ..]) => {
-                name
-            }
+            (Kind::Exercise, [b'a'..=b'z', b'_', name @ ..])
+            | (Kind::Stage | Kind::Drill, [b'_', name @ ..]) => name,
             _ => return None,
         };
         is_name(name, b'_').then(|| Self { lesson: lesson.clone(), stem: stem.to_owned() })
@@ -154,6 +166,7 @@ impl Exercise {
         match self.kind() {
             Kind::Exercise => format!("exercises/{}/{}.rs", self.lesson.folder, self.stem),
             Kind::Stage => format!("{PROJECT}/src"),
+            Kind::Drill => format!("exercises/{}/{}.toml", self.lesson.folder, self.stem),
         }
     }
 
@@ -174,6 +187,7 @@ impl Exercise {
         match self.kind() {
             Kind::Exercise => format!("exercises/generated/starters/{}.rs", self.stem),
             Kind::Stage => "exercises/generated/starters/project".to_owned(),
+            Kind::Drill => format!("exercises/generated/starters/{}.toml", self.stem),
         }
     }
 
@@ -192,7 +206,7 @@ fn is_name(name: &[u8], separator: u8) -> bool {
 pub(super) fn normalize_id(id: &str) -> String {
     let last = id.rsplit(['/', '\\']).find(|part| !part.is_empty());
     let id = last.unwrap_or(id).to_lowercase().replace('-', "_");
-    let id = id.strip_suffix(".rs").unwrap_or(&id);
+    let id = id.trim_end_matches(".rs").trim_end_matches(".toml");
     match id.bytes().take_while(u8::is_ascii_digit).count() {
         1 => format!("0{id}"),
         _ => id.to_owned(),

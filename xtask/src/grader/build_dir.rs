@@ -72,7 +72,7 @@ impl<'a> BuildDir<'a> {
             file_bytes: Some(FILE_LIMIT),
         };
         let finished = process::run(command, Capture::Both, limits, stop)?;
-        if exercise.kind() == Kind::Exercise {
+        if exercise.kind() != Kind::Stage {
             fs::remove_file(self.binary()).ok();
         }
 

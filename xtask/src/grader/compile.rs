@@ -29,8 +29,9 @@ pub const PROJECT_MAIN: &str = "graded_main.rs";
 
 impl BuildDir<'_> {
     pub fn compile(&self, source: &Source) -> Result<Option<Outcome>> {
-        let mut code = String::new();
-        for (file, bytes) in source.files().filter(|(file, _)| file.ends_with(".rs")) {
+        let (kind, mut code) = (source.exercise.kind(), String::new());
+        let is_read = |file: &str| kind == Kind::Drill || file.ends_with(".rs");
+        for (file, bytes) in source.files().filter(|(file, _)| is_read(file)) {
             match str::from_utf8(bytes) {
                 Ok(text) => code += text,
                 Err(_) => return Ok(Some(Outcome::Rejected(Rejection::NotUtf8 { file }))),
@@ -41,10 +42,20 @@ impl BuildDir<'_> {
         if words.contains(&"arch") && words.iter().any(|word| word.ends_with("asm")) {
             return Ok(Some(Outcome::Rejected(Rejection::Assembly)));
         }
-        match source.exercise.kind() {
+        match kind {
             Kind::Exercise => self.compile_exercise(source, &code, &words),
             Kind::Stage => self.compile_project(source),
+            Kind::Drill => self.compile_drill(source, &code),
         }
+    }
+
+    /// The answer goes into the program, so that it is run, confined and cached as any other is.
+    fn compile_drill(&self, source: &Source, answer: &str) -> Result<Option<Outcome>> {
+        let id = source.exercise.id();
+        let main =
+            format!("fn main() -> std::process::ExitCode {{ drills::main({id:?}, {answer:?}) }}\n");
+        files::write(&self.folder.join("main.rs"), main)?;
+        self.rustc(source, &[&["main.rs"], &LINK[..]].concat())
     }
 
     fn compile_exercise(

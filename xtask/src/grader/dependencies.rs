@@ -1,5 +1,5 @@
 //! What an answer links against, built by cargo: for an exercise, the harness and the libraries
-//! beside it; for the project, its stages' checks and an HTTP client as well.
+//! beside it; for the project, its stages' checks and an HTTP client as well; for a drill, its night.
 //!
 //! Asking cargo whether they are fresh costs a good part of a verdict, so the files that cargo
 //! read and wrote are remembered, and it is asked again only when one of them has changed.
@@ -68,6 +68,8 @@ const EXERCISES: Package =
     Package { name: "reservo-exercises", manifest: "exercises/Cargo.toml", library: "harness" };
 const STAGES: Package =
     Package { name: "reservo-stages", manifest: "exercises/stages/Cargo.toml", library: "stages" };
+const DRILLS: Package =
+    Package { name: "reservo-drills", manifest: "exercises/drills/Cargo.toml", library: "drills" };
 
 impl Dependencies {
     /// Asks cargo only if something has changed since the last time.
@@ -75,6 +77,7 @@ impl Dependencies {
         let package = match kind {
             Kind::Exercise => &EXERCISES,
             Kind::Stage => &STAGES,
+            Kind::Drill => &DRILLS,
         };
         let target = target_folder(course);
         let (rustc, grader) = (find_rustc(), env::current_exe()?);

@@ -67,7 +67,8 @@ pub struct Grader<'a> {
     pub reuse: Reuse,
     pub time_limit: Duration,
     pub sandbox: Option<&'a dyn Sandbox>,
-    /// Tries a stage's own cases whatever the earlier stages say, and on an untouched project too.
+    /// Tries a stage's own cases whatever the earlier stages say, and an untouched project or
+    /// drill too.
     pub stages_alone: bool,
     pub stop: Stop,
     /// Built when an answer first needs them.
@@ -180,10 +181,12 @@ impl<'a> Grader<'a> {
         };
         if work.is_empty() {
             return judge(exercise, Outcome::Missing);
-        } else if exercise.kind() != Kind::Stage || self.stages_alone {
+        } else if exercise.kind() == Kind::Exercise || self.stages_alone {
             return judge(exercise, self.outcome(source)?);
         } else if !started {
             return judge(exercise, Outcome::NotTried);
+        } else if exercise.kind() == Kind::Drill {
+            return judge(exercise, self.outcome(source)?);
         }
         for stage in self.course.stages().take_while(|stage| stage != exercise) {
             let source = Source { exercise: stage, path: path.clone(), work: work.clone() };

@@ -7,7 +7,7 @@ use crate::course::Exercise;
 #[derive(Clone)]
 pub enum Outcome {
     Missing,
-    /// A stage that was not tried: the project is untouched, or fails an earlier one.
+    /// An untouched project or drill, or a stage after one that fails.
     NotTried,
     Rejected(Rejection),
     CompileError {

@@ -1,5 +1,6 @@
 //! The learner's commands, apart from `grade`.
 
+pub mod drill;
 pub mod hint;
 pub mod keep;
 pub mod reset;
@@ -11,7 +12,7 @@ pub mod watch;
 use anyhow::Result;
 use console::style;
 
-use crate::course::Course;
+use crate::course::{Course, Kind};
 use crate::files;
 use crate::grader::{Grader, Reuse};
 use crate::language::{self, Language, t};
@@ -65,6 +66,9 @@ pub fn solution(course: &Course, ids: &[String], anyway: bool) -> Result<bool> {
                 modules.iter().map(|module| format!("{path}/{module}")).collect();
             if files.is_empty() {
                 files.push(path);
+            }
+            if exercise.kind() == Kind::Drill {
+                files.insert(0, exercise.lesson.walk_through(Language::current()));
             }
             for file in files {
                 say!("{}\n", style(format!("// {}", course.display_path(&file))).cyan());

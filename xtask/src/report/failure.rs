@@ -37,6 +37,10 @@ pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {
         return explain(course, earlier, detail);
     }
     match &verdict.outcome {
+        Outcome::NotTried if verdict.exercise.kind() == Kind::Drill => print_advice(t!(
+            "The answer file is not filled in. `cargo xtask drill {id}` writes the night to look into.",
+            "El archivo de respuesta está sin rellenar. `cargo xtask drill {id}` escribe la noche que hay que investigar."
+        )),
         Outcome::NotTried => print_advice(t!(
             "The project is as it was handed out. It is graded once you have changed it.",
             "El proyecto está tal como se entregó. Se corrige en cuanto lo cambies."

@@ -120,6 +120,8 @@ pub fn print_introduction(course: &Course, exercise: &Exercise) {
     print_step(&t!("Read", "Lee"), &course.display_path(&course.page_for_learner(lesson)));
     if exercise.kind() == Kind::Stage {
         print_step(&t!("Run", "Ejecuta"), &format!("cargo desk {}", exercise.id()));
+    } else if exercise.kind() == Kind::Drill {
+        print_step(&t!("Run", "Ejecuta"), &format!("cargo xtask drill {}", exercise.id()));
     } else if course.exercises_of(lesson).next() == Some(exercise) && course.has(&lesson.demo()) {
         let command = format!("cargo run --bin demo-{}", lesson.number());
         print_step(&t!("Run", "Ejecuta"), &command);
@@ -132,8 +134,8 @@ pub fn print_failure(course: &Course, verdict: &Verdict) {
     print_headline(verdict);
     failure::explain(course, verdict, Detail::Short);
     say!();
-    // A stage's task is on its page. So is an exercise's, in any language but its starter's.
-    if verdict.exercise.kind() == Kind::Stage || Language::current() != Language::English {
+    // A stage's or a drill's task is on its page. So is an exercise's, in any language but its starter's.
+    if verdict.exercise.kind() != Kind::Exercise || Language::current() != Language::English {
         let page = course.page_for_learner(&verdict.decisive().exercise.lesson);
         print_step(&t!("Task", "Enunciado"), &course.display_path(&page));
     }

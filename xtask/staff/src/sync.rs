@@ -95,7 +95,7 @@ pub fn orphans(course: &Course) -> Result<Vec<String>> {
         let owns = |e: &Exercise| e.entry() == *path || path.starts_with(&e.pristine());
         course.exercises.iter().any(owns)
     };
-    found.retain(|path| path.ends_with(".rs") && !owned(path));
+    found.retain(|path| (path.ends_with(".rs") || path.ends_with(".toml")) && !owned(path));
     Ok(found)
 }
 
@@ -157,6 +157,7 @@ fn solution_tests(course: &Course) -> Generated {
                 "exercise!(exercise_{id}, \"{folder}\", \"{stem}\", \"../../{solution}\", \"../../{check}\");\n"
             ),
             Kind::Stage => format!("stage!({id}, \"{folder}\", \"{stem}\");\n"),
+            Kind::Drill => format!("drill!({id}, \"{folder}\", \"{stem}\");\n"),
         };
     }
     Generated { path: "solutions/tests/exercises.in".into(), content }

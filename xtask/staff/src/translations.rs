@@ -16,10 +16,11 @@ use xtask::terminal::say;
 use xtask::{files, hints, task};
 
 /// The pages outside the lessons that are translated: the name for `stamp`, and the path's stem.
-const MANUAL: [(&str, &str); 4] = [
+const MANUAL: [(&str, &str); 5] = [
     ("readme", "README"),
     ("glossary", "docs/glossary"),
     ("project-page", "docs/project"),
+    ("drills-page", "docs/drills"),
     ("next", "docs/next"),
 ];
 

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
+use reservo::clock::Timestamp;
 use reservo::signals::Rate;
 use serde::Serialize;
 
-use super::{Outage, Report, Service};
+use super::{Change, Jump, Outage, Report, Service};
 use crate::words::{self, count, number};
 
 /// How many outages get a finding each.
@@ -30,16 +31,29 @@ pub struct Finding {
 impl Report<'_> {
     pub fn findings(&self) -> Vec<Finding> {
         let outages = self.outages.iter().take(OUTAGES_TOLD).map(outage);
-        let others = [
-            self.more_outages(),
-            self.failed_runs(),
-            self.tasks_not_done(),
-            self.failing_model(),
-            self.failing_tool(),
-        ];
-        let mut findings: Vec<_> = outages.chain(others.into_iter().flatten()).collect();
+        let others =
+            [self.more_outages(), self.failed_runs(), self.tasks_not_done(), self.failing_model()];
+        let jumps = self.jumps.iter().filter(|it| !self.is_explained(it)).map(jump);
+        let mut findings: Vec<_> = outages
+            .chain(others.into_iter().flatten())
+            .chain(jumps)
+            .chain(self.failing_tool())
+            .collect();
         findings.sort_by_key(|finding| Reverse(finding.weight));
         findings
+    }
+
+    /// Runs that wait on a service that is down are slow, which is no second finding.
+    fn is_explained(&self, jump: &Jump) -> bool {
+        let covers = |outage: &Outage<'_>| {
+            let slack = outage.seconds().max(60);
+            let is_near = |one: Timestamp, other: Timestamp| {
+                one.as_second().abs_diff(other.as_second()) <= slack
+            };
+            let end = jump.to.or(self.runs.period.map(|(_, last)| last));
+            is_near(jump.from, outage.from) && end.is_some_and(|end| is_near(end, outage.to))
+        };
+        matches!(jump.change, Change::Latency { .. }) && self.outages.iter().any(covers)
     }
 
     fn more_outages(&self) -> Option<Finding> {
@@ -119,11 +133,36 @@ impl Report<'_> {
 fn outage(outage: &Outage<'_>) -> Finding {
     let what = if outage.confirmed { "Outage of" } else { "Burst of errors in" };
     let lasted = words::duration(outage.seconds().max(1) * 1000);
+    let kinds = match words::breakdown(outage.errors_by_kind.clone(), 2) {
+        kinds if kinds.is_empty() => kinds,
+        kinds => format!(" ({kinds})"),
+    };
     Finding {
         headline: format!("{what} {}", outage.service),
         when: Some(words::period(outage.from, outage.to)),
-        detail: format!("{} failed in {lasted}", count(outage.errors, "call")),
+        detail: format!("{} failed in {lasted}{kinds}", count(outage.errors, "call")),
         serious: true,
         weight: outage.errors.saturating_mul(OUTAGE_WEIGHT),
+    }
+}
+
+fn jump(jump: &Jump) -> Finding {
+    let (figure, [before, during]) = match jump.change {
+        Change::CostPerRun(means) => {
+            ("Cost per run".to_owned(), means.map(|it| words::cost(it.into())))
+        }
+        Change::Latency { percentile, ms } => {
+            (format!("Latency (p{percentile})"), ms.map(words::duration))
+        }
+    };
+    Finding {
+        headline: format!("{figure} rose {:.1}×", jump.factor),
+        when: Some(match jump.to {
+            Some(to) => words::period(jump.from, to),
+            None => format!("since {}", words::moment(jump.from)),
+        }),
+        detail: format!("from {before} to {during}, over {}", count(jump.runs, "run")),
+        serious: false,
+        weight: 0,
     }
 }

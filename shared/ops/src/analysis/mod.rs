@@ -6,6 +6,7 @@
 mod coverage;
 mod cusum;
 mod findings;
+mod jump;
 mod notes;
 mod outage;
 mod report;
@@ -14,6 +15,7 @@ mod timeline;
 mod trace;
 
 pub use coverage::Coverage;
+pub use jump::{Change, Jump};
 pub use notes::cost_gaps;
 pub use outage::{Outage, Service};
 pub use report::{Model, Percentiles, Report, Retries, Tool};

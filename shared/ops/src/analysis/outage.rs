@@ -7,7 +7,7 @@ use std::fmt;
 
 use reservo::clock::Timestamp;
 use reservo::log::{ErrorKind, Status};
-use reservo::signals::{Ending, RunSignals, Signals};
+use reservo::signals::{Ending, PerSecond, RunSignals, Signals};
 
 use super::cusum::{History, Series};
 use crate::words;
@@ -26,6 +26,8 @@ pub struct Outage<'a> {
     pub errors: u64,
     /// Whether most of those say that the fault was the service's. If not, they name no kind.
     pub confirmed: bool,
+    /// Those of its errors that name their kind.
+    pub errors_by_kind: BTreeMap<ErrorKind, u64>,
 }
 
 /// What can be down.
@@ -59,6 +61,8 @@ struct Errors {
     at_fault: Vec<(i64, u64)>,
     /// Those that name no kind.
     unexplained: Vec<(i64, u64)>,
+    /// Those at fault whose kind is on record.
+    by_kind: Vec<(ErrorKind, Series)>,
 }
 
 /// Every outage, the one with most errors first.
@@ -70,6 +74,7 @@ pub fn find(signals: &Signals, with_unexplained: bool) -> Vec<Outage<'_>> {
     for (name, tool) in signals.tools() {
         let mut errors = Errors::default();
         errors.at_fault.extend(tool.outage_errors_by_second.clone());
+        errors.by_kind = outage_kinds(&tool.errors_by_second);
         if with_unexplained {
             errors.unexplained.extend(tool.unexplained_errors_by_second.clone());
         }
@@ -102,8 +107,9 @@ pub fn find(signals: &Signals, with_unexplained: bool) -> Vec<Outage<'_>> {
 fn model_errors(signals: &Signals, with_unexplained: bool) -> BTreeMap<Option<&str>, Errors> {
     let mut by_model = BTreeMap::<_, Errors>::new();
     for (id, model) in signals.models() {
+        let errors = by_model.entry(Some(id.as_str())).or_default();
+        errors.by_kind = outage_kinds(&model.failures_by_second);
         for (&kind, failures) in &model.failures_by_second {
-            let errors = by_model.entry(Some(id.as_str())).or_default();
             if kind.is_outage() {
                 errors.at_fault.extend(failures.counts());
             } else if kind == ErrorKind::Other && with_unexplained {
@@ -118,6 +124,11 @@ fn model_errors(signals: &Signals, with_unexplained: bool) -> BTreeMap<Option<&s
         errors.at_fault.extend(seconds.map(|second| (second, 1)));
     }
     by_model
+}
+
+fn outage_kinds(errors: &BTreeMap<ErrorKind, PerSecond>) -> Vec<(ErrorKind, Series)> {
+    let at_fault = errors.iter().filter(|(kind, _)| kind.is_outage());
+    at_fault.map(|(&kind, errors)| (kind, Series::from_iter(errors.counts()))).collect()
 }
 
 /// The second in which a run gave up on its model, in a log that has no `model_failed`. Only
@@ -148,12 +159,15 @@ impl Errors {
             // Errors of no kind that never let up may be ordinary refusals.
             let is_steady = history.calls(spell.from, spell.to) > STEADY * history.all_calls();
             let [from, to] = [spell.from, spell.to].map(words::at_second);
+            let by_kind =
+                self.by_kind.iter().map(|(kind, it)| (*kind, it.sum(spell.from, spell.to)));
             (confirmed || !is_steady).then_some(Outage {
                 service,
                 from,
                 to,
                 errors: spell.errors,
                 confirmed,
+                errors_by_kind: by_kind.filter(|&(_, errors)| errors > 0).collect(),
             })
         });
         outages.collect()

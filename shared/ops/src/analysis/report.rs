@@ -9,7 +9,11 @@ use reservo::outcome::{Tally, Trials};
 use reservo::signals::{Latencies, ModelSignals, Rate, Signals, ToolSignals};
 
 use super::runs::{Rankings, Runs};
-use super::{Coverage, Outage, Reason, Run, Service, outage};
+use super::{Coverage, Jump, Outage, Reason, Run, Service, jump, outage};
+use crate::input::ErrorTexts;
+
+/// How many of a tool's error texts are kept.
+const ERROR_TEXTS: usize = 5;
 
 /// What every format shows. Making it goes over the runs a fixed number of times, and copies none.
 pub struct Report<'a> {
@@ -42,6 +46,7 @@ pub struct Report<'a> {
     pub cost_per_success: Option<Cost>,
     /// The worst first.
     pub outages: Vec<Outage<'a>>,
+    pub jumps: Vec<Jump>,
     /// The runs to look at for each reason, the worst or latest first.
     pub worst_runs: [(Reason, Vec<Run<'a>>); 6],
     pub(super) signals: &'a Signals,
@@ -52,6 +57,8 @@ pub struct Tool<'a> {
     pub calls: u64,
     pub errors: Option<Rate>,
     pub errors_by_kind: &'a BTreeMap<ErrorKind, u64>,
+    /// The commonest first, each with how often it came.
+    pub error_texts: Vec<(&'a str, u64)>,
     pub latency: Option<Percentiles>,
     pub attempts: Option<u64>,
     pub retries: Option<Retries>,
@@ -81,24 +88,26 @@ pub type Percentiles = [u64; 3];
 impl<'a> Report<'a> {
     /// The report of the runs in `signals`, which are some or all of an input's.
     pub fn new(signals: &'a Signals, coverage: &'a Coverage) -> Self {
-        let ((runs, outages, worst_runs), (run_errors, latencies, outcomes, trials)) = rayon::join(
-            || {
-                let (mut runs, mut rankings) = (Runs::new(), Rankings::default());
-                for named in signals.runs() {
-                    runs.add(named.1);
-                    rankings.offer(named);
-                }
-                let outages = outage::find(signals, runs.endings.is_some());
-                if let Some(worst) = outages.first() {
-                    rankings.offer_victims(signals, worst);
-                }
-                (runs, outages, rankings.into_lists(coverage))
-            },
-            || {
-                let errors = signals.run_error_rate();
-                (errors, signals.run_latencies(), signals.outcomes(), signals.trials())
-            },
-        );
+        let ((runs, outages, worst_runs), (run_errors, latencies, outcomes, trials, jumps)) =
+            rayon::join(
+                || {
+                    let (mut runs, mut rankings) = (Runs::new(), Rankings::default());
+                    for named in signals.runs() {
+                        runs.add(named.1);
+                        rankings.offer(named);
+                    }
+                    let outages = outage::find(signals, runs.endings.is_some());
+                    if let Some(worst) = outages.first() {
+                        rankings.offer_victims(signals, worst);
+                    }
+                    (runs, outages, rankings.into_lists(coverage))
+                },
+                || {
+                    let errors = signals.run_error_rate();
+                    let jumps = jump::find(signals);
+                    (errors, signals.run_latencies(), signals.outcomes(), signals.trials(), jumps)
+                },
+            );
 
         let tools = signals.tools().iter();
         let mut tools: Vec<_> =
@@ -147,9 +156,27 @@ impl<'a> Report<'a> {
             outcomes: (outcomes.checked() > 0).then_some(outcomes),
             runs,
             outages,
+            jumps,
             worst_runs,
             signals,
         }
+    }
+
+    /// Adds what the tools said when they failed.
+    pub fn with_error_texts(mut self, by_tool: &'a ErrorTexts) -> Self {
+        for tool in &mut self.tools {
+            let texts = by_tool.get(tool.name).into_iter().flatten();
+            tool.error_texts = texts.map(|(text, &times)| (text.as_str(), times)).collect();
+            tool.error_texts.sort_by_key(|&(_, times)| Reverse(times));
+            tool.error_texts.truncate(ERROR_TEXTS);
+        }
+        self
+    }
+
+    /// The retries of tools and models together, if any are on record.
+    pub fn retries(&self) -> Option<u64> {
+        let all = self.tools.iter().map(|tool| tool.retries).chain([self.model_retries]);
+        all.flatten().map(|retries| retries.count).reduce(u64::saturating_add)
     }
 
     /// How many runs got to each stage.
@@ -174,6 +201,7 @@ impl<'a> Tool<'a> {
             calls: tool.calls,
             errors: coverage.tool_errors(tool.errors, tool.calls),
             errors_by_kind: &tool.errors_by_kind,
+            error_texts: Vec::new(),
             latency: percentiles(&tool.latencies),
             attempts: tool.attempts,
             retries: logs_retries

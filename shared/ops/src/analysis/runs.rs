@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use reservo::clock::Timestamp;
 use reservo::cost::{Cost, Money};
-use reservo::log::Status;
+use reservo::log::{Labels, Status};
 use reservo::outcome::{Outcome, Verdict};
 use reservo::signals::{Ending, Rate, RunSignals, Signals};
 
@@ -81,6 +81,7 @@ pub struct Run<'a> {
     pub tool_errors: Option<Rate>,
     pub cost: Option<Cost>,
     pub latency_ms: Option<u64>,
+    pub labels: &'a Labels,
 }
 
 impl<'a> Run<'a> {
@@ -99,6 +100,7 @@ impl<'a> Run<'a> {
             tool_errors: coverage.tool_errors(run.tool_errors, run.tool_calls),
             cost: known(run.cost).filter(|_| run.model_calls > 0),
             latency_ms: run.latency_ms,
+            labels: &run.labels,
         }
     }
 }

@@ -34,6 +34,8 @@ pub struct Trace<'a> {
 /// One event.
 pub struct Entry<'a> {
     pub event: &'a EventKind,
+    /// The sub-agent that took it.
+    pub agent: Option<&'a str>,
     /// The number of the step that it opens. A step is a message of the history.
     pub step: Option<usize>,
     pub since_start_ms: Option<u64>,
@@ -113,7 +115,8 @@ fn entries<'a>(
         };
         Entry {
             event: &event.kind,
-            step: steps.opened_by(&event.kind),
+            agent: event.agent.as_deref(),
+            step: event.agent.is_none().then(|| steps.opened_by(&event.kind)).flatten(),
             since_start_ms: event.ts.zip(started_at).map(millis_between),
             cost: known(cost),
             reads,
@@ -136,7 +139,8 @@ impl Time {
         let times = || trail.events.iter().filter_map(|event| event.ts);
         let logged = times().max().zip(times().min()).map(millis_between).filter(|&ms| ms > 0);
         let (mut in_model, mut in_tools, mut waiting_to_retry) = (None, None, None);
-        for event in &trail.events {
+        // A sub-agent's time is within that of the tool call that started it.
+        for event in trail.events.iter().filter(|event| event.agent.is_none()) {
             let (sum, ms): (&mut Option<u64>, _) = match &event.kind {
                 EventKind::ModelCall(call) => (&mut in_model, call.latency_ms),
                 EventKind::ModelFailed(failed) => (&mut in_model, failed.latency_ms),
@@ -169,6 +173,7 @@ impl Steps {
     fn opened_by(&mut self, kind: &EventKind) -> Option<usize> {
         match kind {
             EventKind::RunStarted(_) if !self.started => self.started = true,
+            EventKind::UserMessage(_) => {}
             EventKind::ModelCall(_) => self.turn_answered = false,
             EventKind::ToolResult(_) if !self.turn_answered => self.turn_answered = true,
             _ => return None,

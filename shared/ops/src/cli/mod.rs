@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a module with its `Args` and its `run`.
 
 mod bookings;
+mod collect;
 mod completions;
 mod export;
 mod gate;
@@ -8,6 +9,7 @@ mod pick;
 mod read;
 mod report;
 mod run;
+mod runs;
 mod simulate;
 mod trace;
 mod values;
@@ -29,11 +31,13 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Report(report::Args),
+    Runs(runs::Args),
     Trace(trace::Args),
-    Gate(gate::Args),
+    Gate(Box<gate::Args>),
     Simulate(simulate::Args),
     Run(Box<run::Args>),
     Bookings(bookings::Args),
+    Collect(collect::Args),
     Export(export::Args),
     Completions(completions::Args),
 }
@@ -53,9 +57,11 @@ fn needs_fleet(what: &str) -> anyhow::Error {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let done = match Cli::parse().command {
-        Command::Gate(args) => gate::run(args),
+        Command::Gate(args) => gate::run(*args),
         Command::Simulate(args) => simulate::run(args),
         Command::Report(args) => report::run(args),
+        Command::Runs(args) => runs::run(args),
+        Command::Collect(args) => collect::run(args),
         Command::Trace(args) => trace::run(args),
         Command::Run(args) => run::run(*args),
         Command::Bookings(args) => bookings::run(args),

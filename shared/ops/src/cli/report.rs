@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use jiff::tz::TimeZone;
+
 use super::values::DEFAULT_LOG;
 use crate::analysis::{Coverage, Report, Trace};
-use crate::input::{self, Input};
-use crate::views::report::{html, json, text};
+use crate::input::{self, By, Extra, Input};
+use crate::views::report::{Group, Groups, html, json, text};
 use crate::{prices, terminal};
 
 /// Show the errors, cost, latency and outcomes in logs or transcripts, the worst thing first
@@ -20,7 +22,15 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
-    /// Leave the traces out of the HTML page, and with them every question, argument and result
+    /// A row for each hour, day, week, month or model, or for each value of a label
+    #[arg(long, value_name = "WHAT", required_if_eq("format", "csv"))]
+    by: Option<String>,
+
+    /// Where the hours and days of --by are, such as Europe/Madrid [default: UTC]
+    #[arg(long, value_name = "ZONE", requires = "by", value_parser = time_zone)]
+    timezone: Option<TimeZone>,
+
+    /// Leave out all that was said: the traces of the HTML page, and the texts of errors
     #[arg(long)]
     no_traces: bool,
 
@@ -40,28 +50,55 @@ enum Format {
     Json,
     /// One page that needs no network, with charts and the worst runs' traces
     Html,
+    /// The rows of --by, for a spreadsheet
+    Csv,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let prices = args.prices.load()?;
     let input = Input::open(&args.paths, &args.input)?;
-    let folded = super::read::fold(&input, prices.into())?;
+    let zone = args.timezone.unwrap_or(TimeZone::UTC);
+    let extra = args.by.as_ref().map_or(Extra::Nothing, |by| Extra::Groups(By::named(by, zone)));
+    let folded = super::read::fold(&input, prices.into(), &extra)?;
     let coverage = Coverage::of(&folded);
-    let report = Report::new(&folded.signals, &coverage);
-    terminal::print(match args.format {
-        Format::Text => text::render(&report, &trace_command(&args.paths)),
-        Format::Json => json::render(&report),
-        Format::Html => {
+    let report_of = |signals, error_texts| {
+        let report = Report::new(signals, &coverage);
+        if args.no_traces { report } else { report.with_error_texts(error_texts) }
+    };
+    let (report, groups) = rayon::join(
+        || report_of(&folded.signals, &folded.error_texts),
+        || {
+            let groups = folded.groups.iter().map(|input::Group { key, figures }| Group {
+                key: key.as_deref(),
+                report: report_of(&figures.signals, &figures.error_texts),
+            });
+            args.by.as_ref().map(|by| Groups { by, groups: groups.collect() })
+        },
+    );
+    terminal::print(match (args.format, groups.as_ref()) {
+        (Format::Text | Format::Csv, None) => text::render(&report, &trace_command(&args.paths)),
+        (Format::Text, Some(groups)) => text::render_groups(&report, groups),
+        (Format::Csv, Some(groups)) => {
+            report.notes().iter().for_each(|note| terminal::eprint("note", note));
+            groups.csv()?
+        }
+        (Format::Json, groups) => json::render(&report, groups),
+        (Format::Html, groups) => {
             let ids = if args.no_traces { Vec::new() } else { html::traced_runs(&report) };
             let trails =
                 if ids.is_empty() { Vec::new() } else { input.trails(&|id| ids.contains(&id))? };
             let traces = trails.iter().map(|trail| Trace::new(trail, folded.signals.prices()));
-            html::render(&report, &traces.collect::<Vec<_>>())?
+            html::render(&report, groups, &traces.collect::<Vec<_>>())?
         }
     })?;
     // The process is about to end, which frees a million runs far faster than dropping each.
+    drop(groups);
     std::mem::forget(folded);
     Ok(ExitCode::SUCCESS)
+}
+
+fn time_zone(name: &str) -> Result<TimeZone, &'static str> {
+    TimeZone::get(name).map_err(|_| "write a time zone's name, such as Europe/Madrid or UTC")
 }
 
 /// The command that traces a run of this report, but for its id. A path is spelt out only if it is

@@ -9,8 +9,8 @@ use anyhow::bail;
 use super::pick::pick;
 use super::values::DEFAULT_LOG;
 use crate::analysis::{Coverage, Trace};
-use crate::input::{self, Input};
-use crate::views::trace::text;
+use crate::input::{self, Extra, Input};
+use crate::views::trace::{Detail, error_lines, lines, text};
 use crate::{prices, terminal};
 
 /// Show one run step by step: its tools, what failed, what it cost and how long it took
@@ -23,9 +23,13 @@ pub struct Args {
     #[arg(value_name = "PATH", default_value = DEFAULT_LOG)]
     paths_then_id: Vec<PathBuf>,
 
-    /// Show arguments and results whole, however long
+    /// Show arguments and results whole, and what the model said in each turn
     #[arg(long)]
     full: bool,
+
+    /// Show only the steps that failed
+    #[arg(long)]
+    errors: bool,
 
     #[command(flatten)]
     prices: prices::Choice,
@@ -41,11 +45,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (paths, id) = paths_and_id(&args.paths_then_id)?;
     let prices = args.prices.load()?;
     let input = Input::open(paths, &args.input)?;
-    let folded = super::read::fold(&input, prices.into())?;
+    let folded = super::read::fold(&input, prices.into(), &Extra::Nothing)?;
     let trail = pick(&input, &folded.signals, id.as_deref())?;
     let mut trace = Trace::new(&trail, folded.signals.prices());
     trace.notes.extend(Coverage::of(&folded).notes());
-    terminal::print(text::render(&trace, if args.full { usize::MAX } else { CONTENT_LIMIT }))?;
+    let detail = if args.full { Detail::Full } else { Detail::Clipped(CONTENT_LIMIT) };
+    let lines = if args.errors { error_lines(&trace, detail) } else { lines(&trace, detail) };
+    terminal::print(text::render(&trace, &lines))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -8,16 +8,17 @@ use reservo::log::LineError;
 use super::Format;
 use crate::text::clip;
 use crate::wire::json::DEPTH_LIMIT;
+use crate::words::count;
 
 /// The most bytes in a line or an array element.
-pub(super) const RECORD_LIMIT: usize = 64 << 20;
+pub(crate) const RECORD_LIMIT: usize = 64 << 20;
 
 /// How many damaged lines are named. The rest are only counted.
 const NAMED_DAMAGE: usize = 10;
 
 /// Where a record is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Position {
+pub struct Position {
     /// The file's index among the sources.
     pub file: usize,
     pub line: u64,
@@ -63,6 +64,8 @@ pub(super) enum Caveat {
     ErrorsByText,
     NoToolResults,
     NotUtf8,
+    CacheUnknown,
+    OtherSignals,
 }
 
 impl Caveat {
@@ -83,6 +86,10 @@ impl Caveat {
             Self::NoToolResults => {
                 "Responses hold tool calls but not their results, so no tool error can show."
             }
+            Self::CacheUnknown => {
+                "Some spans do not say which tokens came from the cache, so the cost may be too high."
+            }
+            Self::OtherSignals => "OpenTelemetry's metrics and logs are left out.",
             Self::NotUtf8 => "Some lines are not UTF-8, and were read as Windows-1252.",
         }
     }
@@ -167,6 +174,8 @@ pub(super) struct Findings {
     pub formats: BTreeSet<Format>,
     pub caveats: BTreeSet<Caveat>,
     pub gaps: BTreeSet<Gap>,
+    /// Traces that are no runs.
+    pub other_traces: u64,
 }
 
 impl Findings {
@@ -200,7 +209,11 @@ impl Findings {
     pub fn notes(&self) -> impl Iterator<Item = String> {
         let harmless = self.unknown.iter().filter(|(kind, _)| kind.affects().is_none());
         let caveats = self.caveats.iter().map(|caveat| caveat.sentence().to_owned());
-        caveats.chain(harmless.map(|(kind, names)| kind.sentence(names)))
+        let other_traces = (self.other_traces > 0).then(|| {
+            let traces = count(self.other_traces, "trace");
+            format!("Left out {traces} with no span of a model, a tool or an agent.")
+        });
+        caveats.chain(harmless.map(|(kind, names)| kind.sentence(names))).chain(other_traces)
     }
 
     pub fn merge(&mut self, other: Self) {

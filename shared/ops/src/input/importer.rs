@@ -23,7 +23,7 @@ pub(super) struct Importer<'a, C> {
 
 impl<'a, C: Collect> Importer<'a, C> {
     pub fn new(output: Output<'a, C>) -> Self {
-        Self { output, fast_line: FastLine::default(), readers: Readers::default() }
+        Self { output, fast_line: FastLine::new(C::INPUTS), readers: Readers::default() }
     }
 
     pub fn findings(&mut self) -> &mut Findings {
@@ -54,7 +54,7 @@ impl<'a, C: Collect> Importer<'a, C> {
             self.output.numbered = 0;
         }
         let mut records = batch.records();
-        let (may_skim, mut skimmed) = (!C::CONTENT && !format.needs_prose(), Vec::new());
+        let (may_skim, mut skimmed) = (!C::INPUTS && !format.needs_prose(), Vec::new());
         loop {
             if format == Format::RunLog {
                 records.lend_lines(|lines| self.read_everyday_lines(lines));
@@ -77,8 +77,12 @@ impl<'a, C: Collect> Importer<'a, C> {
         let Output { collector, wanted, .. } = &mut self.output;
         let mut lines = 0;
         while let Some(Parsed { event, result, rest }) = self.fast_line.parse(text) {
-            if wanted(&event.run_id) && !collector.add_without_content(event, result) {
-                break;
+            match result {
+                _ if !wanted(&event.run_id) => {}
+                // It has no content, and its place is not kept.
+                _ if C::CONTENT => break,
+                Some(result) => collector.add_pair(event, result, Position::default()),
+                None => collector.add(event, Position::default()),
             }
             lines += 1 + u64::from(result.is_some());
             text = rest;

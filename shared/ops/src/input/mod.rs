@@ -8,36 +8,40 @@ mod collect;
 mod files;
 mod findings;
 mod formats;
+mod grouping;
 mod importer;
 mod options;
 mod output;
 mod scan;
+mod selection;
 mod skim;
-mod spool;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{bail, ensure};
-use jiff::Timestamp;
 use reservo::cost::PriceList;
 use reservo::log::Trail;
 use reservo::signals::Signals;
 
+pub use collect::{ErrorTexts, Figures, Group, Repeated};
 pub(crate) use files::read_text;
+pub(crate) use findings::RECORD_LIMIT;
 pub use findings::{Affects, Gap};
 pub use formats::Format;
+pub use grouping::{By, Period};
 pub use options::Options;
+pub(crate) use options::{parse_label, parse_time};
 
-use self::collect::{Collect, Events};
+use self::collect::{Collect, Events, Groups, Homes, Repeats, Search};
 use self::files::Source;
 use self::findings::Findings;
 use self::scan::Scan;
 
-const FORMATS_READ: &str = "The formats that are read: Reservo's run log, Anthropic or OpenAI \
-    conversations, tau-bench results, tau2 results, Anthropic or OpenAI response bodies, and \
-    Claude Code transcripts";
+const FORMATS_READ: &str = "The formats that are read: Reservo's run log, OpenTelemetry traces in \
+    OTLP/JSON, Anthropic or OpenAI conversations, tau-bench results, tau2 results, Anthropic or \
+    OpenAI response bodies, and Claude Code transcripts";
 
 /// Is told of each few bytes that are read, by any thread.
 pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
@@ -63,8 +67,19 @@ type Wanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 /// ```
 #[derive(Debug)]
 pub struct Input {
-    sources: Vec<Source>,
+    sources: Arc<[Source]>,
     options: Options,
+}
+
+/// What to gather beside the signals.
+#[derive(Debug, Clone)]
+pub enum Extra {
+    /// Nothing, which is quickest.
+    Nothing,
+    /// [`Folded::groups`].
+    Groups(By),
+    /// [`Folded::repeats`].
+    Repeats,
 }
 
 /// What the input holds.
@@ -73,6 +88,12 @@ pub struct Input {
 pub struct Folded {
     /// The signals of its runs.
     pub signals: Signals,
+    /// What their tools said when they failed.
+    pub error_texts: ErrorTexts,
+    /// The same runs in groups, if that was asked for.
+    pub groups: Vec<Group>,
+    /// Empty unless it was asked for.
+    pub repeats: Repeated,
     /// How many damaged lines were left out.
     pub skipped_lines: u64,
     /// The [names](Format::name) of the formats that were found.
@@ -85,6 +106,15 @@ pub struct Folded {
     pub warnings: Vec<String>,
 }
 
+/// What one pass over the files gives.
+struct Pass {
+    signals: Signals,
+    error_texts: ErrorTexts,
+    groups: Vec<Group>,
+    repeats: Repeated,
+    findings: Findings,
+}
+
 impl Input {
     /// Finds the files at and under `paths`, each once. `-` is stdin.
     ///
@@ -95,7 +125,17 @@ impl Input {
         if let (Some(since), Some(until)) = (options.since, options.until) {
             ensure!(since < until, "--since ({since}) must be earlier than --until ({until})");
         }
-        Ok(Self { sources: Source::find(paths)?, options: options.clone() })
+        Ok(Self { sources: Source::find(paths)?.into(), options: options.clone() })
+    }
+
+    /// The same files, a pipe included, read with other options.
+    pub fn with_options(&self, options: Options) -> Self {
+        Self { sources: self.sources.clone(), options }
+    }
+
+    /// The same runs, but for those with these ids.
+    pub fn without(&self, excluded: HashSet<String>) -> Self {
+        self.with_options(Options { excluded, ..self.options.clone() })
     }
 
     /// The size of the files, which is what [`Progress`] adds up to in one pass.
@@ -109,54 +149,108 @@ impl Input {
     ///
     /// If a file cannot be read or breaks a limit, `--strict` refuses it, or there is no run.
     pub fn fold(&self, prices: Arc<PriceList>) -> anyhow::Result<Folded> {
-        self.fold_with_progress(prices, Arc::new(drop))
+        self.fold_with(prices, &Extra::Nothing, Arc::new(drop))
     }
 
-    /// Like [`Self::fold`], and tells `progress` how it goes.
+    /// Like [`Self::fold`], with something `extra`. It tells `progress` how it goes.
     ///
     /// # Errors
     ///
     /// The same.
-    pub fn fold_with_progress(
+    pub fn fold_with(
         &self,
         prices: Arc<PriceList>,
+        extra: &Extra,
         progress: Progress,
     ) -> anyhow::Result<Folded> {
-        let fold =
-            |wanted: Wanted| self.scan(wanted, progress.clone(), || Signals::new(prices.clone()));
-        let (mut signals, findings) = fold(&|_| true)?;
-        ensure!(signals.run_count() > 0, self.why_no_runs(&findings));
-
-        let mut notes: Vec<_> = findings.notes().collect();
-        if let Some(window) = self.window(&signals) {
-            ensure!(!window.is_empty(), why_window_is_empty(&signals));
-            let undated = signals.runs().filter(|(_, run)| run.started_at.is_none()).count();
-            if undated > 0 {
-                notes.push(format!("Runs with no time are outside any window: {undated} here."));
-            }
-            // When a run started is known only once everything is read, hence a second pass.
-            if window.len() < signals.runs().len() {
-                signals = fold(&|id| window.contains(id))?.0;
+        let pass = |extra, wanted: Wanted| self.pass(&prices, extra, wanted, &progress);
+        // When a run started, and with what labels, is known only once everything is read.
+        let selects = self.options.select();
+        let mut first = pass(if selects { &Extra::Nothing } else { extra }, &|_| true)?;
+        ensure!(first.signals.run_count() > 0, self.why_no_runs(&first.findings));
+        let mut notes = Vec::new();
+        let mut second = None;
+        if selects {
+            let ids = selection::select(&first.signals, &self.options, &mut notes)?;
+            if ids.len() < first.signals.runs().len() || !matches!(extra, Extra::Nothing) {
+                second = Some(pass(extra, &|id| ids.contains(id))?);
             }
         }
-        let formats = findings.formats.iter().map(|format| format.name()).collect();
-        let warnings = self.warnings(&findings);
+        let findings = std::mem::take(&mut first.findings);
+        let Pass { signals, error_texts, groups, repeats, .. } = second.unwrap_or(first);
+        if let (Extra::Groups(By::Label(name)), [Group { key: None, .. }]) = (extra, &groups[..]) {
+            notes.push(format!("Not grouped, as {}.", selection::no_such_label(&signals, name)));
+        }
+
         let mut gaps: Vec<_> = findings.all_gaps().collect();
         let (lost, foreign) = self.left_out(&findings);
         if !lost.is_empty() {
             let files = some_of(lost.into_iter());
             let sentence = format!(
-                "Left out, though they may hold runs: {files}. Name one with --from FORMAT to see what is amiss."
+                "Left out, though they may hold runs: {files}. Name one with --from FORMAT to see \
+                 what is amiss."
             );
             gaps.push(Gap { affects: Affects::Everything, sentence });
         }
         if !foreign.is_empty() {
-            notes.push(format!(
-                "Left out, as not the kind of file that is read: {}.",
-                some_of(foreign.into_iter())
-            ));
+            let files = some_of(foreign.into_iter());
+            notes.push(format!("Left out, as not the kind of file that is read: {files}."));
         }
-        Ok(Folded { signals, skipped_lines: findings.skipped, formats, notes, gaps, warnings })
+        Ok(Folded {
+            signals,
+            error_texts,
+            groups,
+            repeats,
+            skipped_lines: findings.skipped,
+            formats: findings.formats.iter().map(|format| format.name()).collect(),
+            notes: findings.notes().chain(notes).collect(),
+            gaps,
+            warnings: self.warnings(&findings),
+        })
+    }
+
+    fn pass(
+        &self,
+        prices: &Arc<PriceList>,
+        extra: &Extra,
+        wanted: Wanted,
+        progress: &Progress,
+    ) -> anyhow::Result<Pass> {
+        let empty = || Figures::new(prices.clone());
+        let (mut groups, mut repeats) = Default::default();
+        let (Figures { signals, error_texts }, findings) = match extra {
+            Extra::Nothing => self.scan(wanted, progress.clone(), empty)?,
+            Extra::Repeats => {
+                let (all, findings) =
+                    self.scan(wanted, progress.clone(), || Repeats::new(empty()))?;
+                let figures;
+                (figures, repeats) = all.finish();
+                (figures, findings)
+            }
+            Extra::Groups(by) => {
+                let mut homes = Homes::default();
+                loop {
+                    let new = || Groups::new(by, &homes, empty());
+                    let (all, findings) = self.scan(wanted, progress.clone(), new)?;
+                    let figures;
+                    (figures, groups) = all.finish();
+                    if !homes.settle() {
+                        break (figures, findings);
+                    }
+                }
+            }
+        };
+        Ok(Pass { signals, error_texts, groups, repeats, findings })
+    }
+
+    /// The ids of the runs whose content has `words`, in any case. `None` if none has content.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::trails`].
+    pub fn search(&self, words: &str) -> anyhow::Result<Option<HashSet<String>>> {
+        let (search, _) = self.scan(&|_| true, Arc::new(drop), || Search::new(words))?;
+        Ok(search.saw_content.then_some(search.found))
     }
 
     /// The events of the runs whose id is `wanted`, in order and with content. The runs come in
@@ -168,7 +262,9 @@ impl Input {
     pub fn trails(&self, wanted: &(dyn Fn(&str) -> bool + Sync)) -> anyhow::Result<Vec<Trail>> {
         let mut trails = self.scan(wanted, Arc::new(drop), Events::default)?.0.into_trails();
         trails.retain(|trail| {
-            self.options.admits(trail.events.iter().filter_map(|event| event.ts).min())
+            let start = trail.events.iter().filter_map(|event| event.ts).min();
+            let labels = trail.started().map(|started| started.labels.clone());
+            self.options.admit(start, &labels.unwrap_or_default())
         });
         Ok(trails)
     }
@@ -179,7 +275,7 @@ impl Input {
         progress: Progress,
         new: impl Fn() -> C + Sync,
     ) -> anyhow::Result<(C, Findings)> {
-        let (sources, options) = (&self.sources, &self.options);
+        let (sources, options) = (&*self.sources, &self.options);
         let (collected, findings) = Scan { sources, options, wanted, progress }.run(new)?;
         if options.strict {
             if let Some(damage) = self.damage(&findings).next() {
@@ -190,13 +286,6 @@ impl Input {
             }
         }
         Ok((collected, findings))
-    }
-
-    /// The runs that `--since` and `--until` select, if either is given.
-    fn window<'a>(&self, signals: &'a Signals) -> Option<HashSet<&'a str>> {
-        self.options.since.or(self.options.until)?;
-        let selected = signals.runs().filter(|(_, run)| self.options.admits(run.started_at));
-        Some(selected.map(|(id, _)| id).collect())
     }
 
     fn damage(&self, findings: &Findings) -> impl Iterator<Item = String> {
@@ -242,7 +331,8 @@ impl Input {
         } else if let Some(damage) = self.damage(findings).next() {
             format!("no run could be read. The first fault is at {damage}. {FORMATS_READ}")
         } else if findings.unrecognised.is_empty() {
-            format!("there are no runs in {files}. {FORMATS_READ}")
+            let notes: String = findings.notes().map(|note| format!(" {note}")).collect();
+            format!("there are no runs in {files}.{notes} {FORMATS_READ}")
         } else {
             format!(
                 "nothing in {files} is recognised. {FORMATS_READ}. --from FORMAT says what is amiss"
@@ -257,16 +347,5 @@ fn some_of<'a>(mut sources: impl Iterator<Item = &'a Source>) -> String {
     match sources.count() {
         0 => names.join(", "),
         more => format!("{} and {more} more", names.join(", ")),
-    }
-}
-
-fn why_window_is_empty(signals: &Signals) -> String {
-    let starts = || signals.runs().filter_map(|(_, run)| run.started_at);
-    match Option::<Timestamp>::zip(starts().min(), starts().max()) {
-        Some((first, last)) => format!(
-            "no run started within --since and --until: the first started at {first}, and the \
-             last at {last}"
-        ),
-        None => "the input records no times, so --since and --until select nothing".to_owned(),
     }
 }

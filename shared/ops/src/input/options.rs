@@ -1,9 +1,13 @@
 //! The flags of every command that reads logs.
 
+use std::collections::HashSet;
+
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 use reservo::clock::{Clock, SystemClock};
+use reservo::log::Labels;
+use reservo::signals::{Ending, RunSignals};
 
 use super::Format;
 
@@ -24,6 +28,18 @@ pub struct Options {
     /// Only runs that started before this
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub until: Option<Timestamp>,
+
+    /// Only runs with this label, such as customer=acme. If it is repeated, all must hold
+    #[arg(long = "where", value_name = "K=V", value_parser = parse_label)]
+    pub labels: Vec<(String, String)>,
+
+    /// Leaves out the runs that started at or after this and have not finished.
+    #[arg(skip)]
+    pub unsettled_since: Option<Timestamp>,
+
+    /// Leaves out the runs with these ids.
+    #[arg(skip)]
+    pub excluded: HashSet<String>,
 
     /// Stop at a damaged line or a file in no known format, instead of leaving it out
     #[arg(long)]
@@ -47,6 +63,9 @@ impl Default for Options {
             from: None,
             since: None,
             until: None,
+            labels: Vec::new(),
+            unsettled_since: None,
+            excluded: HashSet::new(),
             strict: false,
             estimate: false,
             error_prefix: vec![ERROR_PREFIX.to_owned()],
@@ -55,15 +74,37 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Whether a run that started then is within `--since` and `--until`.
-    pub(super) fn admits(&self, start: Option<Timestamp>) -> bool {
+    /// Whether they may leave some runs out.
+    pub(super) fn select(&self) -> bool {
+        self.since.or(self.until).or(self.unsettled_since).is_some()
+            || !self.labels.is_empty()
+            || !self.excluded.is_empty()
+    }
+
+    /// Whether a run is within `--since`, `--until` and `--where`.
+    pub(super) fn admit(&self, start: Option<Timestamp>, labels: &Labels) -> bool {
         self.since.is_none_or(|since| start.is_some_and(|start| start >= since))
             && self.until.is_none_or(|until| start.is_some_and(|start| start < until))
+            && self.labels.iter().all(|(name, value)| labels.get(name) == Some(value))
+    }
+
+    /// Whether a run may still be going.
+    pub(super) fn is_unsettled(&self, run: &RunSignals) -> bool {
+        let is_recent =
+            self.unsettled_since.zip(run.started_at).is_some_and(|(at, start)| start >= at);
+        is_recent && run.ending() == Ending::Unfinished
     }
 }
 
+/// `name=value`.
+pub(crate) fn parse_label(text: &str) -> Result<(String, String), &'static str> {
+    let label = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    let (name, value) = label.ok_or("write a label's name and its value, as in customer=acme")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
 /// A time with an offset; a date or a time without one, taken as UTC; or a span before now.
-fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
+pub(crate) fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
     let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>()?);
     let ago = || {
         let now = SystemClock::new().now().to_zoned_datetime(TimeZone::UTC);

@@ -1,5 +1,7 @@
 //! What a format needs to know, and where it puts what it finds.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use reservo::log::{Event, EventKind, ModelCall};
 
@@ -17,6 +19,8 @@ pub(super) struct Output<'a, C> {
     pub wanted: Wanted<'a>,
     /// The record that is being read.
     pub at: Position,
+    /// The sub-agent whose steps are being emitted.
+    pub agent: Option<Arc<str>>,
     /// How many runs of its file have been given a number.
     pub numbered: u64,
 }
@@ -24,7 +28,8 @@ pub(super) struct Output<'a, C> {
 impl<C: Collect> Output<'_, C> {
     pub fn emit(&mut self, ts: Option<Timestamp>, run_id: &str, kind: impl Into<EventKind>) {
         if (self.wanted)(run_id) {
-            self.collector.add(&Event::new(ts, run_id, kind), self.at);
+            let agent = self.agent.as_deref().map(str::to_owned);
+            self.collector.add(&Event::new(ts, run_id, kind).agent(agent), self.at);
         }
     }
 

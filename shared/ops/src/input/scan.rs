@@ -73,7 +73,7 @@ impl Scan<'_> {
         let (next_file, stop) = (AtomicUsize::new(0), AtomicBool::new(false));
         let work = || {
             let Self { sources, options, wanted, .. } = *self;
-            let (collector, (findings, at, numbered)) = (new(), Default::default());
+            let (collector, (findings, at, agent, numbered)) = (new(), Default::default());
             let mut importer = Importer::new(Output {
                 collector,
                 findings,
@@ -81,6 +81,7 @@ impl Scan<'_> {
                 options,
                 wanted,
                 at,
+                agent,
                 numbered,
             });
             let mut batch = Batch::default();

@@ -3,12 +3,12 @@
 //! `serde_json` stops at every escape of a string that it skips, and code is thick with them.
 //! Leaping from quote to quote does not, and leaves little to parse.
 
-use memchr::memchr;
+use memchr::memrchr;
 use wide::u8x32;
 
 use crate::wire::json::is_escaped;
 
-/// No id, name or time is longer than this many bytes.
+/// No id, name, time or start of an error is longer than this many bytes.
 const KEPT: usize = 256;
 
 /// Fills `skimmed` with `line`, each long string cut to a start that splits no escape or character.
@@ -19,8 +19,12 @@ pub(super) fn skim(line: &[u8], skimmed: &mut Vec<u8>) -> Option<()> {
     while let Some(start) = quotes.next() {
         let at = quotes.find(|&quote| !is_escaped(line, quote))? + 1;
         if at - start > KEPT {
-            let head = &line[start..start + KEPT];
-            let head = &head[..memchr(b'\\', head).unwrap_or(KEPT)];
+            let mut head = &line[start..start + KEPT];
+            // An escape is at most six bytes long.
+            while let Some(escape) = memrchr(b'\\', head).filter(|escape| escape + 6 >= head.len())
+            {
+                head = &head[..escape];
+            }
             let kept = head.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len());
             skimmed.extend_from_slice(&line[copied..start + kept]);
             copied = at - 1;

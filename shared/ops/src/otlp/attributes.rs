@@ -46,6 +46,21 @@ impl Attributes {
         self.with(key, count.map(Value::IntValue))
     }
 
+    pub fn seconds(self, key: &str, millis: Option<u64>) -> Self {
+        self.with(key, millis.map(|millis| Value::DoubleValue(millis as f64 / 1000.0)))
+    }
+
+    /// A span always has a length, which need not be the latency that was logged, if any was.
+    pub fn latency(self, millis: Option<u64>) -> Self {
+        self.count("reservo.latency_ms", millis).flag("reservo.latency_unknown", millis.is_none())
+    }
+
+    /// What bears on the price of a call, beside its tokens.
+    pub fn billing(self, tier: &Option<String>, unaccounted: &Option<String>) -> Self {
+        self.text_if("reservo.tier", tier.as_ref())
+            .text_if("reservo.unaccounted", unaccounted.as_ref())
+    }
+
     /// Present only when it is true.
     pub fn flag(self, key: &str, is_set: bool) -> Self {
         self.with(key, is_set.then_some(Value::BoolValue(true)))
@@ -61,6 +76,8 @@ impl Attributes {
             .count("gen_ai.usage.output_tokens", usage.output)
             .count("gen_ai.usage.cache_read.input_tokens", if_any(usage.cache_read))
             .count("gen_ai.usage.cache_creation.input_tokens", if_any(usage.cache_write()))
+            .count("gen_ai.usage.cache_write.input_tokens", if_any(usage.cache_write()))
+            .count("reservo.usage.cache_write_1h", if_any(usage.cache_write_1h))
             .flag("reservo.usage.estimated", usage.estimated)
     }
 

@@ -14,7 +14,7 @@ use opentelemetry_proto::tonic::resource::v1::Resource;
 use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span};
 use prost::Message;
 use reservo::agent::Context;
-use reservo::clock::{Clock, SystemClock, Timestamp};
+use reservo::clock::{Clock, SystemClock};
 use reservo::log::{ErrorKind, REDACTED};
 use reservo::resilience::{Backoff, Failure, Jitter, RetryPolicy, parse_retry_after};
 use serde_json::Value;
@@ -23,12 +23,12 @@ use ureq::http::{HeaderValue, Response};
 use super::attributes::Attributes;
 use super::environment;
 use crate::http::{self, Endpoint, excerpt, header};
-
-const PROTOBUF: &str = "application/x-protobuf";
+use crate::wire::otel::{PROTOBUF, RpcStatus};
 
 /// Anything that takes traces over OTLP/HTTP.
 pub struct Backend {
     endpoint: Endpoint,
+    /// For one batch, with its retries.
     timeout: Duration,
     gzip: bool,
     resource: Resource,
@@ -44,18 +44,11 @@ pub struct Receipt {
     pub reason: String,
 }
 
-/// The body of a refusal: the one field of `google.rpc.Status` that is meant for people.
-#[derive(Message)]
-struct RpcStatus {
-    #[prost(string, tag = "2")]
-    message: String,
-}
-
 impl Backend {
     /// The backend at `url`, or the one that the standard variables name.
     pub fn from_env(url: Option<&str>, service: &str) -> anyhow::Result<Self> {
-        let gzip = environment::wants_gzip()?;
-        let mut headers = environment::headers()?;
+        let gzip = environment::wants_gzip();
+        let mut headers = environment::headers();
         let words = headers.values().flat_map(HeaderValue::to_str).flat_map(str::split_whitespace);
         let secrets = words.filter(|word| word.len() >= 8).map(str::to_owned).collect();
         headers.insert("content-type", HeaderValue::from_static(PROTOBUF));
@@ -66,10 +59,10 @@ impl Backend {
         let add =
             |attributes: Attributes, (key, value): (String, String)| attributes.text(&key, value);
         let attributes =
-            environment::resource(service)?.into_iter().fold(Attributes::default(), add);
+            environment::resource(service).into_iter().fold(Attributes::default(), add);
         Ok(Self {
-            endpoint: Endpoint::new(environment::url(url)?, headers, environment::tls()?),
-            timeout: environment::timeout()?,
+            endpoint: Endpoint::new(environment::url(url)?, headers, environment::tls()?)?,
+            timeout: environment::timeout(),
             gzip,
             resource: Resource { attributes: attributes.0, ..Resource::default() },
             secrets,
@@ -82,10 +75,8 @@ impl Backend {
         let body = self.encode(spans);
         let clock = Arc::new(SystemClock::new());
         // The id seeds the jitter, so that machines that fail together do not retry together.
-        let context = Context::new(&clock.now().to_string(), clock);
-        retry_policy().run(Some("export"), &context, |context| {
-            self.attempt(&body, count, context.clock().now())
-        })
+        let context = Context::new(&clock.now().to_string(), clock).with_timeout(self.timeout);
+        retry_policy().run(Some("export"), &context, |context| self.attempt(&body, count, context))
     }
 
     fn encode(&self, spans: Vec<Span>) -> Vec<u8> {
@@ -107,22 +98,30 @@ impl Backend {
         encoder.write_all(&body).and_then(|()| encoder.finish()).expect("memory takes any write")
     }
 
-    fn attempt(&self, body: &[u8], spans: u64, now: Timestamp) -> Result<Receipt, Failure<String>> {
+    fn attempt(
+        &self,
+        body: &[u8],
+        spans: u64,
+        context: &Context,
+    ) -> Result<Receipt, Failure<String>> {
         let url = self.endpoint.url();
-        let response = self.endpoint.post(body, self.timeout).map_err(|failure| {
-            let hint = match failure {
-                http::Failure::Tls(_) => {
-                    "Check OTEL_EXPORTER_OTLP_CERTIFICATE, and any client certificate"
+        let response = self
+            .endpoint
+            .post(body, context.time_left().unwrap_or(self.timeout))
+            .map_err(|failure| {
+                let hint = match failure {
+                    http::Failure::Tls(_) => {
+                        "Check OTEL_EXPORTER_OTLP_CERTIFICATE, and any client certificate"
+                    }
+                    _ => "Check that it is up, and that this is its HTTP port (often 4318)",
+                };
+                let message = format!("{url} {failure}. {hint}");
+                if failure.is_transient() {
+                    retryable(message, None)
+                } else {
+                    Failure::Permanent(message)
                 }
-                _ => "Check that it is up, and that this is its HTTP port (often 4318)",
-            };
-            let message = format!("{url} {failure}. {hint}");
-            if failure.is_transient() {
-                retryable(message, None)
-            } else {
-                Failure::Permanent(message)
-            }
-        })?;
+            })?;
 
         let status = response.status().as_u16();
         let answered = |hint| match self.said(&response).as_str() {
@@ -137,8 +136,8 @@ impl Backend {
             413 => Ok(Receipt { rejected: spans, reason: answered("Lower --batch-size") }),
             401 | 403 => fault("Check the credentials in OTEL_EXPORTER_OTLP_HEADERS"),
             429 | 502..=504 => {
-                let retry_after =
-                    header(&response, "retry-after").and_then(|hint| parse_retry_after(hint, now));
+                let retry_after = header(&response, "retry-after")
+                    .and_then(|hint| parse_retry_after(hint, context.clock().now()));
                 Err(retryable(answered("Export again later"), retry_after))
             }
             500.. => fault("See the backend's log"),

@@ -9,8 +9,8 @@ use percent_encoding::percent_decode_str;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::http::{Tls, Url};
-
-const TRACES_PATH: &str = "/v1/traces";
+use crate::terminal;
+use crate::wire::otel::TRACES_PATH;
 
 /// A variable that is set. Its value may be a secret, so messages give only its name.
 struct Variable {
@@ -31,17 +31,26 @@ impl Variable {
             .or_else(|| Self::named(&format!("OTEL_EXPORTER_OTLP_{setting}")))
     }
 
-    /// `a=1,b=2`, with the values percent-decoded.
-    fn pairs(&self) -> anyhow::Result<Vec<(String, String)>> {
-        let pair = |text: &str| {
-            let (name, value) = text.split_once('=')?;
-            let value = percent_decode_str(value.trim()).decode_utf8().ok()?;
-            Some((name.trim().to_owned(), value.into_owned()))
-        };
-        let pairs = self.value.split(',').filter(|text| !text.trim().is_empty()).map(pair);
-        let pairs: Option<_> = pairs.collect();
-        pairs.with_context(|| format!("{} cannot be read: write name=value,name=value", self.name))
+    /// By the standard, a value that cannot be read is warned of and ignored.
+    fn read<T>(self, parse: impl FnOnce(&str) -> Option<T>, cure: &str) -> Option<T> {
+        let parsed = parse(&self.value);
+        if parsed.is_none() {
+            terminal::warn(format_args!("{} cannot be read, and is ignored: {cure}", self.name));
+        }
+        parsed
     }
+}
+
+const PAIRS: &str = "write name=value,name=value";
+
+/// `a=1,b=2`, with the values percent-decoded.
+fn pairs(list: &str) -> Option<Vec<(String, String)>> {
+    let pair = |text: &str| {
+        let (name, value) = text.split_once('=')?;
+        let value = percent_decode_str(value.trim()).decode_utf8().ok()?;
+        Some((name.trim().to_owned(), value.into_owned()))
+    };
+    list.split(',').filter(|text| !text.trim().is_empty()).map(pair).collect()
 }
 
 /// Where traces go. `given`, from the command line, comes before the variables.
@@ -49,13 +58,7 @@ pub fn url(given: Option<&str>) -> anyhow::Result<Url> {
     let endpoint = match given {
         Some(url) => Variable { name: "--otlp".to_owned(), value: url.to_owned() },
         None => {
-            if let Some(Variable { name, value }) = Variable::exporter("PROTOCOL") {
-                ensure!(
-                    value == "http/protobuf",
-                    "{name} is {value}, and export speaks only http/protobuf: name the backend's \
-                     HTTP endpoint with --otlp"
-                );
-            }
+            check_protocol()?;
             Variable::exporter("ENDPOINT").context(
                 "no backend was named: give --otlp URL, or set OTEL_EXPORTER_OTLP_ENDPOINT",
             )?
@@ -67,38 +70,45 @@ pub fn url(given: Option<&str>) -> anyhow::Result<Url> {
     Ok(if is_whole { url } else { url.join(TRACES_PATH) })
 }
 
-pub fn headers() -> anyhow::Result<HeaderMap> {
-    let Some(variable) = Variable::exporter("HEADERS") else {
-        return Ok(HeaderMap::new());
-    };
+fn check_protocol() -> anyhow::Result<()> {
+    let Some(variable) = Variable::exporter("PROTOCOL") else { return Ok(()) };
+    let Variable { name, value } = &variable;
+    ensure!(
+        !["grpc", "http/json"].contains(&value.to_lowercase().as_str()),
+        "{name} is {value}, and export speaks only http/protobuf: name the backend's HTTP endpoint \
+         with --otlp"
+    );
+    let is_ours = |value: &str| value.eq_ignore_ascii_case("http/protobuf").then_some(());
+    variable.read(is_ours, "write http/protobuf");
+    Ok(())
+}
+
+pub fn headers() -> HeaderMap {
     let header = |(name, value): (String, String)| {
         HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok())
     };
-    let headers: Option<_> = variable.pairs()?.into_iter().map(header).collect();
-    headers.with_context(|| format!("{} holds a character that no header may have", variable.name))
+    let headers = |list: &str| pairs(list)?.into_iter().map(header).collect();
+    Variable::exporter("HEADERS").and_then(|it| it.read(headers, PAIRS)).unwrap_or_default()
 }
 
-pub fn timeout() -> anyhow::Result<Duration> {
-    let Some(Variable { name, value }) = Variable::exporter("TIMEOUT") else {
-        return Ok(Duration::from_secs(10));
-    };
-    match value.parse() {
+pub fn timeout() -> Duration {
+    let cure = "write a number of milliseconds, such as 10000";
+    match Variable::exporter("TIMEOUT").and_then(|it| it.read(|value| value.parse().ok(), cure)) {
+        None => Duration::from_secs(10),
         // The standard's "no limit".
-        Ok(0) => Ok(Duration::MAX),
-        Ok(millis) => Ok(Duration::from_millis(millis)),
-        Err(_) => bail!("{name} is {value:?}: write a number of milliseconds, such as 10000"),
+        Some(0) => Duration::MAX,
+        Some(millis) => Duration::from_millis(millis),
     }
 }
 
-pub fn wants_gzip() -> anyhow::Result<bool> {
-    let Some(Variable { name, value }) = Variable::exporter("COMPRESSION") else {
-        return Ok(false);
+pub fn wants_gzip() -> bool {
+    let is_gzip = |value: &str| match value.to_lowercase().as_str() {
+        "gzip" => Some(true),
+        "none" => Some(false),
+        _ => None,
     };
-    match value.to_lowercase().as_str() {
-        "gzip" => Ok(true),
-        "none" => Ok(false),
-        _ => bail!("{name} is {value:?}: write gzip or none"),
-    }
+    Variable::exporter("COMPRESSION").and_then(|it| it.read(is_gzip, "write gzip or none"))
+        == Some(true)
 }
 
 pub fn tls() -> anyhow::Result<Tls> {
@@ -119,12 +129,12 @@ pub fn tls() -> anyhow::Result<Tls> {
 }
 
 /// What describes the sender. Its service is `service`, unless a variable names another.
-pub fn resource(service: &str) -> anyhow::Result<BTreeMap<String, String>> {
+pub fn resource(service: &str) -> BTreeMap<String, String> {
     let named = |service: &str| ("service.name".to_owned(), service.to_owned());
     let mut resource = BTreeMap::from([named(service)]);
     if let Some(variable) = Variable::named("OTEL_RESOURCE_ATTRIBUTES") {
-        resource.extend(variable.pairs()?);
+        resource.extend(variable.read(pairs, PAIRS).unwrap_or_default());
     }
     resource.extend(Variable::named("OTEL_SERVICE_NAME").map(|variable| named(&variable.value)));
-    Ok(resource)
+    resource
 }

@@ -47,11 +47,15 @@ impl Translation {
     /// The run's span, then one for each call in it, from [prepared](Self::prepare) events. An
     /// event with no time gives no span.
     pub fn spans(&self, trail: &Trail, judgement: Option<&Judgement>) -> Vec<Span> {
-        let model_steps = trail.events.iter().filter_map(|event| match &event.kind {
-            EventKind::ModelCall(call) => Some(self.chat(call, nanos(event.ts?))),
-            EventKind::ModelFailed(failed) => Some(self.failed_chat(failed, nanos(event.ts?))),
-            EventKind::ExtraUsage(extra) => Some(self.extra_usage(extra, nanos(event.ts?))),
-            _ => None,
+        let model_steps = trail.events.iter().filter_map(|event| {
+            let step = match &event.kind {
+                EventKind::ModelCall(call) => self.chat(call, nanos(event.ts?)),
+                EventKind::ModelFailed(failed) => self.failed_chat(failed, nanos(event.ts?)),
+                EventKind::ExtraUsage(extra) => self.extra_usage(extra, nanos(event.ts?)),
+                _ => return None,
+            };
+            let attributes = step.attributes.text_if("reservo.agent", event.agent.as_ref());
+            Some(Step { attributes, ..step })
         });
         let mut steps: Vec<_> =
             model_steps.chain(trail.calls().into_iter().filter_map(execute_tool)).collect();
@@ -125,7 +129,13 @@ impl Translation {
             .text_if(
                 "reservo.outcome_code",
                 judgement.and_then(|judgement| judgement.code.as_ref()),
-            );
+            )
+            .flag("reservo.end_unrecorded", trail.finished().is_none() && error.is_none())
+            .latency(trail.finished().and_then(|finished| finished.latency_ms));
+        let labels = started.into_iter().flat_map(|started| started.labels.iter());
+        let attributes = labels.fold(attributes, |all, (name, value)| {
+            all.text(&format!("reservo.label.{name}"), value)
+        });
         let name = format!("invoke_agent {}", self.agent);
         Some(Step { name, kind: SpanKind::Internal, start, end, attributes, error })
     }
@@ -137,6 +147,8 @@ impl Translation {
             .text("gen_ai.operation.name", "chat")
             .list_if("gen_ai.response.finish_reasons", call.stop_reason.as_ref())
             .usage(call.usage)
+            .billing(&call.tier, &call.unaccounted)
+            .seconds("gen_ai.response.time_to_first_chunk", call.first_token_ms)
             .flag("reservo.latency_unknown", call.latency_ms.is_none());
         let start = end.saturating_sub(call.latency_ms.map_or(0, from_millis));
         let name = format!("chat {}", call.model);
@@ -148,7 +160,8 @@ impl Translation {
         let attributes = Attributes::default()
             .text("gen_ai.provider.name", self.provider(&failed.model))
             .text("gen_ai.request.model", &failed.model)
-            .text("gen_ai.operation.name", "chat");
+            .text("gen_ai.operation.name", "chat")
+            .flag("reservo.latency_unknown", failed.latency_ms.is_none());
         let start = end.saturating_sub(failed.latency_ms.map_or(0, from_millis));
         let (name, error) = (format!("chat {}", failed.model), Some(failed.error_kind.to_string()));
         Step { name, kind: SpanKind::Client, start, end, attributes, error }
@@ -156,7 +169,10 @@ impl Translation {
 
     /// Billed, but no model call: it has tokens, and no operation.
     fn extra_usage(&self, extra: &ExtraUsage, at: u64) -> Step {
-        let attributes = self.of_model(&extra.model).usage(Some(extra.usage));
+        let attributes = self
+            .of_model(&extra.model)
+            .usage(Some(extra.usage))
+            .billing(&extra.tier, &extra.unaccounted);
         let name = format!("extra_usage {}", extra.model);
         Step { name, kind: SpanKind::Internal, start: at, end: at, attributes, error: None }
     }
@@ -201,6 +217,9 @@ fn execute_tool(call: LoggedCall<'_>) -> Option<Step> {
         .text_if("gen_ai.tool.call.id", id)
         .text_if(ARGUMENTS, request.and_then(|request| request.input.as_ref()?.as_str()))
         .text_if(RESULT, result.and_then(|result| result.content.as_ref()))
+        .text_if("reservo.agent", call.agent)
+        .latency(result.and_then(|result| result.latency_ms))
+        .count("reservo.chars", result.and_then(|result| result.chars))
         .count("reservo.attempts", result.and_then(|result| result.attempts).map(u64::from));
     let name = format!("execute_tool {tool}");
     Some(Step { name, kind: SpanKind::Internal, start, end, attributes, error })

@@ -12,29 +12,24 @@
 
 mod litellm;
 mod table;
-mod tariffs;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use reservo::cost::table::{Row, Table, Tariffs, merge};
 use reservo::cost::{COURSE_MODEL, PriceList};
 
-use self::table::Table;
 // Public only for the `update_prices` example.
 #[doc(hidden)]
 pub use self::table::render_table;
-use self::tariffs::{Row, Tariffs};
 use crate::terminal;
 
 /// How many of one file's warnings are shown.
 const MAX_WARNINGS: usize = 10;
 
-/// The list prices of Anthropic's, OpenAI's, Gemini's and DeepSeek's models, with their Bedrock,
-/// Vertex and Azure ids, as of the date in the list's name.
+/// The same as [`PriceList::built_in`].
 pub fn built_in() -> PriceList {
-    let table = Table::built_in();
-    merge(&table.name(), &table.rows)
+    PriceList::built_in()
 }
 
 /// The `--prices` option, to flatten into a command's arguments.
@@ -96,25 +91,4 @@ fn read_file(path: &Path) -> anyhow::Result<Vec<Row>> {
         terminal::warn(format_args!("the prices in {name}: {warning}"));
     }
     Ok(file.rows)
-}
-
-/// The last row that names an id decides its price, or that it has none. A bare id yields to any
-/// row that has it as its own, so a price for `azure/ID` never replaces one for `ID`.
-fn merge(name: &str, rows: &[Row]) -> PriceList {
-    let own = rows.iter().rev().map(|row| (&row.ids, &row.tariffs));
-    let bare = rows.iter().rev().map(|row| (&row.bare_ids, &row.tariffs));
-    let (mut list, mut unpriced) = (PriceList::new(name), HashSet::new());
-    for (ids, tariffs) in own.chain(bare) {
-        for id in ids {
-            if list.get(id).is_some() || unpriced.contains(id) {
-                continue;
-            }
-            if let Some(price) = tariffs.as_ref().and_then(Tariffs::to_price) {
-                list = list.with(id, price);
-            } else {
-                unpriced.insert(id);
-            }
-        }
-    }
-    list
 }

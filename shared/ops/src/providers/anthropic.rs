@@ -23,9 +23,6 @@ pub(super) fn request(settings: &Settings, request: &Request<'_>) -> Value {
         });
         body["tools"] = tools.collect();
     }
-    if let Some(temperature) = settings.temperature {
-        body["temperature"] = temperature.into();
-    }
     body
 }
 

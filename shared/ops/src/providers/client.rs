@@ -1,17 +1,15 @@
 //! One turn over HTTP.
 
 use std::fmt;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use reservo::agent::{Block, Context, Model, ModelError, Reply, Request, StopReason};
 use reservo::log::ExtraUsage;
 use serde_json::Value;
-use ureq::http::{HeaderMap, HeaderValue};
 
 use super::failure::Diagnosis;
-use super::{ApiKey, ConfigError, Provider, Settings, anthropic, openai, turn};
-use crate::http::{Endpoint, Tls, Url};
+use super::{ApiKey, ClientBuilder, Provider, Settings, anthropic, openai, responses, turn};
+use crate::http::Endpoint;
 use crate::wire::billed::Billed;
 use crate::wire::body::{Body, Choice};
 use crate::wire::error::ApiError;
@@ -22,112 +20,59 @@ use crate::wire::error::ApiError;
 /// repeats the key, in a reply or in an error, `[redacted]` takes its place.
 #[derive(Clone)]
 pub struct Client {
-    provider: Provider,
-    settings: Settings,
-    key: Option<ApiKey>,
-    timeout: Duration,
-    endpoint: Endpoint,
+    pub(super) provider: Provider,
+    pub(super) dialect: Dialect,
+    pub(super) settings: Settings,
+    /// The key, and any other credentials in the headers.
+    pub(super) secrets: Vec<ApiKey>,
+    pub(super) timeout: Duration,
+    pub(super) endpoint: Endpoint,
 }
 
-/// The settings of a [`Client`].
-#[derive(Debug, Clone)]
-#[must_use = "call `build` to get the client"]
-pub struct ClientBuilder {
-    provider: Provider,
-    settings: Settings,
-    key: Option<ApiKey>,
-    timeout: Duration,
-    base_url: String,
-    certificates: Option<PathBuf>,
+/// The shape of requests and replies.
+#[derive(Clone, Copy)]
+pub(super) enum Dialect {
+    Messages,
+    Chat,
+    Responses,
 }
 
-impl ClientBuilder {
-    /// Sets the server, written as for the provider's SDK: OpenAI's base URL ends in `/v1`, and
-    /// Anthropic's does not. The default is the provider's own.
-    pub fn base_url(self, url: impl Into<String>) -> Self {
-        Self { base_url: url.into(), ..self }
-    }
-
-    /// Sets the key. A local server needs none.
-    pub fn key(self, key: impl Into<Option<ApiKey>>) -> Self {
-        Self { key: key.into(), ..self }
-    }
-
-    /// Sets the most tokens that one turn may write. The default is 4,096.
-    pub fn max_tokens(mut self, max_tokens: u32) -> Self {
-        self.settings.max_tokens = max_tokens;
-        self
-    }
-
-    /// Sets the temperature. By default none is sent, as some models refuse any.
-    pub fn temperature(mut self, temperature: f64) -> Self {
-        self.settings.temperature = Some(temperature);
-        self
-    }
-
-    /// Sets how long one request may take in all. The default is 120 s. A run's deadline cuts it
-    /// shorter.
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout, ..self }
-    }
-
-    /// Trusts the certificates in this PEM file, instead of Mozilla's list.
-    pub fn certificates(self, file: impl Into<PathBuf>) -> Self {
-        Self { certificates: Some(file.into()), ..self }
-    }
-
-    /// Checks the settings. It sends nothing.
-    pub fn build(self) -> Result<Client, ConfigError> {
-        let Self { provider, settings, key, timeout, base_url, certificates } = self;
-        let base_url: Url = base_url.parse().map_err(ConfigError::BaseUrl)?;
-        let hosted_url: Url = provider.hosted_url().parse().map_err(ConfigError::BaseUrl)?;
-        if key.is_none() && base_url.host() == hosted_url.host() {
-            return Err(ConfigError::MissingKey(provider));
+impl Dialect {
+    pub fn path(self) -> &'static str {
+        match self {
+            Self::Messages => "/v1/messages",
+            Self::Chat => "/chat/completions",
+            Self::Responses => "/responses",
         }
-        let tls = match certificates {
-            Some(file) => Tls::default().trust(&file).map_err(ConfigError::Certificates)?,
-            None => Tls::default(),
-        };
-        let headers = headers(provider, key.as_ref())?;
-        let endpoint = Endpoint::new(base_url.join(provider.path()), headers, tls);
-        Ok(Client { provider, settings, key, timeout, endpoint })
     }
-}
-
-fn headers(provider: Provider, key: Option<&ApiKey>) -> Result<HeaderMap, ConfigError> {
-    let mut headers = HeaderMap::new();
-    headers.insert("content-type", HeaderValue::from_static("application/json"));
-    if provider == Provider::Anthropic {
-        headers.insert("anthropic-version", HeaderValue::from_static(anthropic::VERSION));
-    }
-    if let Some(key) = key {
-        let (name, value) = match provider {
-            Provider::Anthropic => ("x-api-key", key.expose().to_owned()),
-            Provider::OpenAi => ("authorization", format!("Bearer {}", key.expose())),
-        };
-        let mut value = HeaderValue::try_from(value).map_err(|_| ConfigError::MalformedKey)?;
-        value.set_sensitive(true);
-        headers.insert(name, value);
-    }
-    Ok(headers)
 }
 
 impl Client {
     /// Begins a client for the model with this id.
     pub fn builder(provider: Provider, model: impl Into<String>) -> ClientBuilder {
-        ClientBuilder {
-            provider,
-            settings: Settings { model: model.into(), max_tokens: 4096, temperature: None },
-            key: None,
-            timeout: Duration::from_secs(120),
-            base_url: provider.hosted_url().to_owned(),
-            certificates: None,
-        }
+        ClientBuilder::new(provider, model.into())
+    }
+
+    pub(crate) fn secrets(&self) -> &[ApiKey] {
+        &self.secrets
     }
 
     /// Whether its key would cross a network unencrypted.
     pub(crate) fn exposes_key(&self) -> bool {
-        self.key.is_some() && self.endpoint.url().is_exposed()
+        !self.secrets.is_empty() && self.endpoint.url().is_exposed()
+    }
+
+    fn request(&self, request: &Request<'_>) -> Value {
+        let mut body = match self.dialect {
+            Dialect::Messages => anthropic::request(&self.settings, request),
+            Dialect::Chat => openai::request(&self.settings, request, self.endpoint.url().host()),
+            Dialect::Responses => responses::request(&self.settings, request),
+        };
+        if let Value::Object(fields) = &mut body {
+            fields.extend(self.settings.params.clone());
+            fields.retain(|_, value| !value.is_null());
+        }
+        body
     }
 
     /// A body as JSON, or as one string if it is not JSON, with the key hidden.
@@ -145,11 +90,15 @@ impl Client {
         json: &Value,
         at_limit: bool,
     ) -> Result<(Vec<Block>, StopReason), String> {
-        let (mut content, said, field) = match self.provider {
-            Provider::Anthropic => {
+        let (mut content, said, field) = match self.dialect {
+            Dialect::Messages => {
                 (anthropic::content(body, json)?, body.stop_reason.id(), "stop_reason")
             }
-            Provider::OpenAi => {
+            Dialect::Responses => {
+                let (content, said) = responses::content(body, json)?;
+                (content, said, "status")
+            }
+            Dialect::Chat => {
                 let said = body.choices.items().next().and_then(Choice::stop_reason);
                 (openai::content(body, json)?, said, "finish_reason")
             }
@@ -165,9 +114,7 @@ impl Client {
     }
 
     fn hide_key(&self, value: &mut Value) {
-        if let Some(key) = &self.key {
-            key.hide_in_json(value);
-        }
+        self.secrets.iter().for_each(|secret| secret.hide_in_json(value));
     }
 }
 
@@ -175,15 +122,12 @@ impl Model for Client {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
         context.note_model(&self.settings.model);
         let url = self.endpoint.url();
-        let body = match self.provider {
-            Provider::Anthropic => anthropic::request(&self.settings, request),
-            Provider::OpenAi => openai::request(&self.settings, request, url.host()),
-        };
+        let body = self.request(request);
         let diagnosis = Diagnosis {
             provider: self.provider,
             url,
             model: &self.settings.model,
-            key: self.key.as_ref(),
+            key: self.secrets.first(),
         };
 
         let timeout = context.time_left().map_or(self.timeout, |left| left.min(self.timeout));

@@ -1,4 +1,4 @@
-//! Real models: clients for Anthropic's Messages API and for OpenAI-compatible chat completions.
+//! Real models: clients for Anthropic's Messages API, and OpenAI's Responses and chat completions.
 //!
 //! A [`Client`] is a [`Model`](reservo::agent::Model), so it fits any agent. It makes one attempt
 //! a turn; retries come from the same wrapper that tools use.
@@ -11,8 +11,8 @@
 //! use reservo_ops::providers::{Client, Provider};
 //!
 //! let provider = Provider::OpenAi;
-//! let client = Client::builder(provider, "llama3.2")
-//!     .base_url("http://127.0.0.1:11434/v1")
+//! let client = Client::builder(provider, "local")
+//!     .base_url("http://127.0.0.1:8080/v1")
 //!     .key(provider.key_from_env()?)
 //!     .build()?;
 //! let mut model = Retry::new(client, provider.retry_policy());
@@ -24,19 +24,23 @@
 //! ```
 
 mod anthropic;
+mod builder;
 mod client;
 mod failure;
 mod key;
 mod openai;
 mod recorder;
+mod responses;
 mod turn;
 
 use std::env;
 use std::time::Duration;
 
 use reservo::resilience::{Backoff, Jitter, RetryPolicy};
+use serde_json::{Map, Value};
 
-pub use client::{Client, ClientBuilder};
+pub use builder::ClientBuilder;
+pub use client::Client;
 pub use key::ApiKey;
 pub use recorder::Recorder;
 
@@ -46,9 +50,19 @@ pub use recorder::Recorder;
 pub enum Provider {
     /// Anthropic's Messages API, which llama.cpp serves too
     Anthropic,
-    /// Chat completions: OpenAI, Ollama, llama.cpp and others
+    /// OpenAI's, which llama.cpp, gateways and many others serve too
     #[value(name = "openai")]
     OpenAi,
+}
+
+/// Which of OpenAI's two APIs to speak.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum OpenAiApi {
+    /// Chat completions, which every compatible server has
+    Chat,
+    /// The Responses API, without which OpenAI's newer models call no tools
+    Responses,
 }
 
 impl Provider {
@@ -62,13 +76,26 @@ impl Provider {
 
     /// The key in [that variable](Self::key_variable), unless it is unset or blank.
     pub fn key_from_env(self) -> Result<Option<ApiKey>, ConfigError> {
-        let value = env::var_os(self.key_variable()).unwrap_or_default();
-        let value = value.to_string_lossy();
-        if value.trim().is_empty() { Ok(None) } else { ApiKey::new(&value).map(Some) }
+        variable(self.key_variable()).map(|key| ApiKey::new(&key)).transpose()
     }
 
-    /// The rules of the provider's own SDK: 3 attempts, waits that double from 0.5 s less up to
-    /// a quarter, and a `Retry-After` of up to 60 s for Anthropic and 120 s for OpenAI.
+    /// The [bearer token](ClientBuilder::auth_token) in `ANTHROPIC_AUTH_TOKEN`, for that provider.
+    pub fn auth_token_from_env(self) -> Result<Option<ApiKey>, ConfigError> {
+        let token = variable("ANTHROPIC_AUTH_TOKEN").filter(|_| self == Self::Anthropic);
+        token.map(|token| ApiKey::new(&token)).transpose()
+    }
+
+    /// The environment variable in which the provider's own SDK looks for a base URL.
+    pub fn base_url_variable(self) -> &'static str {
+        match self {
+            Self::Anthropic => "ANTHROPIC_BASE_URL",
+            Self::OpenAi => "OPENAI_BASE_URL",
+        }
+    }
+
+    /// The rules of the provider's own SDK: 3 attempts, and waits that double from 0.5 s less up to
+    /// a quarter. The longest `Retry-After` that is waited for is our own limit: 60 s for Anthropic
+    /// and 120 s for OpenAI.
     pub fn retry_policy(self) -> RetryPolicy {
         let longest_hint = match self {
             Self::Anthropic => Duration::from_secs(60),
@@ -87,19 +114,18 @@ impl Provider {
         }
     }
 
-    fn path(self) -> &'static str {
-        match self {
-            Self::Anthropic => "/v1/messages",
-            Self::OpenAi => "/chat/completions",
-        }
-    }
-
     fn base_url_rule(self) -> &'static str {
         match self {
             Self::Anthropic => "for Anthropic's API it does not end in /v1",
             Self::OpenAi => "for OpenAI's API it ends in /v1",
         }
     }
+}
+
+/// The value of an environment variable, unless it is unset or blank.
+fn variable(name: &str) -> Option<String> {
+    let value = env::var_os(name)?.to_string_lossy().into_owned();
+    (!value.trim().is_empty()).then_some(value)
 }
 
 /// Why there can be no client. Nothing was sent.
@@ -118,6 +144,15 @@ pub enum ConfigError {
     /// The file of trusted certificates cannot be read.
     #[error("{0}. Name a PEM file of the certificates to trust")]
     Certificates(std::io::Error),
+    /// A header cannot be sent. It is not repeated, as it may hold a key.
+    #[error("a header has a character that none may have: write it as in `X-Team: bookings`")]
+    Header,
+    /// The proxy that the environment names cannot be used, for this reason.
+    #[error("{0}")]
+    Proxy(String),
+    /// [`ClientBuilder::api`] was set for a provider that has only one.
+    #[error("chat and responses are OpenAI's APIs: choose that provider, or no API")]
+    NoSuchApi,
 }
 
 /// What a turn asks of the model, beside the conversation.
@@ -125,5 +160,6 @@ pub enum ConfigError {
 struct Settings {
     model: String,
     max_tokens: u32,
-    temperature: Option<f64>,
+    /// Fields of the request that are set, or removed if they are `null`.
+    params: Map<String, Value>,
 }

@@ -1,6 +1,6 @@
 //! Chat completions, translated to and from the agent's messages.
 
-use reservo::agent::{Block, Message, Request, Role};
+use reservo::agent::{Block, Message, Request, Role, ToolResult};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -29,9 +29,6 @@ pub(super) fn request(settings: &Settings, request: &Request<'_>, host: &str) ->
         });
         body["tools"] = tools.collect();
     }
-    if let Some(temperature) = settings.temperature {
-        body["temperature"] = temperature.into();
-    }
     body
 }
 
@@ -41,12 +38,15 @@ fn output_limit_field(host: &str) -> &'static str {
     if is_openai { "max_completion_tokens" } else { "max_tokens" }
 }
 
-/// Each result is a message of its own. There is no error flag, so a failure says so in words.
+/// There is no error flag, so a failure says so in words.
+pub(super) fn result_text(result: &ToolResult) -> String {
+    format!("{}{}", if result.is_error { "Error: " } else { "" }, result.content)
+}
+
+/// Each result is a message of its own.
 fn user_messages(message: &Message) -> impl Iterator<Item = Value> {
     let results = message.tool_results().map(|result| {
-        let flag = if result.is_error { "Error: " } else { "" };
-        let content = format!("{flag}{}", result.content);
-        json!({"role": "tool", "tool_call_id": result.tool_use_id, "content": content})
+        json!({"role": "tool", "tool_call_id": result.tool_use_id, "content": result_text(result)})
     });
     let text = Some(message.text()).filter(|text| !text.is_empty());
     results.chain(text.map(|text| json!({"role": "user", "content": text})))
@@ -81,7 +81,7 @@ fn assistant_message(message: &Message) -> Value {
 
 /// Local servers parse the history's arguments for their template, and fail the whole request on
 /// any that are not an object. So the model's broken text goes back inside one.
-fn arguments(input: &Value) -> String {
+pub(super) fn arguments(input: &Value) -> String {
     if input.is_object() { input.to_string() } else { json!({"malformed": input}).to_string() }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use redis::{Client, Connection, RedisResult};
+use redis::{Client, Connection, IntoConnectionInfo, RedisResult};
 use reservo::resilience::{BreakerState, BreakerStore, BreakerStoreError};
 
 use super::changed;
@@ -43,7 +43,11 @@ impl RedisBreakers {
     /// Keeps the state in the server at `url`. It connects at the first call, so a server that is
     /// down costs a warning then, and stops nothing.
     pub fn at(url: &str) -> Result<Self, RedisUrlError> {
-        Ok(Self { client: Client::open(url).map_err(|_| RedisUrlError)?, idle: Mutex::default() })
+        let info = url.into_connection_info().map_err(|_| RedisUrlError)?;
+        // Each greeting would wait its own timeout on a server that is silent.
+        let settings = info.redis_settings().clone().set_skip_set_lib_name();
+        let client = Client::open(info.set_redis_settings(settings)).map_err(|_| RedisUrlError)?;
+        Ok(Self { client, idle: Mutex::default() })
     }
 
     fn update_key(

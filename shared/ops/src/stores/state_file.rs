@@ -87,6 +87,8 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     connection.busy_handler(Some(wait_for_lock))?;
     // A booking is confirmed to a customer, so it is on the disk before the commit returns.
     connection.pragma_update(None, "synchronous", "FULL")?;
+    // Without this, macOS leaves it in the drive's cache.
+    connection.pragma_update(None, "fullfsync", true)?;
     Ok(connection)
 }
 

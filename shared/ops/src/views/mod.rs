@@ -1,6 +1,9 @@
-//! What `report` and `trace` show. Each view takes a [`Report`](crate::analysis::Report) or a
-//! [`Trace`](crate::analysis::Trace), reads no file, and only words and lays out what is there.
+//! What `report`, `runs` and `trace` show. Each view takes what [`analysis`](crate::analysis) has
+//! worked out, reads no file, and only words and lays out what is there.
 
+mod json;
 pub mod report;
+pub mod runs;
 mod screen;
+mod table;
 pub mod trace;

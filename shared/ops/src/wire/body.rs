@@ -120,6 +120,15 @@ impl<'a> Body<'a> {
         Ok(billed)
     }
 
+    /// What the model wrote.
+    pub fn text(&self) -> Option<String> {
+        let messages = self.choices.items().filter_map(|choice| choice.message.object());
+        let items = self.output.items().filter(|item| matches!(item.item(), Item::Message));
+        let texts =
+            messages.chain(items).filter_map(|it| it.refusal().or_else(|| it.content.text()));
+        texts.chain(self.content.text()).reduce(|all, text| format!("{all}\n{text}"))
+    }
+
     /// Whether it is the envelope of a batch's result.
     pub fn is_batch(&self) -> bool {
         self.custom_id.exists()

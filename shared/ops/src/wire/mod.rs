@@ -11,6 +11,7 @@ pub mod error;
 mod field;
 pub mod json;
 pub mod message;
+pub mod otel;
 pub mod responses;
 pub mod stop;
 pub mod usage;

@@ -4,6 +4,7 @@ use std::fs;
 
 use assert_cmd::Command;
 use assert_cmd::cargo::cargo_bin_cmd;
+use reservo::clock::{Clock, SystemClock};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -217,4 +218,49 @@ fn a_gap_on_either_side_stops_the_figures_that_it_could_change_and_no_others() {
     ] {
         assert!(job.run(view).stdout.contains("task_failed"), "{view}");
     }
+}
+
+/// 100 runs of v7 at ten o'clock, and 100 of v8 at eleven, of which half fail.
+fn two_versions() -> Job {
+    let run = |number: u32| {
+        let (hour, version) = if number < 100 { (10, "v7") } else { (11, "v8") };
+        let status = if number < 150 { "completed" } else { "truncated" };
+        let line = |event: &str| {
+            json!({"v": 1, "ts": format!("2026-01-01T{hour}:00:00Z"), "run_id": number.to_string(),
+                "event": event, "labels": {"version": version}, "status": status})
+        };
+        format!("{}\n{}\n", line("run_started"), line("run_finished"))
+    };
+    let job = Job::new();
+    job.write("all.jsonl", &(0..200).map(run).collect::<String>());
+    job
+}
+
+#[test]
+fn a_baseline_can_be_part_of_the_same_log_and_no_run_is_on_both_sides() {
+    let job = two_versions();
+    let gate = |flags| job.run(&format!("gate all.jsonl --compare run-error-rate {flags}"));
+    for flags in [
+        "--where version=v8 --baseline-where version=v7",
+        "--baseline-where version=v7",
+        "--baseline-until 2026-01-01T10:30",
+        "--since 2026-01-01T10:30 --baseline-since 2026-01-01",
+    ] {
+        gate(flags).is(1, "Runs: 100, and in the baseline 100");
+    }
+    gate("--where version=v7 --baseline-where version=v8").is(0, "Runs: 100");
+    gate("--where version=v7 --baseline-where version=v7").is(2, "the same runs");
+    gate("--baseline-where version=v6").is(2, "v7, v8");
+}
+
+#[test]
+fn settle_leaves_out_only_recent_runs_that_have_not_finished() {
+    let job = two_versions();
+    let started = |id: &str, ago: i64| {
+        let ts = SystemClock::new().now() - jiff::SignedDuration::from_mins(ago);
+        format!("{}\n", json!({"v": 1, "ts": ts, "run_id": id, "event": "run_started"}))
+    };
+    job.write("now.jsonl", &(started("going", 0) + &started("dead", 600)));
+    job.run("gate all.jsonl now.jsonl --min-runs 1").is(0, "Runs: 202");
+    job.run("gate all.jsonl now.jsonl --min-runs 1 --settle 2h").is(0, "Runs: 201");
 }

@@ -12,9 +12,7 @@ const PAGE: &str = include_str!("../../../../docs/log-format.md");
 const SCHEMA: &str = include_str!("../../../../docs/run-log.schema.json");
 
 /// What format 1 has gained since the fixture was written.
-const ADDED: &str = r#"{"v":1,"ts":"2026-12-22T21:00:00Z","run_id":"r","event":"model_call","model":"m","tier":"batch","unaccounted":"web searches"}
-{"v":1,"ts":"2026-12-22T21:00:00Z","run_id":"r","event":"extra_usage","model":"m","usage":{"input":1,"output":1},"tier":"batch","unaccounted":"web searches"}
-{"v":1,"ts":"2026-12-22T21:00:00Z","run_id":"r","event":"model_failed","model":"m","error_kind":"transient","latency_ms":9}"#;
+const ADDED: &str = include_str!("fixtures/added.jsonl");
 
 /// If this fails, mend the reader. Logs like the fixture are out there, so it never changes.
 #[test]
@@ -103,8 +101,9 @@ fn the_schema_has_the_types_that_are_written_and_requires_what_the_reader_does()
     let schema = serde_json::from_str(SCHEMA).unwrap();
     for field in fields(&schema) {
         let name = format!("{}{}", field.event, field.pointer);
-        // One definition of `usage` serves two events.
-        assert!(lines_with(&field).count() > 0 || name.starts_with("extra_usage/usage/"), "{name}");
+        // One definition of `usage` serves two events, and one of `agent` serves all.
+        let is_shared = name.starts_with("extra_usage/usage/") || field.pointer == "/agent";
+        assert!(lines_with(&field).count() > 0 || is_shared, "{name}");
         for mut line in lines_with(&field) {
             let value = line.pointer(&field.pointer).unwrap();
             let types = match value {

@@ -8,6 +8,7 @@ mod conversations;
 mod damage;
 mod files;
 mod log_format;
+mod otel;
 mod properties;
 mod responses;
 

@@ -125,20 +125,27 @@ fn the_standard_variables_are_honoured() {
 #[test]
 fn a_variable_that_cannot_be_honoured_is_refused_by_name() {
     let server = Server::new([accepted()]);
-    for (setting, value) in [
-        ("PROTOCOL", "grpc"),
-        ("HEADERS", "sesame"),
-        ("TIMEOUT", "10s"),
-        ("COMPRESSION", "zstd"),
-        ("CERTIFICATE", "ana.json"),
-        ("CLIENT_KEY", "key.pem"),
-    ] {
+    for (setting, value) in
+        [("PROTOCOL", "grpc"), ("CERTIFICATE", "ana.json"), ("CLIENT_KEY", "key.pem")]
+    {
         let name = format!("OTEL_EXPORTER_OTLP_{setting}");
         let desk =
             desk_with_log().env("OTEL_EXPORTER_OTLP_ENDPOINT", &server.url).env(&name, value);
-        assert!(!desk.reservo(&["export"], "").said(2, &[&name]).stderr.contains("sesame"));
+        desk.reservo(&["export"], "").said(2, &[&name]);
     }
     assert_eq!(server.requests().len(), 0);
+}
+
+#[test]
+fn a_value_that_cannot_be_read_is_warned_of_and_ignored() {
+    let server = Server::new([accepted()]);
+    for setting in ["PROTOCOL", "HEADERS", "TIMEOUT", "COMPRESSION"] {
+        let name = format!("OTEL_EXPORTER_OTLP_{setting}");
+        let desk =
+            desk_with_log().env("OTEL_EXPORTER_OTLP_ENDPOINT", &server.url).env(&name, "sesame");
+        assert!(!desk.reservo(&["export"], "").said(0, &[&name]).stderr.contains("sesame"));
+    }
+    assert_eq!(server.requests().len(), 4);
 }
 
 #[test]

@@ -11,12 +11,15 @@ mod rig;
 mod bookings;
 mod breakers;
 mod broken_stores;
+mod collect;
 mod crashes;
 #[cfg(feature = "fleet")]
 mod export;
 #[cfg(feature = "fleet")]
 mod export_delivery;
 mod failures;
+mod gateways;
+mod responses;
 mod run;
 mod secrets;
 mod wire;

@@ -1,7 +1,8 @@
-//! `reservo report` and `reservo trace`, as a user runs them.
+//! `reservo report`, `runs` and `trace`, as a user runs them.
 
 mod browser;
 mod desk;
+mod groups;
 mod growth;
 mod logs;
 mod notes;
@@ -9,5 +10,6 @@ mod outages;
 mod page;
 mod prices;
 mod report;
+mod runs;
 mod terminal;
 mod trace;

@@ -32,8 +32,8 @@ fn a_batch_with_steady_errors_has_no_outage() {
 fn an_outage_long_after_the_runs_started_is_found_with_its_victims() {
     let report = batch(|second| (50..60).contains(&second)).json("");
     let (from, to) = ("2026-12-22T21:00:51Z", "2026-12-22T21:01:00Z");
-    let outage =
-        json!({"tool": "search", "from": from, "to": to, "errors": 400, "confirmed": true});
+    let outage = json!({"tool": "search", "from": from, "to": to, "errors": 400, "confirmed": true,
+            "errors_by_kind": {"transient": 400}});
     assert_eq!(report["outages"], json!([outage]));
     assert_eq!(report["worst_runs"]["in_outage"][0]["run_id"], "r0");
 }
@@ -60,9 +60,10 @@ fn gives_up(run: Run, model: &str) -> Vec<Value> {
     retried(run).event("model_failed", failure).finish("model_error", 2000, None)
 }
 
-fn the_models_outage() -> Value {
+fn the_models_outage(kinds: Value) -> Value {
     let (from, to) = ("2026-12-22T21:10:02Z", "2026-12-22T21:14:52Z");
-    json!([{"model": "claude-sonnet-4-6", "from": from, "to": to, "errors": 30, "confirmed": true}])
+    json!([{"model": "claude-sonnet-4-6", "from": from, "to": to, "errors": 30, "confirmed": true,
+        "errors_by_kind": kinds}])
 }
 
 #[test]
@@ -79,7 +80,10 @@ fn a_tool_that_never_ran_is_not_down_unless_its_breaker_refused() {
 fn every_view_shows_the_models_outage() {
     let desk = traffic(for_a_while, |run| gives_up(run, "claude-sonnet-4-6"));
     let report = desk.json("");
-    assert_eq!((&report["outages"], &report["model_outages"]), (&json!([]), &the_models_outage()));
+    assert_eq!(
+        (&report["outages"], &report["model_outages"]),
+        (&json!([]), &the_models_outage(json!({"transient": 30})))
+    );
     assert_eq!((&report["model_calls"], &report["model_failures"]), (&json!(170), &json!(30)));
     for view in ["report", "report --format html"] {
         let shown = desk.stdout(view);
@@ -97,7 +101,7 @@ fn without_model_failed_only_a_model_error_after_retries_counts() {
         traffic(for_a_while, |run| retried(run).finish("model_error", 2000, None)).json("");
     assert_eq!(
         (&report["model_outages"], &report["model_failures"]),
-        (&the_models_outage(), &json!(0))
+        (&the_models_outage(json!({})), &json!(0))
     );
 
     let nonsense = traffic(for_a_while, |run| run.model().finish("model_error", 500, None));

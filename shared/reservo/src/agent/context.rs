@@ -30,6 +30,8 @@ pub struct Context {
     run_retries: Arc<AtomicU32>,
     call: Option<Arc<CallInProgress>>,
     request: Arc<Mutex<RequestNotes>>,
+    agent: Option<Arc<str>>,
+    sub_agents: Arc<AtomicU32>,
 }
 
 /// What a model's client has said of the request in progress, which a reply has no field for.
@@ -57,6 +59,8 @@ impl Context {
             run_retries: Arc::default(),
             call: None,
             request: Arc::default(),
+            agent: None,
+            sub_agents: Arc::default(),
         }
     }
 
@@ -87,6 +91,27 @@ impl Context {
 
     pub(crate) fn with_unnormalized_key(self, key: IdempotencyKey) -> Self {
         Self { unnormalized_key: Some(key), ..self }
+    }
+
+    /// The context for an agent that a tool runs. Its steps are logged in this run, under `name`
+    /// and a number, and its retries are no attempts of the tool. It shares the run's deadline and
+    /// retry budget.
+    ///
+    /// ```
+    /// use reservo::agent::{Agent, Context, ScriptedModel, Toolbox};
+    /// use reservo::log::MemorySink;
+    ///
+    /// let log = MemorySink::shared();
+    /// let context = Context::simulated().with_sink(log.clone());
+    /// let mut model = ScriptedModel::new().say("Within 30 days.");
+    /// Agent::new(Toolbox::new()).run("Refunds?", &mut model, &context.sub_agent("policy"))?;
+    /// assert_eq!(log.events()[0].agent.as_deref(), Some("policy#1"));
+    /// # Ok::<(), reservo::agent::RunError>(())
+    /// ```
+    pub fn sub_agent(&self, name: &str) -> Self {
+        // Two calls to one agent have two histories, which the bill must tell apart.
+        let number = self.sub_agents.fetch_add(1, Relaxed) + 1;
+        Self { agent: Some(format!("{name}#{number}").into()), call: None, ..self.for_request() }
     }
 
     /// What tells this run from every other.
@@ -125,7 +150,8 @@ impl Context {
         if self.sinks.is_empty() {
             return;
         }
-        let event = Event::new(self.clock.now(), self.run_id(), kind);
+        let agent = self.agent.as_deref().map(str::to_owned);
+        let event = Event::new(self.clock.now(), self.run_id(), kind).agent(agent);
         self.sinks.iter().for_each(|sink| sink.record(&event));
     }
 

@@ -115,14 +115,8 @@ impl Agent {
             }
             RunError::Model(error)
         })?;
-        context.record(ModelCall {
-            model: reply.model.clone(),
-            stop_reason: Some(reply.stop_reason.to_string()),
-            latency_ms: Some(latency_ms),
-            usage: reply.usage,
-            tier: notes.tier,
-            unaccounted: None,
-        });
+        let call = ModelCall::new(&reply.model).stop_reason(reply.stop_reason.to_string());
+        context.record(call.latency_ms(latency_ms).usage(reply.usage).tier(notes.tier));
         Ok(reply)
     }
 }

@@ -50,13 +50,18 @@ pub struct ToolSpec {
 impl ToolSpec {
     /// The spec of a tool whose calls are not declared safe to repeat.
     pub fn new(name: &str, description: &str, schema: Value) -> Result<Self, SchemaError> {
-        Ok(Self {
+        Ok(Self::with_schema(name, description, Schema::new(schema)?))
+    }
+
+    /// The same, with a schema that is already made, as one with [a full validator](Schema::with_validator).
+    pub fn with_schema(name: &str, description: &str, schema: Schema) -> Self {
+        Self {
             name: name.to_owned(),
             description: description.to_owned(),
-            schema: Schema::new(schema)?,
+            schema,
             idempotency: Idempotency::Undeclared,
             normalizer: None,
-        })
+        }
     }
 
     /// Declares whether a call may be repeated.

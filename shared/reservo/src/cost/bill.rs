@@ -1,5 +1,7 @@
 //! Where one run's money went.
 
+use std::collections::HashMap;
+
 use super::{Cost, Money, PriceList, Usage, estimate};
 use crate::log::{Charge, Event, EventKind};
 
@@ -61,11 +63,12 @@ impl Bill {
     /// The bill for the events of one run, whether it succeeded or not.
     pub fn of_run(events: &[Event], prices: &PriceList) -> Self {
         let mut bill = Self::default();
-        let mut reads = Reads::default();
-        let mut result_tokens = 0_u64;
+        // A result is read by the agent that asked for it, and by no other.
+        let mut histories: HashMap<_, (Reads, u64)> = HashMap::new();
         // Each result, with the reads that came before it and so were not of it.
         let mut results = Vec::new();
         for event in events {
+            let (reads, result_tokens) = histories.entry(&event.agent).or_default();
             match &event.kind {
                 EventKind::ModelCall(call) => {
                     let cost = prices.cost_of(call.charge());
@@ -75,20 +78,20 @@ impl Bill {
                         usage: call.usage,
                         cost,
                     });
-                    reads.add(call.charge(), result_tokens, prices);
+                    reads.add(call.charge(), *result_tokens, prices);
                 }
                 EventKind::ExtraUsage(extra) => bill.total += prices.cost_of(extra.charge()),
                 EventKind::ToolResult(result) => {
                     let logged = || result.content.as_ref().map(|text| text.chars().count() as u64);
                     let tokens = result.chars.or_else(logged).map(estimate::tokens);
-                    result_tokens = result_tokens.saturating_add(tokens.unwrap_or(0));
-                    results.push((&result.tool, tokens, reads));
+                    *result_tokens = result_tokens.saturating_add(tokens.unwrap_or(0));
+                    results.push((&event.agent, &result.tool, tokens, *reads));
                 }
                 _ => {}
             }
         }
-        for (tool, tokens, earlier) in results {
-            bill.results.push(reads.share_since(earlier, tool, tokens));
+        for (agent, tool, tokens, earlier) in results {
+            bill.results.push(histories[agent].0.share_since(earlier, tool, tokens));
         }
         bill
     }

@@ -12,6 +12,8 @@
 mod bill;
 mod budget;
 mod price;
+#[doc(hidden)]
+pub mod table;
 
 pub use crate::values::{COURSE_MODEL, Cost, Money, ParseMoneyError, Usage, estimate};
 pub use bill::{Bill, CallCost, ResultShare};

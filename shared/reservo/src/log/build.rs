@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::{
     BreakerChanged, Circuit, ErrorKind, ExtraUsage, ModelCall, ModelFailed, Retry, RunFinished,
-    RunJudged, RunStarted, Status, ToolResult, ToolUse,
+    RunJudged, RunStarted, Status, ToolResult, ToolUse, UserMessage,
 };
-use crate::values::{Outcome, Usage};
+use crate::values::{Labels, Outcome, Usage};
 
 /// What a [`ModelCall`] or an [`ExtraUsage`] is billed by.
 #[derive(Clone, Copy)]
@@ -42,6 +42,18 @@ impl RunStarted {
     pub fn end_unrecorded(self, end_unrecorded: bool) -> Self {
         Self { end_unrecorded, ..self }
     }
+
+    /// Sets [`labels`](field@Self::labels).
+    pub fn labels(self, labels: Labels) -> Self {
+        Self { labels, ..self }
+    }
+}
+
+impl UserMessage {
+    /// A message with this text, or with `None` one whose text is not kept.
+    pub fn new(text: impl Into<Option<String>>) -> Self {
+        Self { text: text.into() }
+    }
 }
 
 impl ModelCall {
@@ -61,10 +73,13 @@ impl ModelCall {
             usage: None,
             tier: None,
             unaccounted: None,
+            first_token_ms: None,
+            text: None,
         }
     }
 
     optional_fields!(stop_reason: String, latency_ms: u64, usage: Usage, tier: String, unaccounted: String);
+    optional_fields!(first_token_ms: u64, text: String);
 
     pub(crate) fn charge(&self) -> Charge<'_> {
         let (tier, unaccounted) = (self.tier.as_deref(), self.unaccounted.as_deref());

@@ -6,7 +6,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::redact::{is_named, redact};
-use super::{Event, EventKind, RunStarted, ToolResult, ToolUse, clip};
+use super::{Event, EventKind, ModelCall, RunStarted, ToolResult, ToolUse, UserMessage, clip};
 
 /// What stands in the log in the place of a redacted value.
 pub const REDACTED: &str = "[redacted]";
@@ -14,7 +14,7 @@ pub const REDACTED: &str = "[redacted]";
 /// The most characters that are kept of a question, a result, or a string in an input.
 pub const CONTENT_LIMIT: usize = 4000;
 
-/// The rules for `question`, `input` and `content`, the fields that may hold personal data.
+/// The rules for `question`, `text`, `input` and `content`, the fields that may hold personal data.
 ///
 /// ```
 /// use reservo::clock::FakeClock;
@@ -68,8 +68,16 @@ impl Content {
     pub fn filter<'a>(&self, event: &'a Event) -> Cow<'a, Event> {
         let mut event = event.clone();
         match &mut event.kind {
-            EventKind::RunStarted(RunStarted { question, .. }) => {
+            EventKind::RunStarted(RunStarted { question, labels, .. }) => {
+                let label = |(name, value)| (name, self.label(name, value));
+                *labels = labels.iter().map(label).collect();
                 *question = question.take().and_then(|text| self.text("question", text));
+            }
+            EventKind::ModelCall(ModelCall { text, .. })
+            | EventKind::UserMessage(UserMessage { text }) => {
+                // Whoever hides the question means what was said after it too.
+                let name = if is_named(&self.fields, "question") { "question" } else { "text" };
+                *text = text.take().and_then(|text| self.text(name, text));
             }
             EventKind::ToolUse(ToolUse { input, .. }) => {
                 *input = input.take().and_then(|json| self.value("input", json));
@@ -87,6 +95,10 @@ impl Content {
     pub fn filter_name(&self, name: &str) -> String {
         let hidden = self.clean_strings(redact(name.into(), &self.fields));
         hidden.as_str().unwrap_or(REDACTED).to_owned()
+    }
+
+    fn label(&self, name: &str, value: &str) -> String {
+        if is_named(&self.fields, name) { REDACTED.to_owned() } else { self.filter_name(value) }
     }
 
     fn text(&self, name: &str, text: String) -> Option<String> {

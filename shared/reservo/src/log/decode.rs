@@ -23,6 +23,8 @@ struct Fields {
     ts: Option<Timestamp>,
     #[serde(deserialize_with = "lenient::id")]
     run_id: String,
+    #[serde(default, deserialize_with = "lenient::text")]
+    agent: Option<String>,
     #[serde(flatten)]
     kind: EventKind,
 }
@@ -35,7 +37,7 @@ impl<'de> Deserialize<'de> for Event {
 
 /// The event in `json`, or what is wrong with which field.
 pub(super) fn event(json: &Value) -> Result<Event, String> {
-    let Fields { ts, run_id, mut kind } =
+    let Fields { ts, run_id, agent, mut kind } =
         Fields::deserialize(json).map_err(|error| name_field(json, error.to_string()))?;
     match &mut kind {
         EventKind::ModelCall(ModelCall { usage: Some(usage), unaccounted, .. })
@@ -50,7 +52,7 @@ pub(super) fn event(json: &Value) -> Result<Event, String> {
         }
         _ => {}
     }
-    Ok(Event { ts, run_id, kind })
+    Ok(Event { ts, run_id, agent, kind })
 }
 
 /// Names the keys of `json` that hold tokens which `usage` does not count.

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::lenient;
 use crate::clock::Timestamp;
-use crate::values::{Outcome, Usage};
+use crate::values::{Labels, Outcome, Usage};
 
 /// Something that happened in a run: one line of the log.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -16,6 +16,9 @@ pub struct Event {
     pub ts: Option<Timestamp>,
     /// The id of its run.
     pub run_id: String,
+    /// The sub-agent that took this step, if it was not the run's own agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
     /// The kind of event, and its fields.
     #[serde(flatten)]
     pub kind: EventKind,
@@ -24,7 +27,12 @@ pub struct Event {
 impl Event {
     /// An event of the run `run_id` at `ts`, or with `None` at a time that is not known.
     pub fn new(ts: impl Into<Option<Timestamp>>, run_id: &str, kind: impl Into<EventKind>) -> Self {
-        Self { ts: ts.into(), run_id: run_id.to_owned(), kind: kind.into() }
+        Self { ts: ts.into(), run_id: run_id.to_owned(), agent: None, kind: kind.into() }
+    }
+
+    /// Sets [`agent`](field@Self::agent).
+    pub fn agent(self, agent: impl Into<Option<String>>) -> Self {
+        Self { agent: agent.into(), ..self }
     }
 }
 
@@ -60,7 +68,8 @@ event_kinds!(
     Retry,
     BreakerChanged,
     RunFinished,
-    RunJudged
+    RunJudged,
+    UserMessage
 );
 
 /// A run begins.
@@ -77,6 +86,18 @@ pub struct RunStarted {
     /// [`RunFinished`] means nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub end_unrecorded: bool,
+    /// What the run can be found and grouped by. They are logged even without content.
+    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    pub labels: Labels,
+}
+
+/// The user wrote again, in a conversation that went on after its first answer.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct UserMessage {
+    /// What they wrote. Content: logged on request only.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    pub text: Option<String>,
 }
 
 /// The model took a turn.
@@ -101,6 +122,12 @@ pub struct ModelCall {
     /// "at least". It reads after "The cost leaves out", as in `web searches`.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
     pub unaccounted: Option<String>,
+    /// How long its first token took to come, if it was streamed.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
+    pub first_token_ms: Option<u64>,
+    /// What it wrote, in a format that keeps that. Content: logged on request only.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    pub text: Option<String>,
 }
 
 /// Tokens that were billed beside a model call, such as those of a compaction.

@@ -26,6 +26,8 @@ pub struct LoggedCall<'a> {
     pub request: Option<&'a ToolUse>,
     /// The result, unless the run died first.
     pub result: Option<&'a ToolResult>,
+    /// The sub-agent that made it.
+    pub agent: Option<&'a str>,
     /// When the request was logged.
     pub requested_at: Option<Timestamp>,
     /// When the result was.
@@ -59,11 +61,13 @@ impl Trail {
     }
 
     /// The messages that its history had: the question, each turn, and each turn's results.
+    /// A sub-agent has a history of its own.
     pub fn steps(&self) -> usize {
         let mut steps = usize::from(self.started().is_some());
         let mut turn_answered = false;
-        for kind in self.kinds() {
-            match kind {
+        for event in self.events.iter().filter(|event| event.agent.is_none()) {
+            match event.kind {
+                EventKind::UserMessage(_) => {}
                 EventKind::ModelCall(_) => turn_answered = false,
                 EventKind::ToolResult(_) if !turn_answered => turn_answered = true,
                 _ => continue,
@@ -80,18 +84,21 @@ impl Trail {
         for event in &self.events {
             match &event.kind {
                 EventKind::ToolUse(request) => {
-                    let queue = waiting.entry((&request.call_id, &request.tool)).or_default();
+                    let queue =
+                        waiting.entry((&event.agent, &request.call_id, &request.tool)).or_default();
                     queue.push_back(calls.len());
                     calls.push(LoggedCall {
                         tool: &request.tool,
                         request: Some(request),
                         result: None,
+                        agent: event.agent.as_deref(),
                         requested_at: event.ts,
                         answered_at: None,
                     });
                 }
                 EventKind::ToolResult(result) => {
-                    let queue = waiting.entry((&result.call_id, &result.tool)).or_default();
+                    let queue =
+                        waiting.entry((&event.agent, &result.call_id, &result.tool)).or_default();
                     match queue.pop_front() {
                         Some(position) => {
                             calls[position].result = Some(result);
@@ -101,6 +108,7 @@ impl Trail {
                             tool: &result.tool,
                             request: None,
                             result: Some(result),
+                            agent: event.agent.as_deref(),
                             requested_at: None,
                             answered_at: event.ts,
                         }),

@@ -6,11 +6,10 @@ use std::time::Duration;
 use fnv::FnvHasher;
 use serde_json::Value;
 
-use super::{Backoff, SettingError, require_nonzero};
+use super::{Backoff, Failure, SettingError, require_nonzero};
 use crate::agent::{
     Context, Idempotency, Model, ModelError, Reply, Request, Tool, ToolError, ToolSpec,
 };
-use crate::log::ErrorKind;
 
 /// How often to try, how long to wait, and when to give up.
 ///
@@ -106,35 +105,46 @@ impl RetryPolicy {
         }
         let mut number = 1;
         loop {
-            let (error, kind, retry_after) = match attempt(&context) {
+            let failure = match attempt(&context) {
                 Ok(output) => return Ok(output),
-                Err(Failure::Permanent(error)) => return Err(error),
-                Err(Failure::Retryable { error, kind, retry_after }) => (error, kind, retry_after),
+                Err(failure) => failure,
             };
-            let Some(wait) = self.next_wait(number, retry_after, &context) else {
-                return Err(error);
-            };
-            context.record_retry(tool, number, kind, wait);
-            context.clock().sleep(wait);
+            context.clock().sleep(self.decide(tool, number, failure, &context)?);
             number += 1;
         }
     }
 
-    /// The wait after attempt number `attempt`, or `None` if there is to be no other.
-    fn next_wait(
+    /// What to do after attempt number `attempt`, from 1, has failed: the time to wait before the
+    /// next. It records the retry as [`run`](Self::run) does, and does not sleep, so an async loop
+    /// can wait in its own way. The deadline is that of `context` alone.
+    ///
+    /// # Errors
+    ///
+    /// The failure's own error, if there is to be no other attempt.
+    pub fn decide<E>(
         &self,
+        tool: Option<&str>,
         attempt: u32,
-        retry_after: Option<Duration>,
+        failure: Failure<E>,
         context: &Context,
-    ) -> Option<Duration> {
-        let hint = retry_after.unwrap_or_default();
+    ) -> Result<Duration, E> {
+        let (error, kind, hint) = match failure {
+            Failure::Permanent(error) => return Err(error),
+            Failure::Retryable { error, kind, retry_after } => {
+                (error, kind, retry_after.unwrap_or_default())
+            }
+        };
         let wait = self.backoff.wait(attempt, &mut self.rng(context)).max(hint);
         let may_retry = attempt < self.attempts
             && hint <= self.longest_hint
             && context.time_left().is_none_or(|left| wait < left)
             // Last, so that a retry that is not made costs nothing.
             && context.spend_retry(self.run_budget);
-        may_retry.then_some(wait)
+        if !may_retry {
+            return Err(error);
+        }
+        context.record_retry(tool, attempt, kind, wait);
+        Ok(wait)
     }
 
     /// A generator for this retry of this run: unlike any other's, and the same in a replay.
@@ -161,22 +171,6 @@ impl Default for RetryPolicy {
     }
 }
 
-/// How one attempt of [`RetryPolicy::run`] failed.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Failure<E> {
-    /// Another attempt would fail too, or is not safe.
-    Permanent(E),
-    /// Another attempt may work.
-    Retryable {
-        /// What is returned if there is no other attempt.
-        error: E,
-        /// How the run log files it.
-        kind: ErrorKind,
-        /// How long the service asked us to wait.
-        retry_after: Option<Duration>,
-    },
-}
-
 /// Tries a [`Tool`] or a [`Model`] again.
 ///
 /// It retries a transient error always, and an unknown outcome only if the tool's [`Idempotency`]
@@ -200,14 +194,8 @@ impl<T> Retry<T> {
 
 impl<M: Model> Model for Retry<M> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
-        self.policy.run(None, context, |context| {
-            self.inner.reply(request, context).map_err(|error| match error {
-                ModelError::Transient { retry_after, .. } => {
-                    Failure::Retryable { error, kind: ErrorKind::Transient, retry_after }
-                }
-                _ => Failure::Permanent(error),
-            })
-        })
+        self.policy
+            .run(None, context, |context| self.inner.reply(request, context).map_err(Failure::from))
     }
 }
 
@@ -235,12 +223,7 @@ impl<T: Tool> Tool for Retry<T> {
                     None => last.clone(),
                 };
                 so_far = Some(error.clone());
-                let retry_after = match last {
-                    ToolError::Transient { retry_after, .. } => retry_after,
-                    ToolError::OutcomeUnknown(_) if is_safe_to_repeat => None,
-                    _ => return Failure::Permanent(error),
-                };
-                Failure::Retryable { error, kind: last.kind(), retry_after }
+                Failure::of_tool(last, is_safe_to_repeat).map(|_| error)
             })
         })
     }

@@ -60,7 +60,7 @@ impl BreakerStore for MemoryBreakerStore {
 
 /// A [`BreakerStore`] as breakers use it. A clone is the same store.
 ///
-/// A store that fails never fails a call. There is one warning, the breakers go on from the last
+/// A store that fails never fails a call. There is one warning an outage, the breakers go on from the last
 /// state that this process saw, and the store is tried again every 10 s.
 ///
 /// ```
@@ -123,7 +123,10 @@ impl SharedStore {
             last_failure.is_some_and(|at| (at..later(at, RETRY_INTERVAL)).contains(&clock.now()));
         if !is_backing_off {
             match self.update_stored(tool, &rule) {
-                Ok(result) => return result,
+                Ok(result) => {
+                    self.local().last_failure = None;
+                    return result;
+                }
                 Err(error) => self.note_failure(&error, clock.now()),
             }
         }

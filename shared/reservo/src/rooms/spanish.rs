@@ -60,6 +60,8 @@ pub(crate) fn asks_to_wait(error: &str) -> bool {
 fn invalid_input(violation: &Violation) -> String {
     let given = |field: &str, found: &Value| format!("{}={}", quoted(field), repr(found));
     match violation {
+        // Reservo's own schemas have no such rule.
+        Violation::Other { .. } => violation.to_string(),
         Violation::WrongType { field, expected, found } => {
             format!("{} no es de tipo {expected}", given(field, found))
         }

@@ -116,12 +116,14 @@ impl Signals {
                 run.add_result(result);
             }),
             EventKind::Retry(Retry { tool: Some(name), wait_ms, .. }) => {
+                run.retries = run.retries.saturating_add(1);
                 update(&mut self.tools, name, |tool| {
                     tool.retries += 1;
                     tool.retry_wait_ms = tool.retry_wait_ms.saturating_add(*wait_ms);
                 });
             }
             EventKind::Retry(Retry { tool: None, wait_ms, .. }) => {
+                run.retries = run.retries.saturating_add(1);
                 run.model_retried_at = run.model_retried_at.max(event.ts);
                 self.model_retries += 1;
                 self.model_retry_wait_ms = self.model_retry_wait_ms.saturating_add(*wait_ms);
@@ -129,8 +131,16 @@ impl Signals {
             EventKind::BreakerChanged(change) => update(&mut self.tools, &change.tool, |tool| {
                 *tool.breaker_changes.entry(change.to).or_default() += 1;
             }),
-            EventKind::Unknown => {}
+            EventKind::UserMessage(_) | EventKind::Unknown => {}
         }
+    }
+
+    /// Counts an event of one of these runs, but puts its model call, tokens and money in `payer`'s
+    /// totals. So a run that goes past midnight belongs to one day, and is billed to two.
+    pub fn add_billing_to(&mut self, event: &Event, payer: &mut Self) {
+        std::mem::swap(&mut self.models, &mut payer.models);
+        self.add(event);
+        std::mem::swap(&mut self.models, &mut payer.models);
     }
 
     /// Takes in a fold of other events, made with the same prices.
@@ -242,7 +252,9 @@ impl Signals {
     /// What all the runs cost, failed ones too. With no model call on record it is unknown, as an
     /// agent that ran had a model, unless the record shows that no run got a turn.
     pub fn cost(&self) -> Cost {
-        let is_billed = self.model_calls() > 0 || self.usage().is_some();
+        let is_billed = self.model_calls() > 0
+            || self.usage().is_some()
+            || self.runs.values().any(|run| run.model_calls > 0);
         if is_billed
             || (self.model_failures() > 0 && self.runs.values().all(|run| run.records_cost()))
         {

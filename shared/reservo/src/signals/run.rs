@@ -7,7 +7,7 @@ use super::tool::reflects_on_tool;
 use super::tuned::{self, RatesByTool};
 use crate::clock::Timestamp;
 use crate::cost::Cost;
-use crate::log::{ErrorKind, RunFinished, RunJudged, RunStarted, Status, ToolResult};
+use crate::log::{ErrorKind, Labels, RunFinished, RunJudged, RunStarted, Status, ToolResult};
 use crate::outcome::Outcome;
 
 /// One run.
@@ -23,6 +23,8 @@ pub struct RunSignals {
     pub starts: u32,
     /// The task that it is a trial of.
     pub task_id: Option<String>,
+    /// What it can be found and grouped by.
+    pub labels: Labels,
     /// How long it took, if it lived to say.
     pub latency_ms: Option<u64>,
     /// What its model calls cost.
@@ -37,6 +39,8 @@ pub struct RunSignals {
     pub outage_errors: u64,
     /// Its requests to a model that got no turn.
     pub model_failures: u32,
+    /// How often a call or a request was tried again.
+    pub retries: u32,
     /// When a request to a model was last sent again.
     pub model_retried_at: Option<Timestamp>,
     failure_rates: RatesByTool,
@@ -128,6 +132,7 @@ impl RunSignals {
         self.starts = self.starts.saturating_add(1);
         self.end_unrecorded |= started.end_unrecorded;
         keep_greater(&mut self.task_id, started.task_id.clone());
+        keep_greater(&mut self.labels, started.labels.clone());
     }
 
     pub(super) fn finish(&mut self, finished: &RunFinished) {
@@ -174,12 +179,14 @@ impl RunSignals {
         self.starts = self.starts.saturating_add(other.starts);
         self.end_unrecorded |= other.end_unrecorded;
         keep_greater(&mut self.task_id, other.task_id);
+        keep_greater(&mut self.labels, other.labels);
         keep_greater(&mut self.status, other.status);
         keep_greater(&mut self.latency_ms, other.latency_ms);
         keep_greater(&mut self.judgement, other.judgement);
         self.cost += other.cost;
         self.model_calls += other.model_calls;
         self.model_failures = self.model_failures.saturating_add(other.model_failures);
+        self.retries = self.retries.saturating_add(other.retries);
         keep_greater(&mut self.model_retried_at, other.model_retried_at);
         self.tool_calls += other.tool_calls;
         self.tool_errors += other.tool_errors;

@@ -35,6 +35,8 @@ pub struct ToolSignals {
     /// When calls ended, failed or not. Like the two above, it leaves out those that never reached
     /// the tool, unless its breaker refused them.
     pub results_by_second: PerSecond,
+    /// When those calls failed, by the kind of error.
+    pub errors_by_second: BTreeMap<ErrorKind, PerSecond>,
 }
 
 /// Whether a result says anything of its tool's health. A call that had no time left does not.
@@ -60,6 +62,7 @@ impl ToolSignals {
             let kind = result.error_kind.unwrap_or(ErrorKind::Other);
             self.errors += 1;
             *self.errors_by_kind.entry(kind).or_default() += 1;
+            self.errors_by_second.entry(kind).or_default().add(ts);
             let by_second = match kind {
                 _ if kind.is_outage() => &mut self.outage_errors_by_second,
                 ErrorKind::Other => &mut self.unexplained_errors_by_second,
@@ -80,6 +83,9 @@ impl ToolSignals {
         self.retries += other.retries;
         self.retry_wait_ms = self.retry_wait_ms.saturating_add(other.retry_wait_ms);
         self.results_by_second.merge(other.results_by_second);
+        for (kind, errors) in other.errors_by_second {
+            self.errors_by_second.entry(kind).or_default().merge(errors);
+        }
         add_counts(&mut self.errors_by_kind, other.errors_by_kind);
         add_counts(&mut self.breaker_changes, other.breaker_changes);
         add_counts(&mut self.outage_errors_by_second, other.outage_errors_by_second);

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Profile, SimulatedModel, customers};
-use crate::agent::{Agent, Toolbox, UnknownTool};
+use crate::agent::{Agent, Model, Toolbox, UnknownTool};
 use crate::clock::{FakeClock, Timestamp, later};
 use crate::cost::PriceList;
 use crate::fault::{Fault, Outage, Slow};
-use crate::log::{Event, Sink};
+use crate::log::{Event, Labels, Sink};
 use crate::rooms::{self, CustomerRequest, MemoryBookings};
 use crate::signals::Signals;
 use crate::{Monitor, Observed};
@@ -28,9 +28,12 @@ pub struct Simulation {
     id_prefix: String,
     faults: Vec<(String, Range<Duration>, Fault)>,
     wrap: Box<dyn FnOnce(Toolbox) -> Toolbox>,
+    cast: Option<Cast>,
     is_guarded: bool,
     sink: Option<Arc<dyn Sink>>,
 }
+
+type Cast = Box<dyn FnMut(Timestamp, u64) -> (Box<dyn Model>, Labels) + Send + Sync>;
 
 impl Simulation {
     /// `runs` customers, one a second, four trials of each task, the careful profile, healthy
@@ -45,6 +48,7 @@ impl Simulation {
             id_prefix: "run".to_owned(),
             faults: Vec::new(),
             wrap: Box::new(|tools| tools),
+            cast: None,
             is_guarded: false,
             sink: None,
         }
@@ -96,6 +100,15 @@ impl Simulation {
         Self { wrap: Box::new(wrap), ..self }
     }
 
+    /// Lets `cast` give each run its model and its labels, in the place of one profile for all. It
+    /// is told when the customer arrives, and a seed for the run.
+    pub fn cast(
+        self,
+        cast: impl FnMut(Timestamp, u64) -> (Box<dyn Model>, Labels) + Send + Sync + 'static,
+    ) -> Self {
+        Self { cast: Some(Box::new(cast)), ..self }
+    }
+
     /// Has each run's reply [checked against the bookings](CustomerRequest::guard).
     pub fn guarded(self) -> Self {
         Self { is_guarded: true, ..self }
@@ -135,6 +148,7 @@ impl Simulation {
             next_arrival: FakeClock::START,
             every: self.every,
             profile: self.profile,
+            cast: self.cast,
             id_prefix: self.id_prefix,
             model_seeds,
             agent: rooms::agent((self.wrap)(tools)),
@@ -153,6 +167,7 @@ pub struct Traffic {
     next_arrival: Timestamp,
     every: Duration,
     profile: Profile,
+    cast: Option<Cast>,
     id_prefix: String,
     model_seeds: fastrand::Rng,
     agent: Agent,
@@ -195,7 +210,12 @@ impl Iterator for Traffic {
         } else {
             run.verify(|answer, run_id| request.verify(answer, run_id, &*self.bookings))
         };
-        let mut model = SimulatedModel::new(self.profile, self.model_seeds.u64(..));
+        let seed = self.model_seeds.u64(..);
+        let (mut model, labels) = match &mut self.cast {
+            Some(cast) => cast(arrival, seed),
+            None => (Box::new(SimulatedModel::new(self.profile, seed)) as _, Labels::default()),
+        };
+        let run = labels.iter().fold(run, |run, (name, value)| run.label(name, value));
         let observed = run.run(&self.agent, &mut model);
         Some(SimulatedRun { question, request, observed })
     }

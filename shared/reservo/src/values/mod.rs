@@ -1,6 +1,7 @@
 //! Plain values that several modules share. Each is public in the module that it belongs to.
 
 pub mod estimate;
+mod labels;
 pub mod message;
 mod money;
 mod rate;
@@ -8,6 +9,7 @@ mod usage;
 
 use serde::{Deserialize, Serialize};
 
+pub use labels::Labels;
 pub use money::{Cost, Money, ParseMoneyError};
 pub use rate::Rate;
 pub use usage::Usage;

@@ -27,6 +27,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("first-build", Benchmark::Function(first_build::run)),
     ("report", Benchmark::Cargo("reservo-ops")),
     ("transcripts", Benchmark::Cargo("reservo-ops")),
+    ("traces", Benchmark::Cargo("reservo-ops")),
     ("logging", Benchmark::Cargo("reservo-ops")),
     ("breaker", Benchmark::Cargo("reservo")),
 ];

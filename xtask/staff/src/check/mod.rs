@@ -3,6 +3,7 @@
 mod pages;
 mod rules;
 mod strays;
+mod walk_through;
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -57,6 +58,7 @@ pub fn run(course: &Course, ids: &[String]) -> Result<bool> {
         problems.add(&path, "its exercise is gone: cargo xtask sync");
     }
     check_verdicts(course, &gradable, problems)?;
+    walk_through::check(course, &gradable, problems)?;
     let wrong = rules::check(course, &gradable, problems)?;
     check_formatting(course, &gradable, problems)?;
 
@@ -74,6 +76,9 @@ fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) {
             (lesson.output(), "cargo insta test -p reservo-demos --review"),
         ],
         Kind::Stage => vec![(lesson.output(), "add its incident to exercises/stages/tests/")],
+        Kind::Drill => {
+            Language::ALL.map(|it| (lesson.walk_through(it), "write the walk-through")).into()
+        }
     });
     for module in &lesson.about.modules {
         let solutions = course.exercises_of(lesson).map(Exercise::solution);

@@ -101,7 +101,7 @@ fn check_block(course: &Course, page: &str, block: &Block, source: &str, problem
 
 /// The index of the first of `quoted` that does not follow on in `source`.
 /// Indentation and blank lines do not count, and a line `…` or `// …` skips ahead.
-fn first_stray_line(quoted: &[&str], source: &str) -> Option<usize> {
+pub fn first_stray_line(quoted: &[&str], source: &str) -> Option<usize> {
     let source: Vec<&str> = source.lines().map(str::trim).filter(|l| !l.is_empty()).collect();
     let quoted = quoted.iter().map(|line| line.trim()).enumerate();
     let quoted: Vec<(usize, &str)> = quoted.filter(|(_, line)| !line.is_empty()).collect();

@@ -16,6 +16,7 @@ pub fn check_lesson(course: &Course, lesson: &Lesson, problems: &mut Problems) -
         lesson.wrong_answers(),
     ];
     known.extend(Language::ALL.map(|language| lesson.page(language)));
+    known.extend(Language::ALL.map(|language| lesson.walk_through(language)));
     for exercise in course.exercises_of(lesson) {
         known.extend([exercise.path(), exercise.solution()]);
         known.extend([exercise.check(), exercise.snapshot()]);

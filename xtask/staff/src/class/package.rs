@@ -33,7 +33,7 @@ impl Package {
         }
         ensure!(path.is_file(), "it is neither a folder nor a file");
         match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) if is_rust(&name.to_string_lossy()) => {
+            (Some(folder), Some(name)) if may_be_answer(&name.to_string_lossy()) => {
                 let files = vec![name.to_string_lossy().into_owned()];
                 Ok(Self { path: folder.to_owned(), files, zip: None })
             }
@@ -95,9 +95,12 @@ impl Package {
     }
 }
 
-/// Notepad adds `.txt`.
-pub fn is_rust(file: &str) -> bool {
-    file.to_lowercase().trim_end_matches(".txt").ends_with(".rs")
+/// Whether it is code, or a drill's answer. Notepad adds `.txt`.
+pub fn may_be_answer(file: &str) -> bool {
+    let file = file.to_lowercase();
+    let name = file.rsplit('/').next().unwrap_or_default().trim_end_matches(".txt");
+    let is_drill = name.as_bytes().windows(2).any(|id| matches!(id, [b'd', b'1'..=b'9']));
+    name.ends_with(".rs") || (name.ends_with(".toml") && is_drill)
 }
 
 /// macOS keeps a file's attributes beside it, under its name with `._` in front.

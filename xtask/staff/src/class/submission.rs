@@ -10,11 +10,11 @@ use xtask::course::{Course, Exercise, Kind};
 use xtask::grader::Source;
 use xtask::work::{self, Work};
 
-use super::package::{Package, is_rust};
+use super::package::{Package, may_be_answer};
 
 /// The course's own files in these folders are named like answers.
-const COURSE_FOLDERS: [&str; 7] =
-    ["checks", "stages", "generated", "solutions", "demos", "shared", "xtask"];
+const COURSE_FOLDERS: [&str; 8] =
+    ["checks", "stages", "drills", "generated", "solutions", "demos", "shared", "xtask"];
 
 /// Some ten times as many as the project's solution has.
 const MOST_FILES: usize = 100;
@@ -65,7 +65,7 @@ impl<'a> Submission<'a> {
 
     fn fill(&mut self, course: &Course, path: &Path) -> Result<()> {
         let mut package = Package::open(path)?;
-        if !package.files.iter().any(|file| is_rust(file))
+        if !package.files.iter().any(|file| may_be_answer(file))
             && let Some(zip) = package.only_zip()
         {
             package = zip?;
@@ -150,7 +150,7 @@ fn in_clone<'c>(course: &'c Course, files: &[String], root: &str) -> Answers<'c>
 fn loose<'c>(course: &'c Course, files: &[String], notes: &mut Vec<String>) -> Result<Answers<'c>> {
     let is_own = |file: &&str| !file.split('/').any(|part| COURSE_FOLDERS.contains(&part));
     let mut unused: Vec<&str> = files.iter().map(String::as_str).filter(is_own).collect();
-    unused.retain(|file| is_rust(file));
+    unused.retain(|file| may_be_answer(file));
     if unused.is_empty() {
         // An empty folder is a student who handed in nothing. Other files may hide their work.
         match files.first() {
@@ -165,7 +165,7 @@ fn loose<'c>(course: &'c Course, files: &[String], notes: &mut Vec<String>) -> R
         unused.retain(|file| !is_inside(file, project));
     }
     for exercise in course.exercises.iter().filter(|exercise| exercise.kind() != Kind::Stage) {
-        let exact = format!("{}.rs", exercise.stem);
+        let exact = file_name(&exercise.path()).to_owned();
         let mut named: Vec<&str> = unused.iter().copied().filter(|f| names(f, exercise)).collect();
         if named.iter().any(|file| file_name(file) == exact) {
             named.retain(|file| file_name(file) == exact);

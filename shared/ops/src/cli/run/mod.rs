@@ -22,6 +22,7 @@ use reservo::rooms::{self, Bookings, CustomerRequest};
 use self::recording::Recording;
 use self::summary::{Progress, Summary};
 use super::values::{DEFAULT_LOG, DEFAULT_STATE, time_limit};
+use crate::input::parse_label;
 use crate::providers::{ApiKey, Recorder};
 use crate::stores::{SqliteBookings, SqliteBreakers};
 use crate::{prices, terminal};
@@ -93,6 +94,9 @@ struct Log {
     /// Mark the run as a trial of this task, for pass^k
     #[arg(long, value_name = "ID")]
     task_id: Option<String>,
+    /// Label the run, as in version=v8, for --where and --by. Can be repeated
+    #[arg(long, value_name = "K=V", value_parser = parse_label)]
+    label: Vec<(String, String)>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -100,8 +104,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // Whatever can be refused is refused here, before a token is paid for.
     ensure!(!question.trim().is_empty(), "the question is blank: ask the agent something");
     let prices = args.prices.load()?;
-    let key = args.model.key()?;
-    let mut model = args.model.open(key.clone())?;
+    let (mut model, secrets) = args.model.open()?;
     if let Some(limit) = limits.budget {
         args.model.ensure_priced(&prices)?;
         model = Box::new(Budget::new(model, limit, prices.clone()));
@@ -114,7 +117,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let breakers = breakers.on_warning(progress.warner());
     let tools = Resilience::new().breaker_store(breakers).wrap(rooms::tools(bookings.clone()));
     let agent = rooms::agent(tools).max_iterations(limits.max_iterations);
-    let log = Arc::new(args.log.open(key.as_ref()));
+    let log = Arc::new(args.log.open(&secrets));
     let monitor = Monitor::new(prices).sink(log.clone()).sink(Arc::new(progress.clone()));
 
     let request = CustomerRequest::read(question);
@@ -125,6 +128,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     if let Some(id) = &args.log.task_id {
         task = task.task_id(id);
+    }
+    for (name, value) in &args.log.label {
+        task = task.label(name, value);
     }
     if let Some(deadline) = limits.deadline {
         task = task.timeout(deadline);
@@ -168,12 +174,10 @@ impl State {
 }
 
 impl Log {
-    fn open(&self, key: Option<&ApiKey>) -> LogFile {
+    fn open(&self, secrets: &[ApiKey]) -> LogFile {
         let mut content = if self.log_content { Content::kept() } else { Content::omitted() };
         content = self.redact.iter().fold(content, Content::redact);
-        if let Some(key) = key {
-            content = key.hidden_from(content);
-        }
+        content = secrets.iter().fold(content, |content, secret| secret.hidden_from(content));
         LogFile::append(&self.path).content(content)
     }
 }

@@ -8,26 +8,37 @@ use anyhow::{Context, bail};
 use reservo::agent::{Model, ScriptedModel};
 use reservo::cost::PriceList;
 use reservo::resilience::Retry;
+use serde_json::Value;
 
 use crate::cli::values::time_limit;
-use crate::providers::{ApiKey, Client, Provider};
+use crate::providers::{ApiKey, Client, ConfigError, OpenAiApi, Provider};
 use crate::{input, terminal};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The model")]
 #[group(id = "model_options")]
 pub struct Args {
-    /// The API that the server speaks. The key comes from ANTHROPIC_API_KEY or OPENAI_API_KEY; a
-    /// local server needs none
+    /// The API that the server speaks. The key comes from ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN
+    /// or OPENAI_API_KEY; a local server needs none
     #[arg(long, value_name = "API", requires = "model")]
     provider: Option<Provider>,
     /// The model's id
     #[arg(long, value_name = "ID", requires = "provider")]
     model: Option<String>,
-    /// The server, if it is not the provider's own. For openai it ends in /v1, as Ollama's
-    /// http://127.0.0.1:11434/v1 does; for anthropic it does not
+    /// The server, if it is not the provider's own. For openai it ends in /v1, as llama.cpp's
+    /// http://127.0.0.1:8080/v1 does; for anthropic it does not. Also read from ANTHROPIC_BASE_URL
+    /// or OPENAI_BASE_URL
     #[arg(long, value_name = "URL", requires = "provider")]
     base_url: Option<String>,
+    /// Which of OpenAI's APIs [default: responses for OpenAI's own host, and otherwise chat]
+    #[arg(long, requires = "provider")]
+    api: Option<OpenAiApi>,
+    /// Set a field of each request, as in top_p=0.9, or remove it with null. Can be repeated
+    #[arg(long, value_name = "KEY=JSON", requires = "provider", value_parser = param)]
+    param: Vec<(String, Value)>,
+    /// Send this header, as in 'X-Team: bookings'. Can be repeated
+    #[arg(long, value_name = "NAME: VALUE", requires = "provider")]
+    header: Vec<String>,
     /// The most tokens that one turn may write [default: 4096]
     #[arg(long, value_name = "N", requires = "provider", value_parser = clap::value_parser!(u32).range(1..))]
     max_tokens: Option<u32>,
@@ -38,7 +49,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", requires = "provider", value_parser = time_limit)]
     timeout: Option<Duration>,
     /// Take the model's turns from this JSON file instead, with no key and no network
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["provider", "model", "base_url", "max_tokens", "temperature", "timeout"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["provider", "model", "base_url", "api", "param", "header", "max_tokens", "temperature", "timeout"])]
     script: Option<PathBuf>,
 }
 
@@ -47,19 +58,14 @@ impl Args {
         self.script.is_some()
     }
 
-    pub fn key(&self) -> anyhow::Result<Option<ApiKey>> {
-        let Some(provider) = self.provider else {
-            return Ok(None);
-        };
-        provider.key_from_env().context(provider.key_variable())
-    }
-
-    pub fn open(&self, key: Option<ApiKey>) -> anyhow::Result<Box<dyn Model>> {
+    /// The model, and the credentials that it is asked with.
+    pub fn open(&self) -> anyhow::Result<(Box<dyn Model>, Vec<ApiKey>)> {
         match (&self.script, self.provider, &self.model) {
-            (Some(path), ..) => Ok(Box::new(script(path)?)),
+            (Some(path), ..) => Ok((Box::new(script(path)?), Vec::new())),
             (None, Some(provider), Some(model)) => {
-                let client = self.client(provider, model, key)?;
-                Ok(Box::new(Retry::new(client, provider.retry_policy())))
+                let client = self.client(provider, model)?;
+                let secrets = client.secrets().to_vec();
+                Ok((Box::new(Retry::new(client, provider.retry_policy())), secrets))
             }
             _ => bail!(
                 "no model was chosen: give --provider and --model, or --script FILE to run with no key"
@@ -75,13 +81,11 @@ impl Args {
         Ok(())
     }
 
-    fn client(
-        &self,
-        provider: Provider,
-        model: &str,
-        key: Option<ApiKey>,
-    ) -> anyhow::Result<Client> {
-        let mut builder = Client::builder(provider, model).key(key);
+    fn client(&self, provider: Provider, model: &str) -> anyhow::Result<Client> {
+        let mut builder = Client::builder(provider, model)
+            .key(provider.key_from_env().context(provider.key_variable())?)
+            .auth_token(provider.auth_token_from_env().context("ANTHROPIC_AUTH_TOKEN")?)
+            .api(self.api);
         if let Some(url) = &self.base_url {
             builder = builder.base_url(url);
         }
@@ -97,7 +101,22 @@ impl Args {
         if let Some(file) = env::var_os("SSL_CERT_FILE").filter(|file| !file.is_empty()) {
             builder = builder.certificates(file);
         }
-        let client = builder.build()?;
+        for (name, value) in &self.param {
+            builder = builder.param(name, value.clone());
+        }
+        for header in &self.header {
+            // Not a value parser, whose message would repeat a key.
+            let (name, value) = header
+                .split_once([':', '='])
+                .context("--header needs a name and a value, as in 'X-Team: bookings'")?;
+            builder = builder.header(name, value);
+        }
+        let client = builder.build().map_err(|error| match error {
+            ConfigError::BaseUrl(_) if self.base_url.is_none() => {
+                anyhow::Error::new(error).context(provider.base_url_variable())
+            }
+            _ => error.into(),
+        })?;
         if client.exposes_key() {
             let variable = provider.key_variable();
             let warning = format!("the key is sent unencrypted: use https, or unset {variable}");
@@ -111,6 +130,16 @@ fn script(path: &Path) -> anyhow::Result<ScriptedModel> {
     let shown = path.display();
     let json = input::read_text(path).with_context(|| format!("cannot read the script {shown}"))?;
     ScriptedModel::from_json(&json).with_context(|| shown.to_string())
+}
+
+fn param(text: &str) -> anyhow::Result<(String, Value)> {
+    let named = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    let (name, json) = named.context("write a field and its value, as in top_p=0.9")?;
+    // The shell takes the quotes off a word, and `reasoning_effort=none` can mean nothing else.
+    let is_word = json.starts_with(char::is_alphabetic);
+    let value = serde_json::from_str(json).ok().or_else(|| is_word.then(|| json.into()));
+    let value = value.context(r#"its value is not JSON: quote it whole, as in 'stop=["END"]'"#)?;
+    Ok((name.to_owned(), value))
 }
 
 fn temperature(text: &str) -> anyhow::Result<f64> {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use jiff::Timestamp;
 use reservo::cost::{Usage, estimate};
-use reservo::log::{ExtraUsage, ModelCall, RunStarted, ToolResult};
+use reservo::log::{ExtraUsage, ModelCall, RunStarted, ToolResult, UserMessage};
 use reservo::notation;
 use serde::Deserialize;
 
@@ -106,6 +106,8 @@ pub(super) struct Conversation {
     last: Last,
     model: String,
     started: bool,
+    /// Whether the user's first message, the question, has gone by.
+    has_asked: bool,
     /// The tools of the calls that have no result yet, by call id, which is not unique.
     pending: HashMap<String, VecDeque<String>>,
     /// The characters so far, all of which the next model call reads. Kept for `--estimate` only.
@@ -120,6 +122,7 @@ impl Conversation {
             ts: None,
             last: Last::NotTheModel,
             started: false,
+            has_asked: false,
             pending: HashMap::new(),
             chars: if output.options.estimate { length(system.text()) } else { 0 },
         }
@@ -178,6 +181,10 @@ impl Conversation {
                     let flag = Some(block.is_error.is_true());
                     self.add_result(block.tool_use_id, block.name, block.content, flag, output);
                 }
+                if C::CONTENT && role == "user" && std::mem::replace(&mut self.has_asked, true) {
+                    let text = message.content.text().map(UserMessage::new);
+                    text.into_iter().for_each(|text| output.emit(self.ts, &self.run_id, text));
+                }
                 if output.options.estimate {
                     self.chars += length(message.content.text());
                 }
@@ -232,7 +239,8 @@ impl Conversation {
         } else if billed.usage.is_none() {
             output.note(Caveat::NoTokens);
         }
-        let call = ModelCall::new(model).stop_reason(message.stop_reason.id());
+        let text = C::CONTENT.then(|| message.content.text()).flatten();
+        let call = ModelCall::new(model).stop_reason(message.stop_reason.id()).text(text);
         if is_new || message.usage.exists() {
             output.emit_call(self.ts, &self.run_id, call, &billed);
         } else if let Some(usage) = billed.usage {
@@ -243,7 +251,7 @@ impl Conversation {
             );
         }
 
-        let calls: Vec<_> = calls.iter().map(|call| call.to_event(C::CONTENT)).collect();
+        let calls: Vec<_> = calls.iter().map(|call| call.to_event(C::INPUTS)).collect();
         // An earlier call with one of these ids was never answered, and must not take this answer.
         for call in &calls {
             self.pending.remove(&call.call_id);
@@ -274,7 +282,7 @@ impl Conversation {
         });
         let chars = text.chars().count() as u64;
         self.chars += chars;
-        let content = C::CONTENT.then_some(text);
+        let content = (C::CONTENT || is_error).then_some(text);
         let result = ToolResult::new(call_id, tool, is_error).chars(chars).content(content);
         output.emit(self.ts, &self.run_id, result);
     }

@@ -5,6 +5,7 @@
 mod claude_code;
 mod conversation;
 pub(super) mod fast_line;
+mod otel;
 mod response;
 mod run_log;
 mod tau2;
@@ -89,6 +90,8 @@ formats! {
     Responses = "responses", response::Responses, 5;
     /// Claude Code transcripts
     ClaudeCode = "claude-code", claude_code::Sessions, 2;
+    /// OpenTelemetry traces, in OTLP/JSON
+    Otlp = "otlp", otel::Traces, 6;
 }
 
 /// One thread's reader of one format.

@@ -42,11 +42,13 @@ impl Reader for Responses {
             output.emit(ts, &run_id, ModelFailed::new(&model, kind));
         }
         if !matches!(api, Api::Error | Api::Unanswered) || billed.usage.is_some() {
-            output.emit_call(ts, &run_id, ModelCall::new(model).stop_reason(stop_reason), &billed);
+            let text = C::CONTENT.then(|| body.text()).flatten();
+            let call = ModelCall::new(model).stop_reason(stop_reason).text(text);
+            output.emit_call(ts, &run_id, call, &billed);
         }
         for call in calls {
             output.note(Caveat::NoToolResults);
-            output.emit(ts, &run_id, call.to_event(C::CONTENT));
+            output.emit(ts, &run_id, call.to_event(C::INPUTS));
         }
         if let Some(status) = status {
             output.emit(ts, &run_id, RunFinished::new(status));

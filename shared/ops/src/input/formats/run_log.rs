@@ -43,7 +43,7 @@ impl Reader for RunLog {
         if str::from_utf8(line.original).is_err() {
             output.note(Caveat::NotUtf8);
         }
-        if let Some(Event { ts, run_id, kind, .. }) = event {
+        if let Some(Event { ts, run_id, agent, kind, .. }) = event {
             if let EventKind::RunFinished(run) = &kind
                 && let Some(value) = run
                     .outcome_code
@@ -53,7 +53,9 @@ impl Reader for RunLog {
             {
                 output.findings.unknown(Unknown::Outcome, value);
             }
+            output.agent = agent.map(Into::into);
             output.emit(ts, &run_id, kind);
+            output.agent = None;
         }
         Ok(())
     }

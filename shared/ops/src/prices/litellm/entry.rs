@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use anyhow::bail;
 use serde_json::{Map, Value};
 
-use crate::prices::tariffs::{Band, PerToken, Tariffs};
+use reservo::cost::table::{Band, PerToken, Tariffs};
 
 pub const INPUT: &str = "input_cost_per_token";
 pub const OUTPUT: &str = "output_cost_per_token";

@@ -10,7 +10,7 @@ use anyhow::{Context, bail};
 use serde_json::Value;
 
 use self::entry::{Entry, INPUT, OUTPUT};
-use super::tariffs::{Row, Tariffs};
+use reservo::cost::table::{Row, Tariffs};
 
 /// Entries of LiteLLM's own file that are no model. The sample's rates are all zero.
 const NOT_MODELS: [&str; 2] = ["sample_spec", "fallback_generalizations"];

@@ -3,32 +3,31 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use reservo::cost::{Cost, Usage};
-use serde_json::{Value, json};
+use reservo::cost::Usage;
+use serde_json::{Map, Value, json};
 
-use crate::analysis::{Model, Outage, Percentiles, Reason, Report, Run, Service, Tool};
-use crate::text;
+use super::Groups;
+use crate::analysis::{Change, Jump, Model, Outage, Percentiles, Reason, Report, Service, Tool};
+use crate::views::json::{RunJson, escape, exact};
 use crate::words;
 
 const VERSION: u64 = 1;
 
-pub fn render(report: &Report<'_>) -> String {
-    let sections = [totals(report), rates_and_costs(report), where_to_look(report)];
-    let whole: Value = sections.into_iter().flat_map(entries).collect();
-    escape_in_json(&format!("{whole:#}\n"))
+pub fn render(report: &Report<'_>, groups: Option<&Groups<'_>>) -> String {
+    let mut whole = figures(report);
+    if let Some(Groups { groups, .. }) = groups {
+        let groups = groups.iter().map(|group| {
+            let key = ("key".to_owned(), json!(group.key));
+            Value::from_iter([key].into_iter().chain(figures(&group.report)))
+        });
+        whole.insert("groups".to_owned(), groups.collect());
+    }
+    escape(format!("{:#}\n", Value::Object(whole)))
 }
 
-/// JSON lets a string hold some codes that a terminal obeys. Escaped, they mean the same.
-fn escape_in_json(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for letter in json.chars() {
-        if letter != '\n' && text::is_control(letter) {
-            escaped += &format!("\\u{:04x}", u32::from(letter));
-        } else {
-            escaped.push(letter);
-        }
-    }
-    escaped
+fn figures(report: &Report<'_>) -> Map<String, Value> {
+    let sections = [totals(report), rates_and_costs(report), where_to_look(report)];
+    sections.into_iter().flat_map(entries).collect()
 }
 
 fn totals(report: &Report<'_>) -> Value {
@@ -90,8 +89,9 @@ fn where_to_look(report: &Report<'_>) -> Value {
     let (of_tools, of_models): (Vec<_>, Vec<_>) =
         report.outages.iter().partition(|it| matches!(it.service, Service::Tool(_)));
     let worst_runs = report.worst_runs.iter();
-    let worst_runs =
-        worst_runs.map(|(reason, runs)| (key(*reason), Value::from_iter(runs.iter().map(run))));
+    let worst_runs = worst_runs.map(|(reason, runs)| {
+        (key(*reason), json!(Vec::from_iter(runs.iter().map(RunJson::from))))
+    });
     let by_hour = report.timeline(3600, ..).into_iter().map(|(hour, bucket)| {
         json!({
             "hour": words::at_second(hour),
@@ -107,6 +107,7 @@ fn where_to_look(report: &Report<'_>) -> Value {
         "last_run_at": period.map(|(_, last)| last),
         "outages": period.map(|_| Value::from_iter(of_tools.into_iter().map(outage))),
         "model_outages": period.map(|_| Value::from_iter(of_models.into_iter().map(outage))),
+        "jumps": period.map(|_| Value::from_iter(report.jumps.iter().map(jump))),
         "worst_runs": object(worst_runs),
         "by_hour": period.map(|_| Value::from_iter(by_hour)),
         "repeated_run_ids": report.runs.repeated_ids,
@@ -117,6 +118,7 @@ fn where_to_look(report: &Report<'_>) -> Value {
 
 fn tool(tool: &Tool<'_>) -> Value {
     let latency = latency(tool.latency);
+    let texts = tool.error_texts.iter().map(|(text, count)| json!({"text": text, "count": count}));
     json!({
         "calls": tool.calls,
         "errors": tool.errors.map(|errors| errors.count),
@@ -124,6 +126,7 @@ fn tool(tool: &Tool<'_>) -> Value {
         "p95_ms": latency["p95"],
         "p99_ms": latency["p99"],
         "errors_by_kind": tool.errors_by_kind,
+        "error_texts": Value::from_iter(texts),
         "attempts": tool.attempts,
         "retries": tool.retries.map(|retries| retries.count),
         "retry_wait_ms": tool.retries.map(|retries| retries.wait_ms),
@@ -142,24 +145,30 @@ fn model(model: &Model<'_>) -> Value {
 }
 
 fn outage(outage: &Outage<'_>) -> Value {
-    let Outage { service, from, to, errors, confirmed } = outage;
+    let Outage { service, from, to, errors, confirmed, errors_by_kind } = outage;
     let (key, name) = match *service {
         Service::Tool(name) => ("tool", Some(name)),
         Service::Model(id) => ("model", id),
     };
-    json!({key: name, "from": from, "to": to, "errors": errors, "confirmed": confirmed})
+    json!({
+        key: name,
+        "from": from,
+        "to": to,
+        "errors": errors,
+        "confirmed": confirmed,
+        "errors_by_kind": errors_by_kind,
+    })
 }
 
-fn run(run: &Run<'_>) -> Value {
-    json!({
-        "run_id": run.id,
-        "started_at": run.started_at,
-        "status": run.status,
-        "outcome": run.outcome,
-        "tool_errors": run.tool_errors.map(|errors| errors.count),
-        "cost_usd": exact(run.cost),
-        "latency_ms": run.latency_ms,
-    })
+fn jump(jump: &Jump) -> Value {
+    let (figure, [before, during]) = match jump.change {
+        Change::CostPerRun(means) => {
+            ("cost_per_run_usd".to_owned(), means.map(|it| json!(it.decimal())))
+        }
+        Change::Latency { percentile, ms } => (format!("p{percentile}_ms"), ms.map(Value::from)),
+    };
+    let Jump { from, to, runs, .. } = jump;
+    json!({"figure": figure, "from": from, "to": to, "runs": runs, "before": before, "during": during})
 }
 
 fn key(reason: Reason) -> &'static str {
@@ -187,17 +196,13 @@ fn latency(latency: Option<Percentiles>) -> Value {
     json!({"p50": p50, "p95": p95, "p99": p99})
 }
 
-fn exact(cost: Option<Cost>) -> Option<String> {
-    cost?.exact().map(|amount| amount.decimal())
-}
-
 fn object<K: Display, V: Into<Value>>(entries: impl IntoIterator<Item = (K, V)>) -> Value {
     entries.into_iter().map(|(key, value)| (key.to_string(), value)).collect()
 }
 
-fn entries(section: Value) -> serde_json::Map<String, Value> {
+fn entries(section: Value) -> Map<String, Value> {
     match section {
         Value::Object(entries) => entries,
-        _ => serde_json::Map::new(),
+        _ => Map::new(),
     }
 }

@@ -6,13 +6,15 @@ use reservo::outcome::Trials;
 use reservo::signals::Rate;
 use textwrap::core::display_width;
 
+use super::Groups;
 use super::summary::{self, NOTHING_FOUND};
 use crate::analysis::{Reason, Report, Run, Tool};
-use crate::text::escape_controls;
+use crate::text::{clip, escape_controls};
 use crate::views::screen::{BAD, FAINT, PLAIN, STRONG, Screen, WARNING, WIDTH};
 use crate::words::{self, count, number};
 
-/// The height to aim for. First the table of tools gives way, then the details of lesser findings.
+/// The height to aim for. First the table of tools gives way, then the texts of errors and the
+/// details of lesser findings.
 const HEIGHT: usize = 30;
 const FEWEST_TOOL_ROWS: usize = 3;
 const LABEL_WIDTH: usize = 13;
@@ -21,6 +23,19 @@ const LABEL_WIDTH: usize = 13;
 pub fn render(report: &Report<'_>, trace_command: &str) -> String {
     let full = screen(report, trace_command, usize::MAX);
     if full.height() <= HEIGHT { full } else { screen(report, trace_command, 1) }.to_string()
+}
+
+/// The findings of all the runs, and a row for each group.
+pub fn render_groups<'a>(report: &Report<'_>, groups: &'a Groups<'a>) -> String {
+    let mut screen = Screen::default();
+    screen.hang(PLAIN, "", &summary::scope(report));
+    findings(report, usize::MAX, &mut screen);
+    screen.blank();
+    groups.for_people().draw(&mut screen);
+    screen.blank();
+    screen.hang(PLAIN, &label("Cost in all"), &cost(report));
+    small_print(report, &mut screen);
+    screen.to_string()
 }
 
 /// Only the first `detailed` findings may take a second line.
@@ -33,11 +48,11 @@ fn screen(report: &Report<'_>, trace_command: &str, detailed: usize) -> Screen {
 
     let mut below = Screen::default();
     below.blank();
-    named_runs(report, trace_command, &mut below);
-    below.hang(FAINT, &label("Prices"), report.prices);
-    for note in report.notes() {
-        below.hang(WARNING, "Note: ", &note);
+    if detailed > 1 {
+        error_texts(report, &mut below);
     }
+    named_runs(report, trace_command, &mut below);
+    small_print(report, &mut below);
 
     if !report.tools.is_empty() {
         screen.blank();
@@ -46,6 +61,28 @@ fn screen(report: &Report<'_>, trace_command: &str, detailed: usize) -> Screen {
     }
     screen.append(below);
     screen
+}
+
+fn small_print(report: &Report<'_>, screen: &mut Screen) {
+    screen.hang(FAINT, &label("Prices"), report.prices);
+    for note in report.notes() {
+        screen.hang(WARNING, "Note: ", &note);
+    }
+}
+
+/// What the worst tool said most often.
+fn error_texts(report: &Report<'_>, screen: &mut Screen) {
+    let Some(tool) = report.tools.iter().find(|tool| !tool.error_texts.is_empty()) else { return };
+    for (rank, (text, times)) in tool.error_texts.iter().take(2).enumerate() {
+        let name = label(if rank == 0 { "Top error" } else { "" });
+        let line = format!("{name}{}, {}×: {text}", words::name(tool.name), number(*times));
+        screen.line(PLAIN, &clip_to_width(&escape_controls(&line)));
+    }
+}
+
+fn clip_to_width(line: &str) -> String {
+    let mut clips = (0..=WIDTH).rev().map(|letters| clip(line, letters));
+    clips.find(|clipped| display_width(clipped) <= WIDTH).unwrap_or_default()
 }
 
 fn label(text: &str) -> String {

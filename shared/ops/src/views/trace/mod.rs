@@ -3,6 +3,8 @@
 pub(super) mod answers;
 pub mod text;
 
+use std::collections::HashSet;
+
 use reservo::cost::Usage;
 use reservo::log::{Circuit, EventKind, ModelCall, Status, ToolResult};
 use reservo::outcome::Outcome;
@@ -23,6 +25,17 @@ pub struct Line {
     /// The arguments or the result, if they were logged.
     pub content: Option<String>,
     pub tone: Tone,
+    /// Whether a sub-agent took the step.
+    pub nested: bool,
+}
+
+/// How much of what was said to show.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// So many characters of each argument, result and message of the user's.
+    Clipped(usize),
+    /// All of those, and the model's turns.
+    Full,
 }
 
 #[derive(Default, Clone, Copy, PartialEq, Serialize)]
@@ -34,25 +47,59 @@ pub enum Tone {
     Bad,
 }
 
-/// When the run started, and its task.
+/// When the run started, its task and its labels.
 pub fn about(Trace { run, .. }: &Trace<'_>) -> String {
     let started = run.started_at.map(|at| format!("started {}", words::moment(at)));
     let task = run.task_id.as_ref().map(|task| format!("task {}", words::name(task)));
-    started.into_iter().chain(task).collect::<Vec<_>>().join(", ")
+    let labels = run.labels.iter().map(|(name, value)| format!("{name}={}", words::name(value)));
+    started.into_iter().chain(task).chain(labels).collect::<Vec<_>>().join(", ")
 }
 
-/// Arguments and results are cut at `content_limit` characters.
-pub fn lines(trace: &Trace<'_>, content_limit: usize) -> Vec<Line> {
-    let line = |entry: &Entry<'_>| {
-        let line = describe(entry)?;
-        Some(Line {
+/// A line for each event.
+pub fn lines(trace: &Trace<'_>, detail: Detail) -> Vec<Line> {
+    lines_of(trace.entries.iter(), detail)
+}
+
+/// A line for each thing that went wrong, and for the call that asked for it.
+pub fn error_lines(trace: &Trace<'_>, detail: Detail) -> Vec<Line> {
+    let mut failed = HashSet::new();
+    let backwards = trace.entries.iter().rev().filter(|entry| match entry.event {
+        EventKind::ToolUse(call) => failed.remove(&(entry.agent, &call.call_id, &call.tool)),
+        EventKind::ToolResult(result) if result.is_error => {
+            failed.insert((entry.agent, &result.call_id, &result.tool));
+            true
+        }
+        _ => describe(entry).is_some_and(|line| line.tone != Tone::Plain),
+    });
+    lines_of(Vec::from_iter(backwards).into_iter().rev(), detail)
+}
+
+fn lines_of<'a>(entries: impl Iterator<Item = &'a Entry<'a>>, detail: Detail) -> Vec<Line> {
+    let (mut lines, mut last_agent) = (Vec::new(), None);
+    for entry in entries {
+        let Some(line) = describe(entry) else { continue };
+        if let Some(agent) = entry.agent.filter(|_| entry.agent != last_agent) {
+            lines.push(Line {
+                kind: "agent",
+                text: agent.to_owned(),
+                nested: true,
+                ..Line::default()
+            });
+        }
+        last_agent = entry.agent;
+        lines.push(Line {
             step: entry.step,
             at: entry.since_start_ms.map(|ms| format!("+{}", words::duration(ms))),
-            content: line.content.map(|content| clip(&content, content_limit)),
+            content: match (detail, entry.event) {
+                (Detail::Full, EventKind::ModelCall(call)) => call.text.clone(),
+                (Detail::Full, _) => line.content,
+                (Detail::Clipped(limit), _) => line.content.map(|content| clip(&content, limit)),
+            },
+            nested: entry.agent.is_some(),
             ..line
-        })
-    };
-    trace.entries.iter().filter_map(line).collect()
+        });
+    }
+    lines
 }
 
 fn describe(entry: &Entry<'_>) -> Option<Line> {
@@ -61,6 +108,10 @@ fn describe(entry: &Entry<'_>) -> Option<Line> {
     let not_done = |outcome| outcome == Some(Outcome::TaskNotSucceeded);
     Some(match entry.event {
         EventKind::RunStarted(_) => line("start", Tone::Plain, "the question".to_owned()),
+        EventKind::UserMessage(message) => Line {
+            content: message.text.clone(),
+            ..line("user", Tone::Plain, "a message".to_owned())
+        },
         EventKind::ModelCall(call) => line("model", Tone::Plain, model_call(call, entry)),
         EventKind::ModelFailed(failed) => {
             let facts =
@@ -114,6 +165,7 @@ fn model_call(call: &ModelCall, entry: &Entry<'_>) -> String {
         call.tier.as_ref().map(|tier| format!("{} tier", words::name(tier))),
         entry.cost.map(words::cost),
         call.latency_ms.map(words::duration),
+        call.first_token_ms.map(|ms| format!("first token at {}", words::duration(ms))),
         call.stop_reason.clone().filter(|reason| !matches!(&**reason, "tool_use" | "tool_calls")),
     ];
     with_facts(&call.model, facts)

@@ -4,13 +4,13 @@ use super::{Line, Tone, answers};
 use crate::analysis::Trace;
 use crate::views::screen::{BAD, FAINT, PLAIN, STRONG, Screen, WARNING};
 
-/// Arguments and results are cut at `content_limit` characters.
-pub fn render(trace: &Trace<'_>, content_limit: usize) -> String {
+/// The run, with these `lines` of its events.
+pub fn render(trace: &Trace<'_>, lines: &[Line]) -> String {
     let mut screen = Screen::default();
     screen.line(STRONG, &format!("Run {}", trace.run_id));
     let about = super::about(trace);
     if !about.is_empty() {
-        screen.line(PLAIN, &format!("    {about}"));
+        screen.hang(PLAIN, "    ", &about);
     }
     screen.blank();
     match &trace.question {
@@ -21,8 +21,10 @@ pub fn render(trace: &Trace<'_>, content_limit: usize) -> String {
         None => screen.line(FAINT, "The question was not logged."),
     }
     screen.blank();
-    entries(&super::lines(trace, content_limit), &mut screen);
-    screen.blank();
+    if !lines.is_empty() {
+        entries(lines, &mut screen);
+        screen.blank();
+    }
     for (question, answer) in &answers::of(trace) {
         screen.hang(PLAIN, &format!("{question:23}"), answer);
     }
@@ -40,7 +42,8 @@ fn entries(entries: &[Line], screen: &mut Screen) {
         entries.iter().flat_map(|entry| &entry.at).map(|at| at.len() + 1).max().unwrap_or(0);
     for entry in entries {
         let (step, at) = (step(entry), entry.at.as_deref().unwrap_or_default());
-        let label = format!("{step:step_width$}{at:>at_width$} {:7} ", entry.kind);
+        let indent = if entry.nested { "    " } else { "" };
+        let label = format!("{step:step_width$}{at:>at_width$} {indent}{:7} ", entry.kind);
         let style = match entry.tone {
             Tone::Plain => PLAIN,
             Tone::Warning => WARNING,

@@ -55,7 +55,8 @@ impl Halves {
                     let micros = u64::try_from(answered.duration_since(asked).as_micros()).ok()?;
                     Some((micros + 500) / 1000)
                 });
-                let origin = Origin { session: call.origin.session, ..origin };
+                let origin =
+                    Origin { session: call.origin.session, agent: call.origin.agent, ..origin };
                 event.tool = tool;
                 emit(&origin, event.latency_ms(latency_ms).into());
             }

@@ -12,7 +12,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use jiff::Timestamp;
-use reservo::log::{ErrorKind, EventKind, ModelFailed, RunFinished, RunStarted, ToolResult};
+use reservo::log::{
+    ErrorKind, EventKind, ModelFailed, RunFinished, RunStarted, ToolResult, UserMessage,
+};
 
 use self::calls::{Halves, drop_copies, push};
 use self::line::Line;
@@ -39,20 +41,46 @@ struct Origin {
     session: Arc<str>,
     /// Whether it is a subagent's line, as a `progress` line repeats it.
     is_relayed: bool,
+    agent: Option<Arc<str>>,
 }
 
 impl Origin {
     fn emit<C: Collect>(&self, kind: impl Into<EventKind>, output: &mut Output<C>) {
-        output.at = self.at;
+        self.enter(output);
         output.emit(self.ts, &self.session, kind);
+        output.agent = None;
+    }
+
+    /// Makes what is emitted next come from this line.
+    fn enter<C>(&self, output: &mut Output<C>) {
+        (output.at, output.agent) = (self.at, self.agent.clone());
     }
 }
 
 struct Session {
     first: Origin,
     last: Option<Timestamp>,
-    /// The first thing that the person typed.
-    question: Option<(Origin, String)>,
+    /// The folder that it was in at its first line.
+    project: Option<String>,
+    /// What the person typed, each with the id of its line.
+    typed: Vec<(Origin, String, String)>,
+}
+
+impl Session {
+    fn start<C: Collect>(&self, end_unrecorded: bool, output: &mut Output<C>) {
+        let mut typed: Vec<_> = self.typed.iter().collect();
+        typed.sort();
+        let mut seen = HashSet::new();
+        typed.retain(|(_, line_id, _)| seen.insert(line_id));
+        let question = typed.first().map(|(_, _, text)| text.clone());
+        let labels = self.project.iter().map(|project| ("project", project)).collect();
+        let started = RunStarted::new().question(question).labels(labels);
+        let first = Origin { agent: None, ..self.first.clone() };
+        first.emit(started.end_unrecorded(end_unrecorded), output);
+        for (origin, _, text) in typed.into_iter().skip(1) {
+            origin.emit(UserMessage::new(text.clone()), output);
+        }
+    }
 }
 
 /// What is kept of the lines so far.
@@ -107,36 +135,41 @@ impl Reader for Sessions {
             at: output.at,
             session: known.unwrap_or_else(|| session.into()),
             is_relayed: relayed.is_some(),
+            agent: relay
+                .and_then(|data| data.agent_id.id())
+                .or_else(|| line.agent())
+                .map(Into::into),
         };
-        let with_content = C::CONTENT && (output.wanted)(&origin.session);
+        let is_wanted = (output.wanted)(&origin.session);
+        let (with_content, with_inputs) = (C::CONTENT && is_wanted, C::INPUTS && is_wanted);
         // A line with no id of its own cannot be told to be a copy.
         let line_id = || line.uuid.id().unwrap_or_else(|| format!("{:?}", origin.at));
 
-        let mut question = None;
+        let mut typed = None;
         if kind == "result" {
             self.add_totals(line, line_id(), &origin)?;
         } else {
             let message = line.message.object();
             let message = message.ok_or("a user's or an assistant's line needs a \"message\"")?;
             if kind == "assistant" {
-                self.add_reply(line, message, line_id, &origin, with_content)?;
+                let text = with_content.then(|| message.content.text()).flatten();
+                self.add_reply(line, message, line_id, &origin, text, with_inputs)?;
             } else {
                 let relayer = || relay.map_or_else(line_id, |data| data.agent_id.json().to_owned());
                 self.add_results(message, relayer, &origin, with_content);
                 let launched = line.tool_use_result.get(|launch| launch.agent_id).id();
                 self.subagents_launched.extend(launched.map(|id| (id, origin.clone())));
-                if with_content
-                    && relay.is_none()
-                    && !line.is_meta.is_true()
-                    && !line.is_sidechain.is_true()
-                {
-                    question = message.content.text().map(|text| (origin.clone(), text));
+                if with_content && origin.agent.is_none() && !line.is_meta.is_true() {
+                    typed = message.content.text().map(|text| (origin.clone(), line_id(), text));
                 }
             }
             output.findings.unknown_blocks(message.content.unknown());
         }
         self.subagents_read.extend(line.agent_id.id().filter(|_| relay.is_none()));
-        self.add_session(Session { last: origin.ts, first: origin, question });
+        let is_first = self.sessions.get(&origin.session).is_none_or(|known| origin < known.first);
+        let project = is_first.then(|| outer.cwd.id()).flatten();
+        let typed = typed.into_iter().collect();
+        self.add_session(Session { last: origin.ts, first: origin, project, typed });
         Ok(())
     }
 
@@ -170,10 +203,9 @@ impl Reader for Sessions {
         let last_result = |session: &str| results.get(session).and_then(|all| all.last());
 
         for (id, session) in &self.sessions {
-            let question = session.question.as_ref().map(|(_, text)| text.clone());
-            let started = RunStarted::new().question(question);
-            session.first.emit(started.end_unrecorded(last_result(id).is_none()), output);
+            session.start(last_result(id).is_none(), output);
         }
+
         let counted = replies::emit(&mut self.replies, originality, output);
         let replies_of = |session: &str| counted.get(session).map_or(&[][..], Vec::as_slice);
         let model_at = |origin: &Origin| {
@@ -221,7 +253,8 @@ impl Sessions {
         message: &Message,
         line_id: impl Fn() -> String,
         origin: &Origin,
-        with_content: bool,
+        text: Option<String>,
+        with_inputs: bool,
     ) -> Read {
         let model = message.model.id().unwrap_or_else(|| UNKNOWN.to_owned());
         if model == NO_MODEL {
@@ -235,12 +268,13 @@ impl Sessions {
             billed: Billed::of(&message.usage, &model, Raw::default())?,
             model,
             stop_reason: message.stop_reason.id(),
+            text,
             is_provisional: !line.session_id.exists()
                 && line.stream_id.exists()
                 && !message.stop_reason.exists(),
         };
         for call in message.content.calls() {
-            let event = call.to_event(with_content);
+            let event = call.to_event(with_inputs);
             let calls = &mut self.by_call_id.entry(event.call_id.clone()).or_default().calls;
             push(calls, origin, format!("{}{:?}", reply.message_id, reply.prompt()), event);
         }
@@ -260,7 +294,7 @@ impl Sessions {
             let text = || block.content.text().unwrap_or_default();
             // Only the call names the tool.
             let event = ToolResult::new(call_id, UNKNOWN, block.is_error.is_true())
-                .content(with_content.then(text));
+                .content((with_content || block.is_error.is_true()).then(text));
             let results = &mut self.by_call_id.entry(event.call_id.clone()).or_default().results;
             push(results, origin, line_id(), event);
         }
@@ -289,9 +323,9 @@ impl Sessions {
             return;
         };
         if more.first < session.first {
-            session.first = more.first;
+            (session.first, session.project) = (more.first, more.project);
         }
         session.last = session.last.max(more.last);
-        session.question = session.question.take().into_iter().chain(more.question).min();
+        session.typed.extend(more.typed);
     }
 }

@@ -1,6 +1,9 @@
 //! A strict reader of the commonest JSON. `None` means "not sure", never "not valid".
 
+use serde::de::DeserializeOwned;
+
 use super::scan::{digits, ordinary_text};
+use crate::wire::is_too_wide;
 
 /// Deeper values are left to the full parser, which knows the limit.
 const MAX_DEPTH: usize = 32;
@@ -123,6 +126,20 @@ impl<'a> Cursor<'a> {
         serde_json::from_str::<f64>(self.text.get(start..self.position())?)
             .ok()
             .map(|n| n.round() as u64)
+    }
+
+    /// The text of any value.
+    #[inline(always)]
+    pub fn raw(&mut self) -> Option<&'a str> {
+        let start = self.position();
+        self.skip()?;
+        self.text.get(start..self.position())
+    }
+
+    /// A value that is left to serde. One too large to hold is left to the full reader.
+    #[inline(always)]
+    pub fn value<T: DeserializeOwned>(&mut self) -> Option<T> {
+        serde_json::from_str(self.raw().filter(|json| !is_too_wide(json))?).ok()
     }
 
     /// Steps over any value, making sure that it is valid.

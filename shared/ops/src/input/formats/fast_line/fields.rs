@@ -11,7 +11,7 @@ use super::cursor::Cursor;
 /// It gives up at any other key but the header's, since the full reader may have a use for it.
 macro_rules! read_fields {
     ($json:ident, $($key:literal => $read:expr,)*) => {
-        read_fields! { $json (header: "v" "ts" "run_id" "event"), $($key => $read,)* }
+        read_fields! { $json (header: "v" "ts" "run_id" "agent" "event"), $($key => $read,)* }
     };
     ($json:ident (header: $($header:literal)*), $($key:literal => $read:expr,)*) => {
         if AS_WRITTEN {
@@ -33,24 +33,29 @@ macro_rules! nullable {
     };
 }
 
-/// Overwrites every field of `kind` but its content, which is never set.
+/// Overwrites every field of `kind` but the content that is not kept.
 #[inline(always)]
-pub(super) fn read<const AS_WRITTEN: bool>(json: &mut Cursor, kind: &mut EventKind) -> Option<()> {
+pub(super) fn read<const AS_WRITTEN: bool>(
+    json: &mut Cursor,
+    kind: &mut EventKind,
+    keeps_inputs: bool,
+) -> Option<()> {
     let (mut call_id, mut tool, mut error_kind, mut latency_ms) = (None, None, None, None);
     match kind {
         EventKind::RunStarted(run) => {
             let mut task_id = None;
-            run.end_unrecorded = false;
+            (run.end_unrecorded, run.labels) = Default::default();
             read_fields! { json,
                 "question" => json.skip()?,
                 "task_id" => task_id = nullable!(json, json.name()),
                 "end_unrecorded" => run.end_unrecorded = json.flag()?,
+                "labels" => run.labels = json.value()?,
             }
             set_option(&mut run.task_id, task_id);
         }
         EventKind::ModelCall(call) => {
             let (mut model, mut stop_reason, mut tier, mut unaccounted) = (None, None, None, None);
-            call.usage = None;
+            (call.usage, call.first_token_ms) = (None, None);
             read_fields! { json,
                 "model" => model = Some(json.name()?),
                 "stop_reason" => stop_reason = nullable!(json, json.name()),
@@ -58,6 +63,8 @@ pub(super) fn read<const AS_WRITTEN: bool>(json: &mut Cursor, kind: &mut EventKi
                 "usage" => call.usage = nullable!(json, usage::<AS_WRITTEN>(json)),
                 "tier" => tier = nullable!(json, json.name()),
                 "unaccounted" => unaccounted = nullable!(json, json.name()),
+                "first_token_ms" => call.first_token_ms = nullable!(json, json.rounded()),
+                "text" => json.skip()?,
             }
             set(&mut call.model, model?);
             set_option(&mut call.stop_reason, stop_reason);
@@ -66,16 +73,17 @@ pub(super) fn read<const AS_WRITTEN: bool>(json: &mut Cursor, kind: &mut EventKi
             call.latency_ms = latency_ms;
         }
         EventKind::ToolUse(call) => {
+            call.input = None;
             read_fields! { json,
                 "call_id" => call_id = Some(json.name()?),
                 "tool" => tool = Some(json.name()?),
-                "input" => json.skip()?,
+                "input" => if keeps_inputs { call.input = json.value()? } else { json.skip()? },
             }
             set(&mut call.call_id, call_id?);
             set(&mut call.tool, tool?);
         }
         EventKind::ToolResult(call) => {
-            let mut is_error = None;
+            let (mut is_error, mut content) = (None, None);
             (call.attempts, call.chars) = (None, None);
             read_fields! { json,
                 "call_id" => call_id = Some(json.name()?),
@@ -85,8 +93,12 @@ pub(super) fn read<const AS_WRITTEN: bool>(json: &mut Cursor, kind: &mut EventKi
                 "attempts" => call.attempts = nullable!(json, json.whole()?.try_into().ok()),
                 "error_kind" => error_kind = nullable!(json, named(json.name()?)),
                 "chars" => call.chars = nullable!(json, json.whole()),
-                "content" => json.skip()?,
+                "content" => content = Some(json.raw()?),
             }
+            call.content = match content.filter(|_| is_error == Some(true)) {
+                Some(text) => serde_json::from_str(text).ok()?,
+                None => None,
+            };
             set(&mut call.call_id, call_id?);
             set(&mut call.tool, tool?);
             (call.is_error, call.latency_ms, call.error_kind) = (is_error?, latency_ms, error_kind);
@@ -155,7 +167,7 @@ pub(super) fn set(string: &mut String, text: &str) {
 }
 
 #[inline(always)]
-fn set_option(string: &mut Option<String>, text: Option<&str>) {
+pub(super) fn set_option(string: &mut Option<String>, text: Option<&str>) {
     match text {
         Some(text) => set(string.get_or_insert_default(), text),
         None => *string = None,

@@ -1,7 +1,8 @@
 //! A fast reader of the run log's everyday lines.
 //!
-//! It gives exactly what [`reservo::log::parse_line`] gives, less the content, or it gives up and
-//! leaves the line to that function. So it need not know every spelling, and it reports no errors.
+//! It gives exactly what [`reservo::log::parse_line`] gives, less most content, or it gives up and
+//! leaves the line to that function. It keeps the text of an error, and inputs on request.
+//! So it need not know every spelling, and it reports no errors.
 //!
 //! Each line is first taken to be spelt as `LogFile` spells it, so that a key is one comparison
 //! with a constant. Failing that, it is read with its keys in any order. `AS_WRITTEN` says which.
@@ -54,6 +55,7 @@ pub(in crate::input) struct FastLine {
     /// One of each [`Kind`], in that order.
     events: [Event; 6],
     minute: Minute,
+    keeps_inputs: bool,
 }
 
 /// One line, or two that are a request and a result of one run.
@@ -68,11 +70,12 @@ pub(in crate::input) struct Parsed<'e, 't> {
 struct Header<'t> {
     ts: Timestamp,
     run_id: &'t str,
+    agent: Option<&'t str>,
     kind: Kind,
 }
 
-impl Default for FastLine {
-    fn default() -> Self {
+impl FastLine {
+    pub fn new(keeps_inputs: bool) -> Self {
         let kinds: [EventKind; 6] = [
             RunStarted::new().into(),
             ModelCall::new("").into(),
@@ -81,11 +84,13 @@ impl Default for FastLine {
             Retry::new(0, ErrorKind::Other, 0).into(),
             RunFinished::new(Status::Completed).into(),
         ];
-        Self { events: kinds.map(|kind| Event::new(None, "", kind)), minute: Minute::default() }
+        Self {
+            events: kinds.map(|kind| Event::new(None, "", kind)),
+            minute: Minute::default(),
+            keeps_inputs,
+        }
     }
-}
 
-impl FastLine {
     /// The event on the first line of `text`, if that is an everyday line.
     #[inline]
     pub fn parse<'t>(&mut self, text: &'t str) -> Option<Parsed<'_, 't>> {
@@ -126,7 +131,8 @@ impl FastLine {
         let event = &mut self.events[kind as usize];
         event.ts = Some(header.ts);
         fields::set(&mut event.run_id, header.run_id);
-        fields::read::<AS_WRITTEN>(&mut json, &mut event.kind)?;
+        fields::set_option(&mut event.agent, header.agent);
+        fields::read::<AS_WRITTEN>(&mut json, &mut event.kind, self.keeps_inputs)?;
         Some((kind, json.next_line()?))
     }
 
@@ -137,18 +143,20 @@ impl FastLine {
         let ts = self.minute.read(json)?;
         json.expect(r#","run_id":"#)?;
         let run_id = json.name()?;
+        let agent = if json.eat(r#","agent":"#) { Some(json.name()?) } else { None };
         json.expect(r#","event":"#)?;
-        Some(Header { ts, run_id, kind: Kind::read(json)? })
+        Some(Header { ts, run_id, agent, kind: Kind::read(json)? })
     }
 
     fn header_in_any_order<'t>(&mut self, mut json: Cursor<'t>) -> Option<Header<'t>> {
-        let (mut v, mut ts, mut run_id, mut kind) = (None, None, None, None);
+        let (mut v, mut ts, mut run_id, mut agent, mut kind) = (None, None, None, None, None);
         read_object! { json,
             "v" => v = Some(json.whole()?),
             "ts" => ts = Some(self.minute.read(&mut json)?),
             "run_id" => run_id = Some(json.name()?),
+            "agent" => agent = Some(json.name()?),
             "event" => kind = Some(Kind::read(&mut json)?),
         }
-        (v? == FORMAT_VERSION).then_some(Header { ts: ts?, run_id: run_id?, kind: kind? })
+        (v? == FORMAT_VERSION).then_some(Header { ts: ts?, run_id: run_id?, agent, kind: kind? })
     }
 }

@@ -1,7 +1,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use reservo::log::{self, Content};
+use reservo::log::{self, Content, Event, EventKind};
 use serde_json::Value;
 
 use super::FastLine;
@@ -27,12 +27,20 @@ fn agrees(fast: &mut FastLine, text: &[u8]) -> bool {
         return false;
     };
     let taken = &text[..text.len() - parsed.rest.len()];
-    let plain = taken.split_inclusive(|&byte| byte == b'\n').map(|line| {
-        log::parse_line(line).map(|e| e.map(|e| Content::omitted().filter(&e).into_owned()))
-    });
+    let plain = taken
+        .split_inclusive(|&byte| byte == b'\n')
+        .map(|line| log::parse_line(line).map(|event| event.map(without_content)));
     let fast = [parsed.event].into_iter().chain(parsed.result).map(|event| Ok(Some(event.clone())));
     assert_eq!(plain.collect::<Vec<_>>(), fast.collect::<Vec<_>>(), "{}", text.escape_ascii());
     true
+}
+
+/// The text of an error is read in any case.
+fn without_content(event: Event) -> Event {
+    match &event.kind {
+        EventKind::ToolResult(result) if result.is_error => event,
+        _ => Content::omitted().filter(&event).into_owned(),
+    }
 }
 
 fn fields(line: &str) -> Vec<String> {
@@ -46,7 +54,7 @@ fn object(fields: &[String]) -> Vec<u8> {
 
 #[test]
 fn it_takes_all_but_the_rare_events_in_any_order_and_with_pythons_spaces() {
-    let mut fast = FastLine::default();
+    let mut fast = FastLine::new(false);
     for line in LOG.lines() {
         let rare =
             ["extra_usage", "breaker_changed", "run_judged"].iter().any(|e| line.contains(e));
@@ -66,7 +74,7 @@ fn it_takes_a_request_with_the_result_after_it_only_if_they_are_of_one_run() {
     };
     let request = line("a", r#""event":"tool_use","call_id":"1","tool":"t""#);
     let result = r#""event":"tool_result","call_id":"1","tool":"t","is_error":false"#;
-    let mut fast = FastLine::default();
+    let mut fast = FastLine::new(false);
     for (next, is_taken) in
         [(line("a", result), true), (line("b", result), false), (request.clone(), false)]
     {
@@ -78,7 +86,7 @@ fn it_takes_a_request_with_the_result_after_it_only_if_they_are_of_one_run() {
 
 #[test]
 fn it_agrees_whatever_value_a_field_is_given() {
-    let mut fast = FastLine::default();
+    let mut fast = FastLine::new(false);
     let all = LOG.lines().flat_map(fields);
     let keys: std::collections::BTreeSet<_> =
         all.map(|field| field.split(':').next().unwrap().to_owned()).collect();
@@ -115,6 +123,6 @@ proptest! {
             let start = place.index(line.len());
             line.splice(start..line.len().min(start + cut), insert);
         }
-        agrees(&mut FastLine::default(), &line);
+        agrees(&mut FastLine::new(false), &line);
     }
 }

@@ -94,7 +94,13 @@ pub fn timelines(report: &Report<'_>) -> Vec<Timeline> {
 fn timeline(report: &Report<'_>, title: &'static str, axis: &Axis) -> Option<Timeline> {
     let buckets = report.timeline(axis.step, axis.start..axis.end);
     let plot = Plot { axis, buckets: buckets.into_iter().collect() };
-    let charts = [plot.tool_errors(), plot.runs(), plot.latency(), plot.cost()];
+    let charts = [
+        plot.tool_errors(),
+        plot.runs(),
+        plot.latency(),
+        plot.cost("Total spend", |_| 1),
+        plot.cost("Cost per run", |bucket| bucket.runs),
+    ];
     let step = words::duration(axis.step.unsigned_abs() * 1000);
     let step = step.trim_end_matches(" 00s").trim_end_matches(" 00m").trim_end_matches(" 0h");
     (plot.buckets.len() > 1).then(|| Timeline {
@@ -223,11 +229,13 @@ impl Plot<'_> {
         })
     }
 
-    fn cost(&self) -> Option<Chart> {
+    /// Each bucket's cost, divided by its `shares`.
+    fn cost(&self, title: &'static str, shares: fn(&Bucket) -> u64) -> Option<Chart> {
         let dollars = |picos: u64| words::cost(Money::from_picodollars(picos.into()).into());
-        self.chart("Cost per run", [("main", "mean")], dollars, |bucket| {
-            let mean = bucket.cost.and_then(|cost| cost.per(bucket.runs)).unwrap_or(Cost::UNKNOWN);
-            ([mean.at_least().picodollars().try_into().unwrap_or(u64::MAX)], words::cost(mean))
+        self.chart(title, [("main", "dollars")], dollars, |bucket| {
+            let cost =
+                bucket.cost.and_then(|cost| cost.per(shares(bucket))).unwrap_or(Cost::UNKNOWN);
+            ([cost.at_least().picodollars().try_into().unwrap_or(u64::MAX)], words::cost(cost))
         })
     }
 

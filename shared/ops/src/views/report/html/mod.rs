@@ -11,6 +11,7 @@ use reservo::signals::Rate;
 use serde::Serialize;
 
 pub use self::worst::traced_runs;
+use super::Groups;
 use super::summary::{self, NOTHING_FOUND};
 use crate::analysis::{Model, Report, Tool, Trace};
 use crate::text;
@@ -41,27 +42,54 @@ struct Row {
     alarming: bool,
 }
 
+#[derive(Serialize)]
+struct Grid<'a> {
+    headings: Vec<&'a str>,
+    rows: Vec<Row>,
+}
+
+impl<'a> Grid<'a> {
+    /// Leaves out each column in which nothing is known. The first heading is that of the names.
+    fn new(headings: &[&'a str], rows: impl Iterator<Item = Row>) -> Self {
+        let mut grid = Self { headings: headings.to_vec(), rows: rows.collect() };
+        for column in (0..headings.len() - 1).rev() {
+            if grid.rows.iter().all(|row| row.cells[column] == UNKNOWN) {
+                grid.headings.remove(column + 1);
+                grid.rows.iter_mut().for_each(|row| drop(row.cells.remove(column)));
+            }
+        }
+        grid
+    }
+}
+
 /// The page, with the `traces` of its [`traced_runs`]. Without them it only names those runs, and
 /// holds nothing that anyone said.
-pub fn render(report: &Report<'_>, traces: &[Trace<'_>]) -> anyhow::Result<String> {
+pub fn render<'a>(
+    report: &Report<'_>,
+    groups: Option<&'a Groups<'a>>,
+    traces: &[Trace<'_>],
+) -> anyhow::Result<String> {
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
     templates.add_template("page.css", include_str!("page.css"))?;
     // The name's ending is what makes the engine escape every value.
     templates.add_template("page.html", include_str!("page.html"))?;
 
+    let (cards, unrecorded) = cards(report);
     let page = templates.get_template("page.html")?.render(context! {
         scope => summary::scope(report),
         findings => Serde(report.findings()),
         nothing_found => NOTHING_FOUND,
-        cards => Serde(cards(report)),
+        cards => Serde(cards),
+        unrecorded => unrecorded.join(", "),
+        groups => Serde(groups.map(group_grid)),
         timelines => Serde(chart::timelines(report)),
         has_times => report.runs.period.is_some(),
         funnel => Serde(funnel(report)),
         outcome_facts => Serde(outcome_facts(report)),
-        tools => Serde(Vec::from_iter(report.tools.iter().map(tool))),
+        tools => Serde(Grid::new(&["Tool", "Calls", "Errors", "Rate", "p50", "p95", "p99"], report.tools.iter().map(tool))),
         resilience => summary::resilience(report),
-        models => Serde(Vec::from_iter(report.models.iter().map(model))),
+        models => Serde(Grid::new(&["Model", "Calls", "Cost", "p50", "p95", "p99"], report.models.iter().map(model))),
         worst_runs => Serde(worst::runs(report, traces)),
         notes => report.notes(),
         prices => report.prices,
@@ -71,37 +99,51 @@ pub fn render(report: &Report<'_>, traces: &[Trace<'_>]) -> anyhow::Result<Strin
     Ok(page.split('\n').map(|line| text::escape_controls(line) + "\n").collect())
 }
 
-fn cards(report: &Report<'_>) -> [Card; 4] {
-    let rate = |title, rate: Option<Rate>, of, unrecorded: &str| {
-        let detail = match rate {
-            None => unrecorded.to_owned(),
-            Some(Rate { total: 0, .. }) => "no tool was called".to_owned(),
-            Some(rate) => format!("{} of {}", number(rate.count), count(rate.total, of)),
-        };
-        Card { title, figure: rate.filter(|rate| rate.total > 0).map(Rate::percent), detail }
-    };
-    let latency = report.run_latency.map(|latency| latency.map(words::duration));
-    [
-        rate("Run errors", report.run_errors, "run", "how runs end is not recorded"),
-        rate("Tool failures", report.tool_errors, "call", "results are not recorded"),
-        Card {
-            title: "Cost per run",
-            figure: report.cost_per_run.map(words::cost),
-            detail: match (report.cost, report.usage) {
-                (Some(cost), _) => format!("{} in all", words::cost(cost)),
-                (None, Some(_)) => "see the notes below".to_owned(),
-                (None, None) => "tokens are not recorded".to_owned(),
-            },
+/// The signals that the input records, and in words those that it does not.
+fn cards(report: &Report<'_>) -> (Vec<Card>, Vec<&'static str>) {
+    let rate = |title, rate: Rate, of| Card {
+        title,
+        figure: (rate.total > 0).then(|| rate.percent()),
+        detail: match rate.total {
+            0 => "no tool was called".to_owned(),
+            total => format!("{} of {}", number(rate.count), count(total, of)),
         },
+    };
+    let cost = Card {
+        title: "Cost per run",
+        figure: report.cost_per_run.map(words::cost),
+        detail: match report.cost {
+            Some(cost) => format!("{} in all", words::cost(cost)),
+            None => "see the notes below".to_owned(),
+        },
+    };
+    let latency = report.run_latency.map(|latency| {
+        let [p50, p95, p99] = latency.map(words::duration);
         Card {
             title: "Run latency, p95",
-            detail: match &latency {
-                Some([p50, _, p99]) => format!("p50 {p50}, p99 {p99}"),
-                None => "not recorded".to_owned(),
-            },
-            figure: latency.map(|[_, p95, _]| p95),
-        },
-    ]
+            figure: Some(p95),
+            detail: format!("p50 {p50}, p99 {p99}"),
+        }
+    });
+    let all = [
+        (report.run_errors.map(|it| rate("Run errors", it, "run")), "how runs end"),
+        (report.tool_errors.map(|it| rate("Tool failures", it, "call")), "tools' results"),
+        ((report.cost.is_some() || report.usage.is_some()).then_some(cost), "tokens and cost"),
+        (latency, "how long runs take"),
+    ];
+    let unrecorded = all.iter().filter(|(card, _)| card.is_none()).map(|&(_, what)| what).collect();
+    (all.into_iter().filter_map(|(card, _)| card).collect(), unrecorded)
+}
+
+fn group_grid<'a>(groups: &'a Groups<'a>) -> Grid<'a> {
+    let (headings, rows) = groups.for_people().in_words();
+    let row = |mut cells: Vec<String>| Row {
+        name: cells.remove(0),
+        details: Vec::new(),
+        cells,
+        alarming: false,
+    };
+    Grid { headings, rows: rows.into_iter().map(row).collect() }
 }
 
 /// Empty if no run was checked.
@@ -141,10 +183,11 @@ fn tool(tool: &Tool<'_>) -> Row {
         summary::retries(tool.retries, "retry"),
         (!changes.is_empty()).then(|| format!("Breaker: {changes}")),
     ];
+    let texts = tool.error_texts.iter().map(|(text, times)| format!("{}×: {text}", number(*times)));
     let counts = [number(tool.calls)].into_iter().chain(summary::error_cells(tool));
     Row {
         name: tool.name.to_owned(),
-        details: details.into_iter().flatten().collect(),
+        details: details.into_iter().flatten().chain(texts).collect(),
         cells: counts.chain(summary::latency_cells(tool.latency)).collect(),
         alarming: tool.was_down,
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::analysis::{Reason, Report, Run, Trace};
 use crate::text::clip;
 use crate::views::report::summary::{reason_figure, reason_label};
-use crate::views::trace::{self, Line, Tone, answers};
+use crate::views::trace::{self, Detail, Line, Tone, answers};
 use crate::words;
 
 const RUNS_PER_REASON: usize = 2;
@@ -67,7 +67,7 @@ pub fn runs<'a>(report: &Report<'a>, traces: &[Trace<'_>]) -> Vec<WorstRun<'a>> 
 
 /// Its beginning, its end, and what went wrong in between.
 fn abridge(trace: &Trace<'_>) -> Abridged {
-    let (lines, mut entries) = (trace::lines(trace, CONTENT_LIMIT), Vec::new());
+    let (lines, mut entries) = (trace::lines(trace, Detail::Clipped(CONTENT_LIMIT)), Vec::new());
     let middle = ENTRIES_AT_EACH_END..lines.len().saturating_sub(ENTRIES_AT_EACH_END);
     let (mut trouble, mut left_out) = (0, 0);
     for (position, entry) in lines.into_iter().enumerate() {

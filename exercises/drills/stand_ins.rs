@@ -1,0 +1,77 @@
+//! The parts that misbehave, beyond the library's own faults.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use fastrand::Rng;
+use reservo::agent::{Context, Model, ModelError, Reply, Request, Tool, ToolError, ToolSpec};
+use reservo::clock::Timestamp;
+use reservo::cost::COURSE_MODEL;
+use reservo::simulation::SimulatedModel;
+use serde_json::Value;
+
+/// The tokens of the system prompt and the tools' descriptions, which every call begins with.
+const PREFIX_TOKENS: u64 = 3000;
+
+/// A simulated model, behind a provider that caches prompts and can refuse them.
+pub struct Hosted {
+    pub model: SimulatedModel,
+    pub refusing: Option<Range<Timestamp>>,
+    /// As when someone has put the time of day at the top of the prompt.
+    pub prefix_changes: bool,
+    pub rng: Rng,
+}
+
+impl Model for Hosted {
+    fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
+        context.note_model(COURSE_MODEL);
+        let now = context.clock().now();
+        if self.refusing.as_ref().is_some_and(|during| during.contains(&now))
+            && self.rng.u8(..100) < 80
+        {
+            context.clock().sleep(Duration::from_millis(80));
+            return Err(ModelError::Transient {
+                message: "529 Overloaded".into(),
+                retry_after: None,
+            });
+        }
+        let mut reply = self.model.reply(request, context)?;
+        if let Some(usage) = &mut reply.usage {
+            let part =
+                if self.prefix_changes { &mut usage.cache_write_5m } else { &mut usage.cache_read };
+            *part += PREFIX_TOKENS;
+        }
+        Ok(reply)
+    }
+}
+
+/// For a while, half of the first attempts hang and then fail. The next attempt always works.
+pub struct Flaky {
+    tool: Arc<dyn Tool>,
+    during: Range<Timestamp>,
+    /// With whether the last attempt failed.
+    state: Mutex<(Rng, bool)>,
+}
+
+impl Flaky {
+    pub fn new(tool: Arc<dyn Tool>, during: Range<Timestamp>, rng: Rng) -> Self {
+        Self { tool, during, state: Mutex::new((rng, false)) }
+    }
+}
+
+impl Tool for Flaky {
+    fn spec(&self) -> &ToolSpec {
+        self.tool.spec()
+    }
+
+    fn call(&self, input: &Value, context: &Context) -> Result<Value, ToolError> {
+        let (rng, failed) = &mut *self.state.lock().expect("a night runs on one thread");
+        *failed = !*failed && self.during.contains(&context.clock().now()) && rng.bool();
+        if !*failed {
+            return self.tool.call(input, context);
+        }
+        context.clock().sleep(Duration::from_secs(7));
+        Err(ToolError::transient("502 Bad Gateway"))
+    }
+}

@@ -1,0 +1,53 @@
+//! Whole runs, with their content.
+
+use std::collections::HashMap;
+
+use reservo::log::{Event, EventKind, Trail};
+
+use super::{Collect, Position};
+
+/// The events themselves, by run.
+#[derive(Default)]
+pub struct Events(HashMap<String, Vec<(Position, Event)>>);
+
+impl Collect for Events {
+    const CONTENT: bool = true;
+
+    fn add(&mut self, event: &Event, at: Position) {
+        self.0.entry(event.run_id.clone()).or_default().push((at, event.clone()));
+    }
+
+    fn merge(&mut self, other: Self) {
+        for (run_id, events) in other.0 {
+            self.0.entry(run_id).or_default().extend(events);
+        }
+    }
+}
+
+impl Events {
+    /// The runs by the time of their start, and then by their place in the input.
+    pub fn into_trails(self) -> Vec<Trail> {
+        let mut runs: Vec<_> = self.0.into_iter().map(|(id, run)| (id, in_order(run))).collect();
+        runs.sort_by_key(|(_, run)| run.first().map(|(at, event)| (event.ts, *at)));
+        let trail = |(run_id, run): (String, Vec<(Position, Event)>)| Trail {
+            run_id,
+            events: run.into_iter().map(|(_, event)| event).collect(),
+        };
+        runs.into_iter().map(trail).collect()
+    }
+}
+
+/// One file's order is the truth, whatever its clock did. Between files there is only the time,
+/// since a rotated log sorts after the one that took its place.
+fn in_order(mut run: Vec<(Position, Event)>) -> Vec<(Position, Event)> {
+    run.sort_by_key(|(at, _)| *at);
+    let file_of = |is_it: fn(&EventKind) -> bool| {
+        run.iter().find(|(_, event)| is_it(&event.kind)).map(|(at, _)| at.file)
+    };
+    let first = file_of(|kind| matches!(kind, EventKind::RunStarted(_)));
+    let last = file_of(|kind| matches!(kind, EventKind::RunFinished(_)));
+    if run.windows(2).any(|pair| pair[0].0.file != pair[1].0.file) {
+        run.sort_by_key(|(at, event)| (event.ts, Some(at.file) != first, Some(at.file) == last));
+    }
+    run
+}

@@ -1,0 +1,44 @@
+//! The runs in which some words were said.
+
+use std::collections::HashSet;
+
+use reservo::log::{Event, EventKind};
+
+use super::{Collect, Position};
+
+pub struct Search {
+    lower_case: String,
+    pub found: HashSet<String>,
+    /// Whether there was anything to search.
+    pub saw_content: bool,
+}
+
+impl Search {
+    pub fn new(words: &str) -> Self {
+        Self { lower_case: words.to_lowercase(), found: HashSet::new(), saw_content: false }
+    }
+}
+
+impl Collect for Search {
+    const CONTENT: bool = true;
+
+    fn add(&mut self, event: &Event, _: Position) {
+        let content = match &event.kind {
+            EventKind::RunStarted(started) => started.question.clone(),
+            EventKind::UserMessage(message) => message.text.clone(),
+            EventKind::ModelCall(call) => call.text.clone(),
+            EventKind::ToolUse(call) => call.input.as_ref().map(ToString::to_string),
+            EventKind::ToolResult(result) => result.content.clone(),
+            _ => None,
+        };
+        self.saw_content |= content.is_some();
+        if content.is_some_and(|text| text.to_lowercase().contains(&self.lower_case)) {
+            self.found.insert(event.run_id.clone());
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.found.extend(other.found);
+        self.saw_content |= other.saw_content;
+    }
+}

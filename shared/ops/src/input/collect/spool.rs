@@ -1,0 +1,158 @@
+//! The events of more runs than fit in memory, sorted into groups in one pass over the input.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::mem;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Context;
+use reservo::log::{Event, Trail};
+use tempfile::SpooledTempFile;
+
+use super::{Collect, Events, Position};
+use crate::input::Input;
+
+/// How much a thread gathers before it writes.
+const BUFFER_BYTES: usize = 4 << 20;
+/// Up to this, the events stay in memory. Beyond it they go to a temporary file with no name.
+const MEMORY_BYTES: usize = 32 << 20;
+
+const NO_ROOM: &str = "cannot keep the events in a temporary file: make room, or set TMPDIR";
+
+type GroupOf<'a> = &'a (dyn Fn(&str) -> Option<usize> + Sync);
+type Keep<'a> = &'a (dyn Fn(&Event) -> Event + Sync);
+
+impl Input {
+    /// Like [`Self::trails`], a group at a time, in the order of the numbers that `group_of` gives
+    /// to run ids. Only what `keep` leaves of each event is stored.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::trails`], or if the temporary file cannot be written or read.
+    pub fn trails_by_group(
+        &self,
+        group_of: GroupOf,
+        keep: Keep,
+    ) -> anyhow::Result<impl Iterator<Item = anyhow::Result<Vec<Trail>>> + use<>> {
+        let spool =
+            Mutex::new(Spool { file: SpooledTempFile::new(MEMORY_BYTES), chunks: BTreeMap::new() });
+        let new = || Sorter {
+            spool: &spool,
+            group_of,
+            keep,
+            pending: BTreeMap::new(),
+            bytes: 0,
+            error: None,
+        };
+        let (mut sorter, _) =
+            self.scan(&|id| group_of(id).is_some(), std::sync::Arc::new(drop), new)?;
+        sorter.flush();
+        sorter.error.map_or(Ok(()), Err).context(NO_ROOM)?;
+
+        let Spool { mut file, chunks } = spool.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(chunks.into_values().map(move |chunks| {
+            read_group(&mut file, &chunks)
+                .context("cannot read the events back from a temporary file")
+        }))
+    }
+}
+
+struct Spool {
+    file: SpooledTempFile,
+    /// The offset and length of each part of each group.
+    chunks: BTreeMap<usize, Vec<(u64, usize)>>,
+}
+
+impl Spool {
+    fn append(&mut self, group: usize, chunk: &[u8]) -> io::Result<()> {
+        let offset = self.file.stream_position()?;
+        self.chunks.entry(group).or_default().push((offset, chunk.len()));
+        self.file.write_all(chunk)
+    }
+}
+
+fn read_group(file: &mut SpooledTempFile, chunks: &[(u64, usize)]) -> io::Result<Vec<Trail>> {
+    let mut events = Events::default();
+    for &(offset, length) in chunks {
+        let mut chunk = vec![0; length];
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(&mut chunk)?;
+        for record in serde_json::Deserializer::from_slice(&chunk).into_iter() {
+            let (file, line, rank, event) = record?;
+            events.add(&event, Position { file, line, rank });
+        }
+    }
+    Ok(events.into_trails())
+}
+
+/// One thread's events on their way to the spool.
+struct Sorter<'a> {
+    spool: &'a Mutex<Spool>,
+    group_of: GroupOf<'a>,
+    keep: Keep<'a>,
+    pending: BTreeMap<usize, Vec<u8>>,
+    bytes: usize,
+    error: Option<io::Error>,
+}
+
+impl Sorter<'_> {
+    fn flush(&mut self) {
+        let mut spool = self.spool.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pending = mem::take(&mut self.pending).into_iter();
+        if let Err(error) = pending.try_for_each(|(group, chunk)| spool.append(group, &chunk)) {
+            self.error = Some(error);
+        }
+        self.bytes = 0;
+    }
+}
+
+impl Collect for Sorter<'_> {
+    const CONTENT: bool = true;
+
+    fn add(&mut self, event: &Event, at: Position) {
+        let Some(group) = (self.group_of)(&event.run_id) else { return };
+        let chunk = self.pending.entry(group).or_default();
+        let before = chunk.len();
+        let record = (at.file, at.line, at.rank, (self.keep)(event));
+        if let Err(error) = serde_json::to_writer(&mut *chunk, &record) {
+            self.error = Some(error.into());
+        }
+        self.bytes += chunk.len() - before;
+        if self.bytes >= BUFFER_BYTES {
+            self.flush();
+        }
+    }
+
+    fn merge(&mut self, mut other: Self) {
+        other.flush();
+        self.error = self.error.take().or(other.error);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use reservo::log::{ToolUse, to_line};
+
+    use super::*;
+    use crate::input::Options;
+    use crate::words::at_second;
+
+    #[test]
+    fn every_group_comes_whole_and_in_order_after_the_input_is_gone() {
+        let padding = serde_json::Value::from("x".repeat(BUFFER_BYTES / 50));
+        let line = |number: i64| {
+            let call = ToolUse::new(number.to_string(), "tool").input(Some(padding.clone()));
+            to_line(&Event::new(at_second(number), &(number % 7).to_string(), call)) + "\n"
+        };
+        let log = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&log, (0..140).map(line).collect::<String>()).unwrap();
+        let input = Input::open(&[log.path().into()], &Options::default()).unwrap();
+        let expected = input.trails(&|id| id != "6").unwrap();
+
+        let group_of = |id: &str| id.parse().ok().filter(|&run| run != 6).map(|run: usize| run / 2);
+        let groups = input.trails_by_group(&group_of, &Event::clone).unwrap();
+        log.close().unwrap();
+        let groups: Vec<_> = groups.map(Result::unwrap).collect();
+        assert!(groups == expected.chunks(2).collect::<Vec<_>>());
+    }
+}

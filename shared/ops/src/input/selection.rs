@@ -1,0 +1,68 @@
+//! The runs that the options select, and why there are none.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::ensure;
+use reservo::signals::Signals;
+
+use super::Options;
+use crate::words::{self, count};
+
+/// The ids of the selected runs. What a reader should know of the others is added to `notes`.
+pub(super) fn select<'a>(
+    signals: &'a Signals,
+    options: &Options,
+    notes: &mut Vec<String>,
+) -> anyhow::Result<HashSet<&'a str>> {
+    let admitted = signals.runs().filter(|(id, run)| {
+        options.admit(run.started_at, &run.labels) && !options.excluded.contains(*id)
+    });
+    let (unsettled, selected): (Vec<_>, Vec<_>) =
+        admitted.partition(|(_, run)| options.is_unsettled(run));
+    ensure!(!selected.is_empty() || !unsettled.is_empty(), why_none(signals, options));
+
+    let undated = signals.runs().filter(|(_, run)| run.started_at.is_none()).count();
+    if undated > 0 && options.since.or(options.until).is_some() {
+        notes.push(format!("Runs with no time are outside any window: {undated} here."));
+    }
+    if !unsettled.is_empty() {
+        let runs = count(unsettled.len() as u64, "run");
+        notes.push(format!("Left out {runs} that started lately and may still be going."));
+    }
+    Ok(selected.into_iter().map(|(id, _)| id).collect())
+}
+
+fn why_none(signals: &Signals, options: &Options) -> String {
+    for (name, value) in &options.labels {
+        let values: BTreeSet<_> =
+            signals.runs().filter_map(|(_, run)| run.labels.get(name)).collect();
+        if values.is_empty() {
+            return no_such_label(signals, name);
+        }
+        if !values.contains(value.as_str()) {
+            let values = words::list(values.into_iter().map(words::name), 8);
+            return format!("no run has {name}={value}. The values of {name} are: {values}");
+        }
+    }
+    let starts = || signals.runs().filter_map(|(_, run)| run.started_at);
+    match starts().min().zip(starts().max()) {
+        _ if options.since.or(options.until).is_none() => {
+            "no run has all of those labels together: give fewer".to_owned()
+        }
+        Some((first, last)) => format!(
+            "no run {}started within --since and --until: the first started at {first}, and the \
+             last at {last}",
+            if options.labels.is_empty() { "" } else { "with those labels " }
+        ),
+        None => "the input records no times, so --since and --until select nothing".to_owned(),
+    }
+}
+
+/// Says that no run has the label `name`, and which labels there are.
+pub(super) fn no_such_label(signals: &Signals, name: &str) -> String {
+    let labels = signals.runs().flat_map(|(_, run)| run.labels.iter().map(|(name, _)| name));
+    match words::list(BTreeSet::from_iter(labels).into_iter().map(words::name), 12).as_str() {
+        "" => format!("no run has the label {name}, or any other: see docs/log-format.md"),
+        labels => format!("no run has the label {name}. The labels are: {labels}"),
+    }
+}
