@@ -52,4 +52,11 @@ fn assert_matches(folder: &str, name: &str, transcript: &str) {
     });
 }
 
+/// A seed must keep its night, or the answers that learners have stored would turn wrong.
+#[test]
+fn a_released_answer_to_a_drill_is_still_right() {
+    let answer = include_str!("released/c761e61/d1_first_page.toml");
+    assert_matches("d1-first-page", "d1_first_page", &drills::transcript("d1", answer));
+}
+
 include!("exercises.in");

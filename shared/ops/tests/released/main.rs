@@ -1,20 +1,42 @@
-//! What the first release stored opens whole, and its flags and JSON keys are all still there.
-//! That release wrote the files in `0.1.0/`, so they are never edited or generated again.
+//! What each release stored opens whole, and the latest one's flags are all still there.
+//! Each folder was written by the commit that names it, so it is never edited or generated again.
 #![allow(clippy::unwrap_used, reason = "the helpers of a test may panic too")]
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use assert_cmd::Command;
 use assert_cmd::cargo::cargo_bin_cmd;
 use serde_json::Value;
+use tempfile::TempDir;
 
-fn stored(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.1.0").join(name)
+const LATEST: &str = "c761e61";
+const RELEASES: [&str; 2] = ["eb736e8", LATEST];
+
+fn stored(release: &str, name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(release).join(name)
 }
 
-fn stored_json(name: &str) -> Value {
-    serde_json::from_slice(&fs::read(stored(name)).unwrap()).unwrap()
+fn stored_json(release: &str, name: &str) -> Value {
+    serde_json::from_slice(&fs::read(stored(release, name)).unwrap()).unwrap()
+}
+
+/// A scratch folder with copies of these files.
+fn copies(release: &str, names: &[&str]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for name in names {
+        fs::copy(stored(release, name), folder.path().join(name)).unwrap();
+    }
+    folder
+}
+
+/// Has the script in `folder` book Ana's room.
+fn book(folder: &TempDir) -> Command {
+    let mut run = cargo_bin_cmd!("reservo");
+    run.current_dir(folder).args(["run", "Reserva Focus pro 3h para Ana"]);
+    run.args("--script script.json --state state.db".split(' '));
+    run
 }
 
 /// Runs the command in a folder, and gives what it printed.
@@ -41,40 +63,54 @@ fn assert_contains(now: &Value, then: &Value, place: &str) {
     }
 }
 
+fn assert_same_report(release: &str, log: &str) {
+    let command = format!("report {log} --prices course --format json");
+    let now: Value = serde_json::from_str(&reservo(&stored(release, ""), &command)).unwrap();
+    let mut then = stored_json(release, &format!("{}.report.json", log.split('.').next().unwrap()));
+    // Sentences for people may be reworded.
+    then["notes"] = now["notes"].clone();
+    assert_contains(&now, &then, &format!("{release}/{log}"));
+}
+
 #[test]
-fn its_run_logs_give_the_same_reports() {
-    for (log, report) in
-        [("night.jsonl.gz", "night.report.json"), ("live.jsonl", "live.report.json")]
-    {
-        let now = reservo(&stored(""), &format!("report {log} --prices course --format json"));
-        let (now, mut then): (Value, _) =
-            (serde_json::from_str(&now).unwrap(), stored_json(report));
-        // Sentences for people may be reworded.
-        then["notes"] = now["notes"].clone();
-        assert_contains(&now, &then, log);
+fn run_logs_give_the_same_reports() {
+    for release in RELEASES {
+        assert_same_report(release, "night.jsonl.gz");
+        assert_same_report(release, "live.jsonl");
     }
 }
 
 #[test]
-fn its_script_replays_on_its_state_and_a_stored_key_still_prevents_a_second_booking() {
-    let folder = tempfile::tempdir().unwrap();
-    for name in ["state.db", "script.json"] {
-        fs::write(folder.path().join(name), fs::read(stored(name)).unwrap()).unwrap();
-    }
-    let mut run = cargo_bin_cmd!("reservo");
-    run.current_dir(&folder).args(["run", "Reserva Focus pro 3h para Ana"]);
-    run.args("--script script.json --state state.db --request-id first".split(' '));
-    run.assert().success();
-    let bookings = reservo(folder.path(), "bookings --state state.db --format json");
-    assert_contains(&serde_json::from_str(&bookings).unwrap(), &stored_json("bookings.json"), "");
+fn collected_traces_give_the_same_report() {
+    assert_same_report("c761e61", "traces.jsonl.gz");
 }
 
 #[test]
-fn its_flags_are_still_there() {
+fn a_script_replays_on_its_state_and_a_stored_key_still_prevents_a_second_booking() {
+    for release in RELEASES {
+        let folder = copies(release, &["state.db", "script.json"]);
+        book(&folder).args(["--request-id", "first"]).assert().success();
+        let bookings = reservo(folder.path(), "bookings --state state.db --format json");
+        let then = stored_json(release, "bookings.json");
+        assert_contains(&serde_json::from_str(&bookings).unwrap(), &then, release);
+    }
+}
+
+#[test]
+#[cfg(feature = "mcp")]
+fn a_pin_file_still_matches_the_server_that_it_was_made_from() {
+    let folder = copies("c761e61", &["pin.json", "script.json"]);
+    let server = format!("'{}' mcp", env!("CARGO_BIN_EXE_reservo"));
+    let flags = ["--mcp", &server, "--approve", "book_room", "--pin", "pin.json"];
+    book(&folder).args(flags).assert().success().stderr("");
+}
+
+#[test]
+fn the_flags_are_still_there() {
     let flags: BTreeMap<String, Vec<String>> =
-        serde_json::from_value(stored_json("flags.json")).unwrap();
+        serde_json::from_value(stored_json(LATEST, "flags.json")).unwrap();
     for (command, flags) in flags {
-        let help = reservo(&stored(""), &format!("{command} --help"));
+        let help = reservo(&stored(LATEST, ""), &format!("{command} --help"));
         for flag in flags {
             assert!(help.split([' ', '\n']).any(|word| word == flag), "{command} {flag}");
         }

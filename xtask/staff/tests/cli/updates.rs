@@ -164,7 +164,7 @@ fn student_updates_an_edition_and_its_students_then_update_from_it() {
 #[test]
 fn what_the_first_release_kept_for_a_learner_still_counts() {
     let course = Fixture::new();
-    course.copy_in("tests/released/0.1.0", ".reservo");
+    course.copy_in("tests/released/eb736e8", ".reservo");
     Ran::from(course.command("hint 01b").env_remove("RESERVO_LANG")).says("Pista 2 de 2");
     course.write(TOTAL, "// my second try");
     course.run("reset 01a").says("01a_total.2.rs");
