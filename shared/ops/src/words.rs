@@ -6,7 +6,7 @@ use std::time::Duration;
 use reservo::alerts::Rule;
 use reservo::clock::Timestamp;
 use reservo::cost::{Cost, Money, Usage};
-use reservo::signals::{Failures, Rate};
+use reservo::signals::{Failures, Rate, RateRange};
 
 use crate::text::clip;
 
@@ -34,6 +34,20 @@ pub fn count(value: u64, noun: &str) -> String {
 /// `1.2% (36 of 3,000)`.
 pub fn rate(rate: Rate) -> String {
     format!("{} ({} of {})", rate.percent(), number(rate.count), number(rate.total))
+}
+
+/// `1.2%`, or as far as gaps leave it known: `1.1% to 1.3%`, or `unknown`.
+pub fn percent(rate: RateRange) -> String {
+    between(rate.bounds().map(|bounds| bounds.map(Rate::percent)))
+}
+
+/// A figure with these bounds. It is shown once if they look the same.
+pub fn between(bounds: Option<[String; 2]>) -> String {
+    match bounds {
+        Some([least, most]) if least == most => least,
+        Some([least, most]) => format!("{least} to {most}"),
+        None => "unknown".to_owned(),
+    }
 }
 
 /// `1.2% (36 of 3,000) failed; 150 in review and 0 unchecked are no failures`.

@@ -4,15 +4,20 @@ use std::time::Duration;
 
 use reservo::alerts::{Episode, Objective, Rule, Timeline};
 use reservo::clock::Timestamp;
-use reservo::signals::{Ending, Failures, Signals};
+use reservo::signals::{Ending, Failures, Scope};
 
 use super::Coverage;
+use crate::input::Folded;
 use crate::words::{self, count};
 
 pub struct Alerts {
     pub objective: Objective,
-    /// When the first run and the last ended.
-    pub span: (Timestamp, Timestamp),
+    /// When the first run and the last ended, if the window has any.
+    pub span: Option<(Timestamp, Timestamp)>,
+    /// When the last run ended and how long ago that is, if the agent seems to have stopped.
+    pub silence: Option<(Timestamp, Duration)>,
+    /// Why an alert could be firing unseen.
+    pub unknown: Option<String>,
     pub failures: Failures,
     pub episodes: Vec<Episode>,
     pub rules: Vec<Standing>,
@@ -27,16 +32,20 @@ pub struct Standing {
 }
 
 impl Alerts {
-    /// `None` if no run has a time.
+    /// With the time `now`, a silence up to it can fire too.
     pub fn new(
-        signals: &Signals,
-        coverage: &Coverage,
+        folded: &Folded,
         objective: Objective,
         rules: &[Rule],
-    ) -> Option<Self> {
+        now: Option<Timestamp>,
+    ) -> Self {
+        let signals = &folded.signals;
         let timeline = Timeline::of(signals);
-        let span = timeline.span()?;
-        let length = span.1.duration_since(span.0).unsigned_abs();
+        let span = timeline.span();
+        let length =
+            span.map_or(Duration::ZERO, |(first, last)| last.duration_since(first).unsigned_abs());
+        let last_run = folded.traffic.span().map(|(_, last)| last);
+        let silence = last_run.zip(now.and_then(|now| folded.traffic.silence(now)));
         let episodes = timeline.episodes(objective, rules);
         let (mut failures, mut unfinished) = (Failures::default(), 0);
         for (_, run) in signals.runs().filter(|(_, run)| run.started_at.is_some()) {
@@ -50,9 +59,36 @@ impl Alerts {
             let is_too_thin = fired_on_one || rule.is_too_thin(objective, runs as u64);
             Standing { rule, can_fire: rule.can_fire(objective), is_too_thin }
         };
+        let untimed =
+            signals.runs().filter(|(_, run)| run.started_at.is_none() && run.is_failure()).count();
+        let could_fire =
+            rules.iter().find(|rule| timeline.could_fire(objective, rule, signals.gaps()));
+        let unknown = match (signals.gaps().reason(Scope::Outcomes), could_fire) {
+            (Some(reason), _) => Some(reason.to_owned()),
+            _ if untimed > 0 => Some(format!(
+                "{} failed and have no time: read their files apart",
+                count(untimed as u64, "run")
+            )),
+            (None, Some(rule)) if signals.gaps().lost_events() > 0 => Some(format!(
+                "the damaged lines could be failures enough to fire {}: repair or remove them",
+                words::rule(rule)
+            )),
+            _ => None,
+        };
         let rules = rules.iter().map(standing).collect();
-        let mut alerts = Self { objective, span, failures, episodes, rules, notes: Vec::new() };
-        alerts.notes = alerts.notes_on_rules(length);
+        let mut alerts = Self {
+            objective,
+            span,
+            silence,
+            unknown,
+            failures,
+            episodes,
+            rules,
+            notes: Vec::new(),
+        };
+        if let Some((first, _)) = span {
+            alerts.notes = alerts.notes_on_rules(first, length);
+        }
         if unfinished > 0 {
             let runs = count(unfinished, "run");
             alerts.notes.push(format!("The failures include {runs} with no end. On a live log, --settle 2m leaves out those that may still be going."));
@@ -61,21 +97,16 @@ impl Alerts {
         if let untimed @ 1.. = signals.run_count() - failures.rate.total {
             alerts.notes.push(format!("Left out {} with no time.", count(untimed, "run")));
         }
-        if coverage.skipped_lines > 0 {
-            alerts
-                .notes
-                .push(format!("Skipped {}.", count(coverage.skipped_lines, "damaged line")));
-        }
-        alerts.notes.extend(coverage.notes());
-        Some(alerts)
+        alerts.notes.extend(Coverage::of(folded).notes());
+        alerts
     }
 
-    /// Whether an alert is firing at the end of the log.
+    /// Whether an alert is firing at the end of the log, or the agent has stopped since.
     pub fn is_firing(&self) -> bool {
-        self.episodes.iter().any(|episode| episode.to.is_none())
+        self.silence.is_some() || self.episodes.iter().any(|episode| episode.to.is_none())
     }
 
-    fn notes_on_rules(&self, length: Duration) -> Vec<String> {
+    fn notes_on_rules(&self, first: Timestamp, length: Duration) -> Vec<String> {
         let those = |holds: &dyn Fn(&Standing) -> bool| {
             let names = self.rules.iter().filter(|it| holds(it)).map(|it| words::rule(&it.rule));
             names.reduce(|all, name| format!("{all} and {name}"))
@@ -88,7 +119,7 @@ impl Alerts {
             format!("The traffic is too thin for {rules}: one failure is enough to fire. Add --min-failures N, or lower the objective.")
         });
         let is_early = |episode: &Episode| {
-            episode.from.duration_since(self.span.0).unsigned_abs() < episode.rule.long
+            episode.from.duration_since(first).unsigned_abs() < episode.rule.long
         };
         let too_short = those(&|it| length < it.rule.long || self.episodes.iter().any(|one| one.rule == it.rule && is_early(one))).map(|rules| {
             format!("The log starts within the long window of {rules}. With the runs before it, the result could differ.")

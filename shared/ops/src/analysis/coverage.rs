@@ -1,16 +1,19 @@
 //! What the input can and cannot say, whichever of its runs are looked at.
 
-use reservo::gate::Doubt;
-use reservo::signals::Rate;
+use reservo::cost::Cost;
+use reservo::signals::{Gaps, Rate};
 
-use crate::input::{Affects, Folded, Format, Gap};
+use crate::input::{Folded, Format};
+use crate::words::count;
 
 pub struct Coverage {
     pub formats: Vec<&'static str>,
     pub skipped_lines: u64,
+    /// How many ids were used by several runs, which were told apart.
+    pub reused_ids: u64,
     /// The readers' caveats, a sentence each.
     caveats: Vec<String>,
-    gaps: Vec<Gap>,
+    pub(super) gaps: Gaps,
     /// Response bodies and streams hold calls and never their results, so they cannot say that none failed.
     has_results: bool,
     /// A conversation holds the turns that came, and no request that failed.
@@ -25,8 +28,9 @@ impl Coverage {
         Self {
             formats: folded.formats.clone(),
             skipped_lines: folded.skipped_lines,
+            reused_ids: folded.reused_ids,
             caveats: folded.notes.clone(),
-            gaps: folded.gaps.clone(),
+            gaps: folded.signals.gaps().clone(),
             has_requests: !folded.formats.iter().all(|it| conversations.contains(it)),
             has_results: !folded.formats.iter().all(|it| replies.contains(it)),
         }
@@ -34,19 +38,27 @@ impl Coverage {
 
     /// What the readers left out, and then their caveats, a sentence each.
     pub fn notes(&self) -> impl Iterator<Item = String> {
-        self.gaps.iter().map(|gap| &gap.sentence).chain(&self.caveats).cloned()
+        let effect = if self.has_lost_events() {
+            " Each could have been a failure or a bill: for exact rates and costs, repair or remove it."
+        } else {
+            ""
+        };
+        let skipped = (self.skipped_lines > 0)
+            .then(|| format!("Skipped {}.{effect}", count(self.skipped_lines, "damaged line")));
+        skipped
+            .into_iter()
+            .chain(self.gaps.reasons().map(str::to_owned))
+            .chain(self.caveats.clone())
     }
 
-    /// The figures that a gate must not pass on, each with the note that says why.
-    pub fn doubts(&self) -> impl Iterator<Item = (Doubt, &str)> {
-        self.gaps.iter().map(|gap| {
-            let doubt = match gap.affects {
-                Affects::Tools => Doubt::Tools,
-                Affects::Outcomes => Doubt::Outcomes,
-                Affects::Everything => Doubt::Everything,
-            };
-            (doubt, gap.sentence.as_str())
-        })
+    /// Whether damaged lines widen the rates.
+    pub fn has_lost_events(&self) -> bool {
+        self.gaps.lost_events() > 0
+    }
+
+    /// A cost that was `seen`, as far as it is known. `None` if no part of it is.
+    pub(super) fn cost(&self, seen: Cost) -> Option<Cost> {
+        Some(self.gaps.cost(seen)).filter(|&cost| cost != Cost::UNKNOWN)
     }
 
     /// So many failed requests to a model, if the input could have shown one.

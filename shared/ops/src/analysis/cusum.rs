@@ -11,6 +11,10 @@ const LEAST_SHARE: f64 = 0.1;
 const SURE_SHARE: f64 = 1.0 / 3.0;
 /// Steady errors may pass for a spell in one input out of this many, at most.
 const FALSE_ALARM_ODDS: f64 = 20.0;
+/// Chance may split one spell in this many in two, at most.
+const SPLIT_ODDS: f64 = 1000.0;
+/// A service that is down still answers now and then, so it is taken to fail this share at most.
+const MOST_SHARE: f64 = 0.75;
 
 /// Counts by Unix second, which can be summed over any stretch.
 #[derive(Default)]
@@ -108,6 +112,15 @@ impl History<'_> {
         term(errors, usual) + term(calls - errors, 1.0 - usual)
     }
 
+    /// Whether too many calls succeeded between `climb` and the error in `second` for them to be
+    /// one spell. That depends on the climb alone, and not on the length of the input.
+    fn has_recovered(&self, climb: &Climb, second: i64) -> bool {
+        let errors = climb.errors as f64;
+        let share = (errors / (self.calls(climb.from, climb.to) + 2.0)).min(MOST_SHARE);
+        let healthy = self.calls(climb.to + 1, second - 1);
+        -healthy * (1.0 - share).ln() > (errors * SPLIT_ODDS).ln()
+    }
+
     /// The share of calls that failed at other times than these.
     fn share_outside(&self, climbs: &[Climb]) -> f64 {
         let errors = self.errors.total() - climbs.iter().map(|climb| climb.errors).sum::<u64>();
@@ -121,10 +134,11 @@ impl History<'_> {
         let mut peaks: Vec<Climb> = Vec::new();
         let mut current: Option<Climb> = None;
         for (second, count) in self.errors.counts() {
-            let since = current.map(|so_far| Climb {
-                score: so_far.score - penalty(so_far.to + 1, second - 1),
-                ..so_far
-            });
+            let since =
+                current.filter(|so_far| !self.has_recovered(so_far, second)).map(|so_far| Climb {
+                    score: so_far.score - penalty(so_far.to + 1, second - 1),
+                    ..so_far
+                });
             // A fall as large as an outage's rise is a recovery, however high the peak was.
             let floor = peaks.last().map_or(0.0, |peak| (peak.score - least_score).max(0.0));
             let mut climb = since.filter(|so_far| so_far.score > floor).unwrap_or_else(|| {

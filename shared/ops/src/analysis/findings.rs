@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use reservo::clock::Timestamp;
 use reservo::log::ErrorKind;
-use reservo::signals::Rate;
 use serde::Serialize;
 
 use super::{Change, Jump, Outage, Report, Service};
@@ -91,7 +90,7 @@ impl Report<'_> {
     fn tasks_not_done(&self) -> Option<Finding> {
         let runs = Some(self.outcomes.as_ref()?.not_succeeded).filter(|&runs| runs > 0)?;
         let codes = self.runs.not_succeeded_by_code.iter().map(|(code, &runs)| (code, runs));
-        let share = Rate::new(runs, self.runs.count).percent();
+        let share = words::percent(self.share_of_runs(runs));
         Some(Finding {
             headline: format!("{} ({share}) did not do the task", count(runs, "run")),
             when: None,
@@ -140,7 +139,7 @@ impl Report<'_> {
     /// The tool with most errors, unless an outage has already put a tool first.
     fn failing_tool(&self) -> Option<Finding> {
         let tool = self.tools.first().filter(|tool| !tool.was_down)?;
-        let errors = tool.errors.filter(|errors| errors.count > 0)?;
+        let errors = Some(tool.errors?.seen).filter(|errors| errors.count > 0)?;
         let (errors, calls) = (number(errors.count), count(tool.calls, "call"));
         Some(Finding {
             headline: format!("{} failed {errors} of {calls}", words::name(tool.name)),

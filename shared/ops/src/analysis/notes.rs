@@ -13,14 +13,6 @@ impl Report<'_> {
     /// A sentence each.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
-        if let skipped @ 1.. = self.coverage.skipped_lines {
-            notes.push(format!("Skipped {}.", count(skipped, "damaged line")));
-        }
-        if let repeated @ 1.. = self.runs.repeated_ids {
-            let ids = count(repeated, "run id");
-            notes
-                .push(format!("{ids} started more than once. Runs that share an id count as one."));
-        }
         if let (unanswered @ 1.., Some(_)) = (self.tool_calls_without_result, self.tool_errors) {
             notes.push(format!("No result is on record for {}.", count(unanswered, "tool call")));
         }

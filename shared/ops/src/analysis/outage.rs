@@ -234,6 +234,33 @@ mod tests {
     }
 
     #[test]
+    fn outages_stay_apart_however_long_the_log() {
+        for (runs, period) in [(1000, 100), (100_000, 100), (100_000, 35)] {
+            let found = outages(runs, 20, |run| fails_if(run % period < 20));
+            assert_eq!(found.len() as i64, runs / period);
+            assert!(found.iter().all(|(from, to, _)| to - from == 19));
+        }
+    }
+
+    #[test]
+    fn an_outage_in_which_some_calls_get_through_stays_one() {
+        for percent in [30, 60, 90] {
+            let mut rng = fastrand::Rng::with_seed(1);
+            let found = outages(20_000, 1, |run| {
+                fails_if((5000..7000).contains(&run) && rng.u8(..100) < percent)
+            });
+            assert_eq!(found.len(), 1, "{percent}%: {found:?}");
+        }
+    }
+
+    #[test]
+    fn protocol_errors_on_every_call_are_an_outage() {
+        let found =
+            outages(600, 1, |run| Some((100..400).contains(&run).then_some(ErrorKind::Protocol)));
+        assert_eq!(found, [(100, 399, true)]);
+    }
+
+    #[test]
     fn a_tool_that_few_runs_call_can_be_down() {
         let call = |run| fails_if((400..800).contains(&run)).filter(|_| run % 20 == 0);
         assert_eq!(outages(2000, 1, call), [(400, 780, true)]);

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use reservo::cost::{Cost, Usage};
 use reservo::log::{Circuit, ErrorKind};
 use reservo::outcome::{Tally, Trials};
-use reservo::signals::{Latencies, ModelSignals, Rate, Signals, ToolSignals};
+use reservo::signals::{Latencies, ModelSignals, Rate, RateRange, Scope, Signals, ToolSignals};
 
 use super::runs::{Rankings, Runs};
 use super::{Coverage, Jump, Outage, Reason, Run, Service, jump, outage};
@@ -21,12 +21,13 @@ pub struct Report<'a> {
     /// The name of the prices behind every cost.
     pub prices: &'a str,
     pub runs: Runs<'a>,
-    pub run_errors: Option<Rate>,
+    pub run_errors: Option<RateRange>,
     pub run_latency: Option<Percentiles>,
     pub outcomes: Option<Tally>,
+    pub successes: Option<RateRange>,
     pub trials: Option<Trials>,
     pub tool_calls: u64,
-    pub tool_errors: Option<Rate>,
+    pub tool_errors: Option<RateRange>,
     pub tool_errors_by_kind: BTreeMap<ErrorKind, u64>,
     pub tool_calls_without_result: u64,
     /// Those that were down first, then by errors, then by calls.
@@ -54,7 +55,7 @@ pub struct Report<'a> {
 pub struct Tool<'a> {
     pub name: &'a str,
     pub calls: u64,
-    pub errors: Option<Rate>,
+    pub errors: Option<RateRange>,
     pub errors_by_kind: &'a BTreeMap<ErrorKind, u64>,
     /// The commonest first, each with how often it came.
     pub error_texts: Vec<(&'a str, u64)>,
@@ -104,7 +105,7 @@ impl<'a> Report<'a> {
         let tools = signals.tools().iter();
         let mut tools: Vec<_> =
             tools.map(|(name, tool)| Tool::new(name, tool, coverage, &outages)).collect();
-        tools.sort_by_key(|it| Reverse((it.was_down, it.errors.map(|it| it.count), it.calls)));
+        tools.sort_by_key(|it| Reverse((it.was_down, it.errors.map(|it| it.seen.count), it.calls)));
         let mut models: Vec<_> = signals
             .models()
             .iter()
@@ -117,21 +118,30 @@ impl<'a> Report<'a> {
             *tool_errors_by_kind.entry(kind).or_default() += errors;
         }
         let failures = signals.tool_failure_rate();
-        let unanswered = signals.tools().values().map(|it| it.calls.saturating_sub(it.results));
+        let unanswered = signals.tools().values().map(ToolSignals::unanswered);
         let uncounted = signals.models().values().map(|model| model.calls_without_usage);
         let unpriced = signals.models().iter().filter(|(_, model)| model.unpriced);
         let retries =
             Retries { count: signals.model_retries(), wait_ms: signals.model_retry_wait_ms() };
         let logs_retries = retries.count > 0 || tools.iter().any(|tool| tool.retries.is_some());
-        let cost = known(signals.cost());
+        let (cost, gaps) = (coverage.cost(signals.cost()), &coverage.gaps);
+        // A lost event may also have been one more run or success to share the cost.
+        let cost_per = |scope, seen: u64| {
+            cost.filter(|_| seen > 0 && gaps.reason(scope).is_none())?
+                .per(seen + gaps.lost_events())
+        };
+        let is_checked = outcomes.checked() > 0;
         Self {
             coverage,
             prices: signals.prices().name(),
-            run_errors: (run_errors.total > 0).then_some(run_errors),
+            run_errors: (run_errors.total > 0).then(|| gaps.range(Scope::Everything, run_errors)),
             run_latency: percentiles(&latencies),
+            successes: is_checked.then(|| gaps.range(Scope::Outcomes, outcomes.success_rate())),
             trials: (trials.max_k() > 0).then_some(trials),
             tool_calls: failures.total,
-            tool_errors: coverage.tool_errors(failures.count, failures.total),
+            tool_errors: coverage
+                .tool_errors(failures.count, failures.total)
+                .map(|seen| gaps.range(Scope::Tools, seen)),
             tool_errors_by_kind,
             tool_calls_without_result: unanswered.sum(),
             tools,
@@ -143,9 +153,9 @@ impl<'a> Report<'a> {
             unpriced_models: unpriced.map(|(id, _)| id.as_str()).collect(),
             usage: signals.usage(),
             cost,
-            cost_per_run: cost.and_then(|cost| cost.per(runs.count)),
-            cost_per_success: cost.and_then(|cost| cost.per(outcomes.succeeded)),
-            outcomes: (outcomes.checked() > 0).then_some(outcomes),
+            cost_per_run: cost_per(Scope::Everything, runs.count),
+            cost_per_success: cost_per(Scope::Outcomes, outcomes.succeeded),
+            outcomes: is_checked.then_some(outcomes),
             runs,
             outages,
             jumps,
@@ -171,6 +181,22 @@ impl<'a> Report<'a> {
         all.flatten().map(|retries| retries.count).reduce(u64::saturating_add)
     }
 
+    /// The share of all runs that so many with some outcome are.
+    pub fn share_of_runs(&self, runs: u64) -> RateRange {
+        self.coverage.gaps.range(Scope::Outcomes, Rate::new(runs, self.runs.count))
+    }
+
+    /// The share of the prompts' tokens that was read from the cache, in the calls that are on record.
+    pub fn cache_read_share(&self) -> Option<RateRange> {
+        self.usage.map(|usage| Rate::new(usage.cache_read, usage.prompt()).into())
+    }
+
+    /// The least and the most that pass^k could be.
+    pub fn pass_hat_k(&self, k: u64) -> Option<[f64; 2]> {
+        let trials = self.trials.as_ref()?;
+        self.coverage.gaps.pass_hat_k(trials.pass_hat_k(k)?, trials.tasks())
+    }
+
     /// How many runs got to each stage.
     pub fn funnel(&self) -> [(&'static str, Option<u64>); 4] {
         [
@@ -191,7 +217,9 @@ impl<'a> Tool<'a> {
         Self {
             name,
             calls: tool.calls,
-            errors: coverage.tool_errors(tool.errors, tool.calls),
+            errors: coverage
+                .tool_errors(tool.errors, tool.calls)
+                .map(|seen| coverage.gaps.range(Scope::Tools, seen)),
             errors_by_kind: &tool.errors_by_kind,
             error_texts: Vec::new(),
             latency: percentiles(&tool.latencies),
@@ -218,7 +246,7 @@ impl<'a> Model<'a> {
             failures: coverage.model_failures(model.failures),
             was_down: outages.iter().any(|outage| outage.service == Service::Model(Some(id))),
             usage: model.usage,
-            cost: known(model.cost),
+            cost: coverage.cost(model.cost),
             latency: percentiles(&model.latencies),
         }
     }
@@ -239,11 +267,6 @@ fn rank_runs<'a>(
         rankings.offer_victims(signals, worst);
     }
     (runs, outages, rankings.into_lists(coverage))
-}
-
-/// `cost`, unless no part of it is known.
-pub(super) fn known(cost: Cost) -> Option<Cost> {
-    (cost != Cost::UNKNOWN).then_some(cost)
 }
 
 fn percentiles(latencies: &Latencies) -> Option<Percentiles> {

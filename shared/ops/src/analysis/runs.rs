@@ -10,7 +10,6 @@ use reservo::outcome::{Outcome, Verdict};
 use reservo::signals::{Ending, Rate, RunSignals, Signals};
 
 use super::outage::unlogged_model_failure;
-use super::report::known;
 use super::{Coverage, Outage, Service};
 
 /// A run and its id.
@@ -98,7 +97,9 @@ impl<'a> Run<'a> {
             outcome: run.outcome(),
             outcome_code: run.judgement().and_then(|judgement| judgement.code.as_deref()),
             tool_errors: coverage.tool_errors(run.tool_errors, run.tool_calls),
-            cost: known(run.cost).filter(|&cost| run.model_calls > 0 || cost != Cost::default()),
+            cost: coverage
+                .cost(run.cost)
+                .filter(|&cost| run.model_calls > 0 || cost != Cost::default()),
             latency_ms: run.latency_ms,
             labels: &run.labels,
         }

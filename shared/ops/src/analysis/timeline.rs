@@ -8,7 +8,6 @@ use reservo::outcome::Outcome;
 use reservo::signals::{Ending, Rate, RunSignals};
 
 use super::Report;
-use super::report::known;
 use super::runs::has_failed;
 
 /// The runs that started in one step.
@@ -40,7 +39,10 @@ impl Report<'_> {
         }
         for bucket in buckets.values_mut() {
             bucket.tool_errors = self.tool_errors.and(bucket.tool_errors);
-            bucket.cost = bucket.cost.and_then(known).filter(|_| self.cost.is_some());
+            bucket.cost = bucket
+                .cost
+                .and_then(|cost| self.coverage.cost(cost))
+                .filter(|_| self.cost.is_some());
         }
         buckets
     }

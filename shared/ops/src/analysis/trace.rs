@@ -7,8 +7,7 @@ use reservo::cost::{Bill, Cost, Money, PriceList, ResultShare, Usage};
 use reservo::log::{EventKind, LoggedCall, Trail};
 use reservo::signals::{RunSignals, Signals};
 
-use super::cost_gaps;
-use super::report::known;
+use super::{Coverage, cost_gaps};
 
 pub struct Trace<'a> {
     pub run_id: &'a str,
@@ -57,7 +56,7 @@ pub struct Time {
 }
 
 impl<'a> Trace<'a> {
-    pub fn new(trail: &'a Trail, prices: &'a PriceList) -> Self {
+    pub fn new(trail: &'a Trail, prices: &'a PriceList, coverage: &Coverage) -> Self {
         let signals = Signals::of(&trail.events, prices.clone());
         let run = signals.run(&trail.run_id).cloned().unwrap_or_default();
         let results = Bill::of_run(&trail.events, prices).results;
@@ -76,7 +75,7 @@ impl<'a> Trace<'a> {
             retries: signals.model_retries() + tool_retries.sum::<u64>(),
             prices: prices.name(),
             usage: signals.usage(),
-            cost: known(signals.cost()),
+            cost: coverage.cost(signals.cost()),
             costliest_tool: costliest_tool(&results),
             time: Time::of(trail, run.latency_ms),
             notes: repeated.into_iter().chain(cost_gaps(&signals)).collect(),
@@ -107,7 +106,7 @@ fn entries<'a>(
             agent: event.agent.as_deref(),
             step: event.agent.is_none().then(|| steps.opened_by(&event.kind)).flatten(),
             since_start_ms: event.ts.zip(started_at).map(millis_between),
-            cost: known(cost),
+            cost: Some(cost).filter(|&cost| cost != Cost::UNKNOWN),
             reads,
         }
     });

@@ -3,17 +3,20 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{bail, ensure};
 use reservo::alerts::{Objective, Rule};
+use reservo::clock::{Clock, SystemClock};
 use reservo::cost::PriceList;
 
 use super::read::{self, Settle};
 use super::values::{DEFAULT_LOG, Format, rate};
-use crate::analysis::{Alerts, Coverage};
-use crate::input::{Input, Options};
+use crate::analysis::Alerts;
+use crate::input::{Extra, Input, Options};
 use crate::{terminal, views};
 
 /// Replay a log against an objective, and exit 1 if an alert is firing at its end
+///
+/// With --settle or a relative --since, it also fires if the agent has stopped.
 #[derive(clap::Args)]
 pub struct Args {
     /// Files, folders, .gz files, or - for stdin
@@ -45,25 +48,39 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = Input::open(&args.paths, &args.settle.apply_to(&args.input)?)?;
-    let folded = read::distinct_runs(&input, PriceList::new("none").into())?;
-    anyhow::ensure!(
-        folded.signals.run_count() > 0,
-        "every run started within --settle and may still be going: try again later"
-    );
+    let folded = read::fold(&input, PriceList::new("none").into(), &Extra::Traffic)?;
     let rules = args.burn_rates.map(|rule| Rule { min_failures: args.min_failures, ..rule });
-    let alerts = Alerts::new(&folded.signals, &Coverage::of(&folded), args.slo, &rules)
-        .context("no run has a time, so there is nothing to replay: give a run log or traces")?;
-    anyhow::ensure!(
-        !alerts.failures.is_unobserved(),
-        "no run records an end or an outcome, so no failure could show: give a run log or traces"
-    );
+    let is_live = args.settle.settle.is_some() || args.input.since.is_some_and(|it| it.is_relative);
+    let now = (is_live && args.input.until.is_none()).then(|| SystemClock::new().now());
+    let mut alerts = Alerts::new(&folded, args.slo, &rules, now);
+    // A run that is still going may have written nothing yet.
+    let patience = args.settle.settle.unwrap_or_default().max(Rule::FAST_PAGE.short);
+    alerts.silence.take_if(|(_, length)| *length <= patience);
+    if !alerts.is_firing() {
+        ensure!(
+            folded.signals.run_count() > 0,
+            "no run has ended within --since, --until and --settle: widen the window, or try again later"
+        );
+        ensure!(
+            alerts.failures.rate.total > 0,
+            "no run has a time, so there is nothing to replay: give a run log or traces"
+        );
+        ensure!(
+            !alerts.failures.is_unobserved(),
+            "no run records an end or an outcome, so no failure could show: give a run log or traces"
+        );
+    }
     terminal::print(match args.format {
         Format::Text => views::alerts::text(&alerts),
         Format::Json => views::alerts::json(&alerts),
     })?;
     // The process is about to end, which frees a million runs far faster than dropping each.
     std::mem::forget(folded);
-    Ok(if alerts.is_firing() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    match &alerts.unknown {
+        _ if alerts.is_firing() => Ok(ExitCode::FAILURE),
+        Some(reason) => bail!("cannot tell whether an alert is firing: {reason}"),
+        None => Ok(ExitCode::SUCCESS),
+    }
 }
 
 fn rules(burn_rates: &str) -> Result<[Rule; 3], &'static str> {

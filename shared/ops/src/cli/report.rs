@@ -87,7 +87,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             let ids = if args.no_traces { Vec::new() } else { html::traced_runs(&report) };
             let trails =
                 if ids.is_empty() { Vec::new() } else { input.trails(&|id| ids.contains(&id))? };
-            let traces = trails.iter().map(|trail| Trace::new(trail, folded.signals.prices()));
+            let traces =
+                trails.iter().map(|trail| Trace::new(trail, folded.signals.prices(), &coverage));
             html::render(&report, groups, &traces.collect::<Vec<_>>())?
         }
     })?;

@@ -47,8 +47,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let input = Input::open(paths, &args.input)?;
     let folded = super::read::fold(&input, prices.into(), &Extra::Nothing)?;
     let trail = pick(&input, &folded.signals, id.as_deref())?;
-    let mut trace = Trace::new(&trail, folded.signals.prices());
-    trace.notes.extend(Coverage::of(&folded).notes());
+    let coverage = Coverage::of(&folded);
+    let mut trace = Trace::new(&trail, folded.signals.prices(), &coverage);
+    trace.notes.extend(coverage.notes());
     let detail = if args.full { Detail::Full } else { Detail::Clipped(CONTENT_LIMIT) };
     let lines = if args.errors { error_lines(&trace, detail) } else { lines(&trace, detail) };
     terminal::print(text::render(&trace, &lines))?;

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
+use jiff::Timestamp;
 use reservo::log::LineError;
+use reservo::signals::Scope;
 
 use super::Format;
 use crate::text::clip;
@@ -16,14 +18,35 @@ pub(crate) const RECORD_LIMIT: usize = 64 << 20;
 /// How many damaged lines are named. The rest are only counted.
 const NAMED_DAMAGE: usize = 10;
 
+/// How many damaged lines one thread keeps the place of.
+const PLACED_DAMAGE: usize = 100_000;
+
 /// Where a record is.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     /// The file's index among the sources.
     pub file: usize,
     pub line: u64,
     /// Puts the records that share a line in order.
     pub rank: u64,
+}
+
+/// A record that could not be read.
+#[derive(Debug)]
+pub(super) struct Damage {
+    pub at: Position,
+    pub extent: Extent,
+    /// No later than this, if that has been looked up and the records around it say.
+    pub latest: Option<Timestamp>,
+}
+
+/// How much a record may hold.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Extent {
+    Events(u64),
+    /// One run, with any number of calls.
+    Run,
+    Runs,
 }
 
 /// Why a file cannot be read at all.
@@ -67,7 +90,6 @@ pub(super) enum Caveat {
     CacheUnknown,
     OtherSignals,
     StreamWithNoEnd,
-    DamagedStream,
 }
 
 impl Caveat {
@@ -82,8 +104,8 @@ impl Caveat {
                 "Tokens are estimated at four characters each, without the tools' schemas."
             }
             Self::ErrorsByText => {
-                "OpenAI's tool messages have no error flag, so errors are told by how the text \
-                 starts: see --error-prefix."
+                "OpenAI's tool messages have no error flag, so a result is an error if it has an \
+                 `error` field or starts with --error-prefix."
             }
             Self::NoToolResults => {
                 "Responses hold tool calls but not their results, so no tool error can show."
@@ -96,33 +118,9 @@ impl Caveat {
                 "A stream that ends before its last event is a failed run, and its tool calls do \
                  not count."
             }
-            Self::DamagedStream => {
-                "A stream with an event that is missing or is not JSON is a failed run. If it was \
-                 edited, see that each event is whole, with a blank line after it."
-            }
             Self::NotUtf8 => "Some lines are not UTF-8, and were read as Windows-1252.",
         }
     }
-}
-
-/// Something that a reader did not understand or left out, and that could change a figure.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Gap {
-    /// The figures that it could change. A gate passes on none of them.
-    pub affects: Affects,
-    /// What it is and what to do about it, for the report's notes.
-    pub sentence: String,
-}
-
-/// A group of figures. A gap in a call's cost is in its event instead, as `unaccounted`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Affects {
-    /// Tool calls and their errors.
-    Tools,
-    /// Success rates, pass^k and the cost of a success.
-    Outcomes,
-    /// Any figure, as when a file is left out.
-    Everything,
 }
 
 /// How many names of one kind of [`Unknown`] thing are kept.
@@ -142,11 +140,11 @@ pub(super) enum Unknown {
 
 impl Unknown {
     /// The figures that it could change, if any.
-    fn affects(self) -> Option<Affects> {
+    fn affects(self) -> Option<Scope> {
         match self {
-            Self::Block | Self::StreamEvent => Some(Affects::Tools),
-            Self::Role | Self::Line => Some(Affects::Everything),
-            Self::Outcome => Some(Affects::Outcomes),
+            Self::Block | Self::StreamEvent => Some(Scope::Tools),
+            Self::Role | Self::Line => Some(Scope::Everything),
+            Self::Outcome => Some(Scope::Outcomes),
             Self::Part => None,
         }
     }
@@ -174,23 +172,32 @@ impl Unknown {
 pub(super) struct Findings {
     /// How many records were damaged.
     pub skipped: u64,
-    /// The first few of those, and what is wrong with each.
-    pub damage: BTreeMap<Position, String>,
+    /// Those, up to a limit.
+    pub damage: Vec<Damage>,
+    /// The first few of them, and what is wrong with each.
+    pub reasons: BTreeMap<Position, String>,
+    /// The files in which one record held a list of runs, as a damaged one may have.
+    pub files_of_lists: BTreeSet<usize>,
     /// The files that are in no known format, by index.
     pub unrecognised: BTreeSet<usize>,
     /// Those of them that are in another format than `--from` asks for.
     pub unwanted: BTreeSet<usize>,
     unknown: BTreeMap<Unknown, BTreeSet<String>>,
-    pub formats: BTreeSet<Format>,
+    /// The format of each file that is in one.
+    pub formats: BTreeMap<usize, Format>,
     pub caveats: BTreeSet<Caveat>,
-    pub gaps: BTreeSet<Gap>,
+    /// Other gaps, each with what it is and what to do about it.
+    pub gaps: BTreeSet<(Scope, &'static str)>,
     /// Traces that are no runs.
     pub other_traces: u64,
 }
 
 impl Findings {
-    pub fn skip(&mut self, at: Position, reason: String) {
+    pub fn skip(&mut self, at: Position, extent: Extent, reason: String) {
         self.skipped += 1;
+        if self.damage.len() < PLACED_DAMAGE {
+            self.damage.push(Damage { at, extent, latest: None });
+        }
         self.name(at, reason);
     }
 
@@ -207,12 +214,13 @@ impl Findings {
         types.into_iter().for_each(|name| self.unknown(Unknown::Block, &name));
     }
 
-    /// Every gap but those of files that were left out.
-    pub fn all_gaps(&self) -> impl Iterator<Item = Gap> {
-        let unknown = self.unknown.iter().filter_map(|(kind, names)| {
-            Some(Gap { affects: kind.affects()?, sentence: kind.sentence(names) })
-        });
-        self.gaps.iter().cloned().chain(unknown)
+    /// What was read and not understood, each with a sentence on it.
+    pub fn not_understood(&self) -> impl Iterator<Item = (Scope, String)> {
+        let unknown = self
+            .unknown
+            .iter()
+            .filter_map(|(kind, names)| Some((kind.affects()?, kind.sentence(names))));
+        self.gaps.iter().map(|&(scope, sentence)| (scope, sentence.to_owned())).chain(unknown)
     }
 
     /// What a reader of the figures should know, though it changes none of them.
@@ -232,7 +240,9 @@ impl Findings {
         }
         self.unwanted.extend(other.unwanted);
         self.skipped += other.skipped;
-        other.damage.into_iter().for_each(|(at, reason)| self.name(at, reason));
+        self.damage.extend(other.damage);
+        self.files_of_lists.extend(other.files_of_lists);
+        other.reasons.into_iter().for_each(|(at, reason)| self.name(at, reason));
         self.unrecognised.extend(other.unrecognised);
         self.formats.extend(other.formats);
         self.caveats.extend(other.caveats);
@@ -241,9 +251,9 @@ impl Findings {
 
     fn name(&mut self, at: Position, reason: String) {
         // A parser may quote the value that it could not read, however long that is.
-        self.damage.entry(at).or_insert_with(|| clip(&reason, 300));
-        if self.damage.len() > NAMED_DAMAGE {
-            self.damage.pop_last();
+        self.reasons.entry(at).or_insert_with(|| clip(&reason, 300));
+        if self.reasons.len() > NAMED_DAMAGE {
+            self.reasons.pop_last();
         }
     }
 }

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::collect::Collect;
+use super::copies::Fingerprints;
+use super::damage;
 use super::files::{Batch, Record};
-use super::findings::{Findings, Position, Refusal};
+use super::findings::{Extent, Findings, Position, Refusal};
 use super::formats::fast_line::{FastLine, Parsed};
 use super::formats::{Format, Json, Read, Readers, Rejection};
 use super::output::Output;
@@ -49,7 +51,7 @@ impl<'a, C: Collect> Importer<'a, C> {
 
     /// Translates a batch of the file with this index.
     pub fn read(&mut self, format: Format, file: usize, batch: &Batch) -> Result<(), Refusal> {
-        self.output.findings.formats.insert(format);
+        self.output.findings.formats.insert(file, format);
         if self.output.at.file != file {
             self.output.numbered = 0;
         }
@@ -74,10 +76,11 @@ impl<'a, C: Collect> Importer<'a, C> {
     /// Reads a run log up to the first line that needs the full parser. It returns how many lines
     /// that was, and the rest.
     fn read_everyday_lines<'t>(&mut self, mut text: &'t str) -> (u64, &'t str) {
-        let Output { collector, wanted, .. } = &mut self.output;
+        let Output { collector, wanted, copies, .. } = &mut self.output;
         let mut lines = 0;
         while let Some(Parsed { event, result, rest }) = self.fast_line.parse(text) {
             match result {
+                _ if copies.needs_positions(&event.run_id) => break,
                 _ if !wanted(&event.run_id) => {}
                 // It has no content, and its place is not kept.
                 _ if C::CONTENT => break,
@@ -101,23 +104,24 @@ impl<'a, C: Collect> Importer<'a, C> {
         let mut rest = match record.text {
             Ok(text) if json::is_too_deep(text) => return Err(too_deep),
             Ok(text) => text,
-            Err(reason) => return self.settle(Err(reason.into())),
+            Err(reason) => return self.settle(Err(reason.into()), || Extent::Runs),
         };
         if self.read_standard(format, rest, array) {
             return Ok(());
         }
         // A line can hold several values, where a file with no last line end was joined to another.
         while !rest.is_empty() {
+            let lost = move || damage::extent(format, rest);
             let (text, length) = match json::normalize(rest) {
                 Ok(value) if matches!(rest, [b'{' | b'[', ..]) => value,
-                Ok(_) => return self.settle(Err("this is not a JSON object".into())),
+                Ok(_) => return self.settle(Err("this is not a JSON object".into()), lost),
                 Err(Fault::TooDeep) => return Err(too_deep),
-                Err(fault) => return self.settle(Err(fault.into())),
+                Err(fault) => return self.settle(Err(fault.into()), lost),
             };
             let (original, after) = rest.split_at(length);
             rest = after.strip_prefix(b",").unwrap_or(after).trim_ascii_start();
             if !matches!(rest, [] | [b'{' | b'[', ..]) {
-                return self.settle(Err("there is more on the line than JSON".into()));
+                return self.settle(Err("there is more on the line than JSON".into()), lost);
             }
             self.read_value(format, Json { text: &text, original, array })?;
         }
@@ -136,10 +140,11 @@ impl<'a, C: Collect> Importer<'a, C> {
         if let Err(Rejection::Damaged(_)) = read
             && let Some(items) = records_in(json.text, format)
         {
+            self.output.findings.files_of_lists.insert(self.output.at.file);
             let each = |item: Raw| self.read_value(format, Json { text: item.json(), ..json });
             return items.into_iter().try_for_each(each);
         }
-        self.settle(read)
+        self.settle(read, || damage::extent(format, json.original))
     }
 
     fn read_one(&mut self, format: Format, json: Json) -> Read {
@@ -148,10 +153,12 @@ impl<'a, C: Collect> Importer<'a, C> {
     }
 
     /// Counts damage and goes on, or stops at what cannot be skipped.
-    fn settle(&mut self, read: Read) -> Result<(), Refusal> {
+    fn settle(&mut self, read: Read, lost: impl FnOnce() -> Extent) -> Result<(), Refusal> {
         match read {
             Ok(()) => {}
-            Err(Rejection::Damaged(reason)) => self.output.findings.skip(self.output.at, reason),
+            Err(Rejection::Damaged(reason)) => {
+                self.output.findings.skip(self.output.at, lost(), reason)
+            }
             Err(Rejection::NewerFormat(version)) => {
                 return Err(Refusal::NewerFormat { line: self.output.at.line, version });
             }
@@ -162,12 +169,16 @@ impl<'a, C: Collect> Importer<'a, C> {
     pub fn merge(&mut self, other: Self) {
         self.output.collector.merge(other.output.collector);
         self.output.findings.merge(other.output.findings);
+        if let Some((own, more)) = self.output.fingerprints.as_mut().zip(other.output.fingerprints)
+        {
+            own.merge(more);
+        }
         self.readers.merge(other.readers);
     }
 
-    pub fn finish(mut self) -> (C, Findings) {
+    pub fn finish(mut self) -> (C, Findings, Option<Fingerprints>) {
         self.readers.finish(&mut self.output);
-        (self.output.collector, self.output.findings)
+        (self.output.collector, self.output.findings, self.output.fingerprints)
     }
 }
 

@@ -1,10 +1,13 @@
 //! From the paths on a command line to [`Signals`] or [`Trail`]s.
 //!
 //! `files` finds and decodes the files and cuts them into records. `formats` translates records
-//! into events. `scan` runs the two on every core, and `collect` keeps what comes out. Nothing
-//! here prints: warnings and progress go to the caller.
+//! into events. `scan` runs the two on every core, and `collect` keeps what comes out. `copies`
+//! counts each run once, and `account` says what is missing. Nothing here prints: warnings and progress go to the caller.
 
+mod account;
 mod collect;
+mod copies;
+mod damage;
 mod files;
 mod findings;
 mod formats;
@@ -16,32 +19,30 @@ mod scan;
 mod selection;
 mod skim;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{bail, ensure};
+use reservo::alerts::Timeline;
 use reservo::cost::PriceList;
 use reservo::log::Trail;
-use reservo::signals::Signals;
+use reservo::signals::{Gaps, Scope, Signals};
 
 pub use collect::{ErrorTexts, Figures, Group, Repeated};
 pub(crate) use files::read_text;
 pub(crate) use findings::RECORD_LIMIT;
-pub use findings::{Affects, Gap};
 pub use formats::Format;
 pub use grouping::{By, Period};
-pub use options::Options;
-pub(crate) use options::{parse_label, parse_time};
+pub(crate) use options::parse_label;
+pub use options::{Moment, Options};
 
+use self::account::Account;
 use self::collect::{Collect, Events, Groups, Homes, Repeats, Search};
+use self::copies::{Copies, Fingerprints, Marks};
 use self::files::Source;
 use self::findings::Findings;
 use self::scan::Scan;
-
-const FORMATS_READ: &str = "The formats that are read: Reservo's run log, OpenTelemetry traces in \
-    OTLP/JSON, Anthropic or OpenAI conversations, tau-bench results, tau2 results, Anthropic or \
-    OpenAI response bodies or streams, and Claude Code transcripts";
 
 /// Is told of each few bytes that are read, by any thread.
 pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
@@ -69,6 +70,8 @@ type Wanted<'a> = &'a (dyn Fn(&str) -> bool + Sync);
 pub struct Input {
     sources: Arc<[Source]>,
     options: Options,
+    /// Found by the first pass, and applied in all later ones.
+    copies: Arc<OnceLock<Copies>>,
 }
 
 /// What to gather beside the signals.
@@ -80,13 +83,15 @@ pub enum Extra {
     Groups(By),
     /// [`Folded::repeats`].
     Repeats,
+    /// [`Folded::traffic`], and the times of the damaged lines. A window with no run is no error.
+    Traffic,
 }
 
 /// What the input holds.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Folded {
-    /// The signals of its runs.
+    /// The signals of its runs, with [what is missing](Signals::gaps) from them.
     pub signals: Signals,
     /// What their tools said when they failed.
     pub error_texts: ErrorTexts,
@@ -94,14 +99,16 @@ pub struct Folded {
     pub groups: Vec<Group>,
     /// Empty unless it was asked for.
     pub repeats: Repeated,
+    /// If it was asked for: the runs that have the labels, inside the window or not.
+    pub traffic: Timeline,
+    /// How many ids were used by several runs, which were told apart.
+    pub reused_ids: u64,
     /// How many damaged lines were left out.
     pub skipped_lines: u64,
     /// The [names](Format::name) of the formats that were found.
     pub formats: Vec<&'static str>,
     /// Caveats that a report must show, a sentence each.
     pub notes: Vec<String>,
-    /// What was not understood or left out. A report shows these too.
-    pub gaps: Vec<Gap>,
     /// The first few damaged lines, and the files that were not read.
     pub warnings: Vec<String>,
 }
@@ -113,6 +120,7 @@ struct Pass {
     groups: Vec<Group>,
     repeats: Repeated,
     findings: Findings,
+    fingerprints: Option<Fingerprints>,
 }
 
 impl Input {
@@ -122,15 +130,30 @@ impl Input {
     ///
     /// If a path cannot be read, or `--since` is not before `--until`.
     pub fn open(paths: &[PathBuf], options: &Options) -> anyhow::Result<Self> {
-        if let (Some(since), Some(until)) = (options.since, options.until) {
+        if let (Some(Moment { at: since, .. }), Some(Moment { at: until, .. })) =
+            (options.since, options.until)
+        {
             ensure!(since < until, "--since ({since}) must be earlier than --until ({until})");
         }
-        Ok(Self { sources: Source::find(paths)?.into(), options: options.clone() })
+        Ok(Self {
+            sources: Source::find(paths)?.into(),
+            options: options.clone(),
+            copies: Arc::default(),
+        })
     }
 
     /// The same files, a pipe included, read with other options.
     pub fn with_options(&self, options: Options) -> Self {
-        Self { sources: self.sources.clone(), options }
+        Self { sources: self.sources.clone(), options, copies: self.copies.clone() }
+    }
+
+    /// Without the files of `other` that were found in its folders, unless no file would be left.
+    pub fn without_files_of(self, other: &Self) -> Self {
+        let is_own = |source: &&Source| {
+            source.named || !other.sources.iter().any(|it| it.is_same_as(source))
+        };
+        let sources: Arc<[_]> = self.sources.iter().filter(is_own).cloned().collect();
+        if sources.is_empty() { self } else { Self { sources, copies: Arc::default(), ..self } }
     }
 
     /// The same runs, but for those with these ids.
@@ -163,51 +186,88 @@ impl Input {
         extra: &Extra,
         progress: Progress,
     ) -> anyhow::Result<Folded> {
-        let pass = |extra, wanted: Wanted| self.pass(&prices, extra, wanted, &progress);
         // When a run started, and with what labels, is known only once everything is read.
         let selects = self.options.select();
-        let mut first = pass(if selects { &Extra::Nothing } else { extra }, &|_| true)?;
-        ensure!(first.signals.run_count() > 0, self.why_no_runs(&first.findings));
-        let mut notes = Vec::new();
-        let mut second = None;
+        let is_traffic = matches!(extra, Extra::Traffic);
+        let mut pass =
+            self.whole_pass(&prices, if selects { &Extra::Nothing } else { extra }, &progress)?;
+        ensure!(pass.signals.run_count() > 0, self.account(&pass.findings).why_no_runs());
+        let traffic = if is_traffic { self.traffic(&pass.signals) } else { Timeline::default() };
+        let (mut notes, mut gaps) = (Vec::new(), Gaps::default());
         if selects {
-            let ids = selection::select(&first.signals, &self.options, &mut notes)?;
-            if ids.len() < first.signals.runs().len() || !matches!(extra, Extra::Nothing) {
-                second = Some(pass(extra, &|id| ids.contains(id))?);
+            let ids = match selection::select(&pass.signals, &self.options, &mut notes, &mut gaps) {
+                Some(ids) => ids,
+                None if traffic.span().is_some() => HashSet::new(),
+                None => bail!(selection::why_none(&pass.signals, &self.options)),
+            };
+            // This also drops what was not understood in the runs that are left out.
+            if ids.len() < pass.signals.runs().len()
+                || matches!(extra, Extra::Groups(_) | Extra::Repeats)
+            {
+                pass = self.pass(&prices, extra, &|id| ids.contains(id), &progress)?;
             }
         }
-        // What was not understood in a run that is left out casts no doubt on the others.
-        let findings = std::mem::take(&mut second.as_mut().unwrap_or(&mut first).findings);
-        let Pass { signals, error_texts, groups, repeats, .. } = second.unwrap_or(first);
+        let Pass { mut signals, error_texts, mut groups, repeats, mut findings, .. } = pass;
         if let (Extra::Groups(By::Label(name)), [Group { key: None, .. }]) = (extra, &groups[..]) {
             notes.push(format!("Not grouped, as {}.", selection::no_such_label(&signals, name)));
         }
 
-        let mut gaps: Vec<_> = findings.all_gaps().collect();
-        let (lost, foreign) = self.left_out(&findings);
-        if !lost.is_empty() {
-            let files = some_of(lost.into_iter());
-            let sentence = format!(
-                "Left out, though they may hold runs: {files}. Name one with --from FORMAT to see \
-                 what is amiss."
-            );
-            gaps.push(Gap { affects: Affects::Everything, sentence });
+        if is_traffic || self.options.since.is_some() {
+            damage::add_times(&mut findings, &self.sources)?;
         }
-        if !foreign.is_empty() {
-            let files = some_of(foreign.into_iter());
-            notes.push(format!("Left out, as not the kind of file that is read: {files}."));
+        self.account(&findings).add_to(&mut gaps, &mut notes);
+        if let Some(id) = signals.runs().filter(|(_, run)| run.starts > 1).map(|(id, _)| id).min() {
+            gaps.add(Scope::Everything, format!(
+                "The run id {id:?} is used more than once at the same time, so its runs cannot be told apart. Give each run its own id."
+            ));
         }
+        let gaps = Arc::new(gaps);
+        groups.iter_mut().for_each(|group| group.figures.signals.set_gaps(gaps.clone()));
+        signals.set_gaps(gaps);
+
+        let copies = self.copies.get_or_init(Copies::default);
+        let formats = BTreeSet::from_iter(findings.formats.values());
         Ok(Folded {
             signals,
             error_texts,
             groups,
             repeats,
+            traffic,
+            reused_ids: copies.reused_ids(),
             skipped_lines: findings.skipped,
-            formats: findings.formats.iter().map(|format| format.name()).collect(),
-            notes: findings.notes().chain(notes).collect(),
-            gaps,
-            warnings: self.warnings(&findings),
+            formats: formats.into_iter().map(|format| format.name()).collect(),
+            notes: findings.notes().chain(notes).chain(copies.notes()).collect(),
+            warnings: self.account(&findings).warnings(),
         })
+    }
+
+    fn traffic(&self, signals: &Signals) -> Timeline {
+        let runs = signals.runs().filter(|(_, run)| self.options.admit_labels(&run.labels));
+        runs.filter_map(|(_, run)| Some((run.ended_at()?, run.is_failure()))).collect()
+    }
+
+    /// A pass over every run, each counted once. The first is made again if it finds copies.
+    fn whole_pass(
+        &self,
+        prices: &Arc<PriceList>,
+        extra: &Extra,
+        progress: &Progress,
+    ) -> anyhow::Result<Pass> {
+        let mut pass = self.pass(prices, extra, &|_| true, progress)?;
+        let Some(fingerprints) = pass.fingerprints.take() else { return Ok(pass) };
+        let mut copies = fingerprints.into_copies();
+        let is_run_log = |file| pass.findings.formats.get(&file) == Some(&Format::RunLog);
+        let suspects = copies::suspects(&pass.signals);
+        if !suspects.is_empty() {
+            let (marks, ..) =
+                self.scan(&|id| suspects.contains(id), progress.clone(), Marks::default)?;
+            marks.add_to(&mut copies, is_run_log);
+        }
+        if self.copies.get_or_init(|| copies).is_empty() {
+            return Ok(pass);
+        }
+        drop(pass);
+        self.pass(prices, extra, &|_| true, progress)
     }
 
     fn pass(
@@ -219,29 +279,29 @@ impl Input {
     ) -> anyhow::Result<Pass> {
         let empty = || Figures::new(prices.clone());
         let (mut groups, mut repeats) = Default::default();
-        let (Figures { signals, error_texts }, findings) = match extra {
-            Extra::Nothing => self.scan(wanted, progress.clone(), empty)?,
+        let (Figures { signals, error_texts }, findings, fingerprints) = match extra {
+            Extra::Nothing | Extra::Traffic => self.scan(wanted, progress.clone(), empty)?,
             Extra::Repeats => {
-                let (all, findings) =
+                let (all, findings, fingerprints) =
                     self.scan(wanted, progress.clone(), || Repeats::new(empty()))?;
                 let figures;
                 (figures, repeats) = all.finish();
-                (figures, findings)
+                (figures, findings, fingerprints)
             }
             Extra::Groups(by) => {
                 let mut homes = Homes::default();
                 loop {
                     let new = || Groups::new(by, &homes, empty());
-                    let (all, findings) = self.scan(wanted, progress.clone(), new)?;
+                    let (all, findings, fingerprints) = self.scan(wanted, progress.clone(), new)?;
                     let figures;
                     (figures, groups) = all.finish();
                     if !homes.settle() {
-                        break (figures, findings);
+                        break (figures, findings, fingerprints);
                     }
                 }
             }
         };
-        Ok(Pass { signals, error_texts, groups, repeats, findings })
+        Ok(Pass { signals, error_texts, groups, repeats, findings, fingerprints })
     }
 
     /// The ids of the runs whose content has `words`, in any case. `None` if none has content.
@@ -250,7 +310,7 @@ impl Input {
     ///
     /// Those of [`Self::trails`].
     pub fn search(&self, words: &str) -> anyhow::Result<Option<HashSet<String>>> {
-        let (search, _) = self.scan(&|_| true, Arc::new(drop), || Search::new(words))?;
+        let search = self.collect(&|_| true, || Search::new(words))?;
         Ok(search.saw_content.then_some(search.found))
     }
 
@@ -261,7 +321,7 @@ impl Input {
     ///
     /// If a file cannot be read or breaks a limit, or `--strict` refuses it.
     pub fn trails(&self, wanted: &(dyn Fn(&str) -> bool + Sync)) -> anyhow::Result<Vec<Trail>> {
-        let mut trails = self.scan(wanted, Arc::new(drop), Events::default)?.0.into_trails();
+        let mut trails = self.collect(wanted, Events::default)?.into_trails();
         trails.retain(|trail| {
             let start = trail.events.iter().filter_map(|event| event.ts).min();
             let labels = trail.started().map(|started| started.labels.clone());
@@ -270,79 +330,30 @@ impl Input {
         Ok(trails)
     }
 
+    /// The events of the `wanted` runs, each counted once.
+    fn collect<C: Collect>(&self, wanted: Wanted, new: impl Fn() -> C + Sync) -> anyhow::Result<C> {
+        let progress: Progress = Arc::new(drop);
+        if self.copies.get().is_none() {
+            self.whole_pass(&PriceList::new("none").into(), &Extra::Nothing, &progress)?;
+        }
+        Ok(self.scan(wanted, progress, new)?.0)
+    }
+
     fn scan<C: Collect>(
         &self,
         wanted: Wanted,
         progress: Progress,
         new: impl Fn() -> C + Sync,
-    ) -> anyhow::Result<(C, Findings)> {
-        let (sources, options) = (&*self.sources, &self.options);
-        let (collected, findings) = Scan { sources, options, wanted, progress }.run(new)?;
+    ) -> anyhow::Result<(C, Findings, Option<Fingerprints>)> {
+        let (sources, options, copies) = (&*self.sources, &self.options, self.copies.get());
+        let scanned = Scan { sources, options, wanted, progress, copies }.run(new)?;
         if options.strict {
-            if let Some(damage) = self.damage(&findings).next() {
-                bail!("{damage}. Without --strict, a damaged line is skipped");
-            }
-            if let Some(source) = self.left_out(&findings).0.first() {
-                bail!("{} is in no known format. {FORMATS_READ}", source.name);
-            }
+            self.account(&scanned.1).refuse_damage()?;
         }
-        Ok((collected, findings))
+        Ok(scanned)
     }
 
-    fn damage(&self, findings: &Findings) -> impl Iterator<Item = String> {
-        let name = |file: usize| &self.sources[file].name;
-        let damage = findings.damage.iter();
-        damage.map(move |(at, reason)| format!("{}:{}: {reason}", name(at.file), at.line))
+    fn account<'a>(&'a self, findings: &'a Findings) -> Account<'a> {
+        Account { findings, sources: &self.sources, options: &self.options }
     }
-
-    fn unrecognised(&self, findings: &Findings) -> impl Iterator<Item = &Source> {
-        findings.unrecognised.iter().map(|&file| &self.sources[file])
-    }
-
-    /// The files that were left out: those that may hold runs, and the others.
-    fn left_out(&self, findings: &Findings) -> (Vec<&Source>, Vec<&Source>) {
-        let (mut lost, mut foreign) = (Vec::new(), Vec::new());
-        for file in &findings.unrecognised {
-            let source = &self.sources[*file];
-            let is_lost = !findings.unwanted.contains(file) && source.may_hold_runs();
-            if is_lost { &mut lost } else { &mut foreign }.push(source);
-        }
-        (lost, foreign)
-    }
-
-    fn warnings(&self, findings: &Findings) -> Vec<String> {
-        let mut warnings: Vec<_> =
-            self.damage(findings).map(|at| format!("skipped {at}")).collect();
-        let unnamed = findings.skipped - findings.damage.len() as u64;
-        if unnamed > 0 {
-            warnings.push(format!("more damaged lines skipped: {unnamed}"));
-        }
-        if !findings.unrecognised.is_empty() {
-            let format = self.options.from.map_or("a known format", Format::name);
-            let files = some_of(self.unrecognised(findings));
-            warnings.push(format!("not recognised as {format}, and left out: {files}"));
-        }
-        warnings
-    }
-
-    fn why_no_runs(&self, findings: &Findings) -> String {
-        let files = some_of(self.sources.iter());
-        if self.sources.is_empty() {
-            format!("there are no files in that folder. {FORMATS_READ}")
-        } else if let Some(damage) = self.damage(findings).next() {
-            format!("no run could be read. The first fault is at {damage}. {FORMATS_READ}")
-        } else if findings.unrecognised.is_empty() {
-            let notes: String = findings.notes().map(|note| format!(" {note}")).collect();
-            format!("there are no runs in {files}.{notes} {FORMATS_READ}")
-        } else {
-            format!(
-                "nothing in {files} is recognised. {FORMATS_READ}. --from FORMAT says what is amiss"
-            )
-        }
-    }
-}
-
-/// The first few names, and how many more there are.
-fn some_of<'a>(sources: impl Iterator<Item = &'a Source>) -> String {
-    crate::words::list(sources.map(|source| source.name.clone()), 3)
 }

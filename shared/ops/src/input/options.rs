@@ -1,6 +1,7 @@
 //! The flags of every command that reads logs.
 
 use std::collections::HashSet;
+use std::str::FromStr;
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -22,12 +23,12 @@ pub struct Options {
     pub from: Option<Format>,
 
     /// Only runs that started at or after this: 2026-12-22T21:00:00Z, 2026-12-22 (UTC), or 2h (ago)
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    pub since: Option<Timestamp>,
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<Moment>,
 
     /// Only runs that started before this
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    pub until: Option<Timestamp>,
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<Moment>,
 
     /// Only runs with this label, such as customer=acme. If it is repeated, all must hold
     #[arg(long = "where", value_name = "K=V", value_parser = parse_label)]
@@ -49,8 +50,8 @@ pub struct Options {
     #[arg(long)]
     pub estimate: bool,
 
-    /// OpenAI's tool messages have no error flag: one that starts with this text is an error.
-    /// Repeat it for several; an empty text means that none is
+    /// OpenAI's tool messages have no error flag: one that starts with this text, or has an
+    /// `error` field, is an error. Repeat it for several; an empty text means that none is
     #[arg(long, value_name = "TEXT", default_value = ERROR_PREFIX)]
     pub error_prefix: Vec<String>,
 }
@@ -76,16 +77,25 @@ impl Default for Options {
 impl Options {
     /// Whether they may leave some runs out.
     pub(super) fn select(&self) -> bool {
-        self.since.or(self.until).or(self.unsettled_since).is_some()
+        self.has_window()
+            || self.unsettled_since.is_some()
             || !self.labels.is_empty()
             || !self.excluded.is_empty()
     }
 
+    pub(super) fn has_window(&self) -> bool {
+        self.since.or(self.until).is_some()
+    }
+
     /// Whether a run is within `--since`, `--until` and `--where`.
     pub(super) fn admit(&self, start: Option<Timestamp>, labels: &Labels) -> bool {
-        self.since.is_none_or(|since| start.is_some_and(|start| start >= since))
-            && self.until.is_none_or(|until| start.is_some_and(|start| start < until))
-            && self.labels.iter().all(|(name, value)| labels.get(name) == Some(value))
+        self.since.is_none_or(|since| start.is_some_and(|start| start >= since.at))
+            && self.until.is_none_or(|until| start.is_some_and(|start| start < until.at))
+            && self.admit_labels(labels)
+    }
+
+    pub(super) fn admit_labels(&self, labels: &Labels) -> bool {
+        self.labels.iter().all(|(name, value)| labels.get(name) == Some(value))
     }
 
     /// Whether a run may still be going.
@@ -103,14 +113,28 @@ pub(crate) fn parse_label(text: &str) -> Result<(String, String), &'static str> 
     Ok((name.to_owned(), value.to_owned()))
 }
 
-/// A time with an offset; a date or a time without one, taken as UTC; or a span before now.
-pub(crate) fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
-    let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>()?);
-    let ago = || {
-        let now = SystemClock::new().now().to_zoned_datetime(TimeZone::UTC);
-        now.checked_sub(text.parse::<Span>()?.abs()).map(|then| then.timestamp())
-    };
-    text.parse().or_else(|_| in_utc()).or_else(|_| ago()).map_err(
-        |_| "write a time such as 2026-12-22T21:00:00Z or 2026-12-22, or a span such as 2h",
-    )
+/// One end of a window of time.
+#[derive(Debug, Clone, Copy)]
+pub struct Moment {
+    /// When it is.
+    pub at: Timestamp,
+    /// Whether it was given as a span before now.
+    pub is_relative: bool,
+}
+
+impl FromStr for Moment {
+    type Err = &'static str;
+
+    /// A time with an offset; a date or a time without one, taken as UTC; or a span before now.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>()?);
+        let ago = || {
+            let now = SystemClock::new().now().to_zoned_datetime(TimeZone::UTC);
+            now.checked_sub(text.parse::<Span>()?.abs()).map(|then| then.timestamp())
+        };
+        let absolute = text.parse().or_else(|_| in_utc()).map(|at| Self { at, is_relative: false });
+        absolute.or_else(|_| ago().map(|at| Self { at, is_relative: true })).map_err(
+            |_| "write a time such as 2026-12-22T21:00:00Z or 2026-12-22, or a span such as 2h",
+        )
+    }
 }

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use reservo::log::{Event, EventKind, ModelCall};
 
 use super::collect::Collect;
+use super::copies::{Copies, Fingerprints};
 use super::files::Source;
 use super::findings::{Caveat, Findings, Position, Unknown};
 use super::{Options, Wanted};
@@ -14,6 +15,9 @@ use crate::wire::billed::Billed;
 pub(super) struct Output<'a, C> {
     pub collector: C,
     pub findings: Findings,
+    /// `None` once the copies are known.
+    pub fingerprints: Option<Fingerprints>,
+    pub copies: &'a Copies,
     pub sources: &'a [Source],
     pub options: &'a Options,
     pub wanted: Wanted<'a>,
@@ -27,10 +31,23 @@ pub(super) struct Output<'a, C> {
 
 impl<C: Collect> Output<'_, C> {
     pub fn emit(&mut self, ts: Option<Timestamp>, run_id: &str, kind: impl Into<EventKind>) {
-        if (self.wanted)(run_id) {
-            let agent = self.agent.as_deref().map(str::to_owned);
-            self.collector.add(&Event::new(ts, run_id, kind).agent(agent), self.at);
+        let Some(run_id) = self.copies.run_id(run_id, self.at).filter(|id| (self.wanted)(id))
+        else {
+            return;
+        };
+        let mut kind = kind.into();
+        if let EventKind::RunStarted(started) = &mut kind
+            && let Some(task_id) = self.copies.task_id(run_id)
+        {
+            started.task_id = Some(task_id.clone());
         }
+        let agent = self.agent.as_deref().map(str::to_owned);
+        self.collector.add(&Event::new(ts, run_id, kind).agent(agent), self.at);
+    }
+
+    /// Whether an event of this run, in the record that is being read, would be kept.
+    pub fn wants(&self, run_id: &str) -> bool {
+        self.copies.run_id(run_id, self.at).is_some_and(self.wanted)
     }
 
     /// Emits a model call, and what was billed beside it.

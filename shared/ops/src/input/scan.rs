@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use std::{io, panic, thread};
 
 use super::collect::Collect;
+use super::copies::{Copies, Fingerprints};
 use super::files::{Batch, Batches, Source};
 use super::findings::{Findings, Refusal};
 use super::importer::Importer;
@@ -27,6 +28,8 @@ pub(super) struct Scan<'a> {
     pub options: &'a Options,
     pub wanted: Wanted<'a>,
     pub progress: Progress,
+    /// `None` in the pass that looks for them.
+    pub copies: Option<&'a Copies>,
 }
 
 enum File {
@@ -68,7 +71,11 @@ impl io::Read for Counted {
 
 impl Scan<'_> {
     /// Reads everything into collectors made by `new`, and merges them.
-    pub fn run<C: Collect>(&self, new: impl Fn() -> C + Sync) -> anyhow::Result<(C, Findings)> {
+    pub fn run<C: Collect>(
+        &self,
+        new: impl Fn() -> C + Sync,
+    ) -> anyhow::Result<(C, Findings, Option<Fingerprints>)> {
+        let no_copies = Copies::default();
         let files: Vec<_> = self.sources.iter().map(|_| Mutex::new(File::Unopened)).collect();
         let (next_file, stop) = (AtomicUsize::new(0), AtomicBool::new(false));
         let work = || {
@@ -77,6 +84,8 @@ impl Scan<'_> {
             let mut importer = Importer::new(Output {
                 collector,
                 findings,
+                fingerprints: self.copies.is_none().then(Fingerprints::default),
+                copies: self.copies.unwrap_or(&no_copies),
                 sources,
                 options,
                 wanted,
@@ -166,7 +175,7 @@ impl Scan<'_> {
             return Ok(Some(Box::new(OpenFile { format, head: VecDeque::new(), rest })));
         }
         let mut head = VecDeque::new();
-        let mut is_empty = true;
+        let mut is_empty = !source.has_lost_everything();
         while head.len() < RECOGNITION_BATCHES {
             let mut batch = Batch::default();
             if !rest.next(&mut batch)? {

@@ -2,37 +2,45 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use anyhow::ensure;
-use reservo::signals::Signals;
+use reservo::signals::{Gaps, Scope, Signals};
 
 use super::Options;
 use crate::words::{self, count};
 
-/// The ids of the selected runs. What a reader should know of the others is added to `notes`.
+/// The ids of the selected runs, or `None` if the options admit no run at all. What a reader should
+/// know of the others is added to `notes` and `gaps`.
 pub(super) fn select<'a>(
     signals: &'a Signals,
     options: &Options,
     notes: &mut Vec<String>,
-) -> anyhow::Result<HashSet<&'a str>> {
+    gaps: &mut Gaps,
+) -> Option<HashSet<&'a str>> {
     let admitted = signals.runs().filter(|(id, run)| {
         options.admit(run.started_at, &run.labels) && !options.excluded.contains(*id)
     });
     let (unsettled, selected): (Vec<_>, Vec<_>) =
         admitted.partition(|(_, run)| options.is_unsettled(run));
-    ensure!(!selected.is_empty() || !unsettled.is_empty(), why_none(signals, options));
 
-    let undated = signals.runs().filter(|(_, run)| run.started_at.is_none()).count();
-    if undated > 0 && options.since.or(options.until).is_some() {
-        notes.push(format!("Runs with no time are outside any window: {undated} here."));
+    let undated = signals
+        .runs()
+        .filter(|(_, run)| run.started_at.is_none() && options.admit_labels(&run.labels));
+    if let undated @ 1.. = undated.count()
+        && options.has_window()
+    {
+        let runs = count(undated as u64, "run");
+        gaps.add(Scope::Everything, format!(
+            "Left out {runs} with no time, which may belong in the window. Read their files apart, or give no window."
+        ));
     }
     if !unsettled.is_empty() {
         let runs = count(unsettled.len() as u64, "run");
         notes.push(format!("Left out {runs} that started lately and may still be going."));
     }
-    Ok(selected.into_iter().map(|(id, _)| id).collect())
+    (!selected.is_empty() || !unsettled.is_empty())
+        .then(|| selected.into_iter().map(|(id, _)| id).collect())
 }
 
-fn why_none(signals: &Signals, options: &Options) -> String {
+pub(super) fn why_none(signals: &Signals, options: &Options) -> String {
     for (name, value) in &options.labels {
         let values: BTreeSet<_> =
             signals.runs().filter_map(|(_, run)| run.labels.get(name)).collect();
@@ -46,7 +54,7 @@ fn why_none(signals: &Signals, options: &Options) -> String {
     }
     let starts = || signals.runs().filter_map(|(_, run)| run.started_at);
     match starts().min().zip(starts().max()) {
-        _ if options.since.or(options.until).is_none() => {
+        _ if !options.has_window() => {
             "no run has all of those labels together: give fewer".to_owned()
         }
         Some((first, last)) => format!(

@@ -71,7 +71,7 @@ pub fn export(
     // A backend prices tokens by its own table.
     let folded = input.fold(Arc::new(PriceList::new("none")))?;
     folded.warnings.iter().for_each(terminal::warn);
-    folded.gaps.iter().for_each(|gap| terminal::warn(&gap.sentence));
+    folded.signals.gaps().reasons().for_each(terminal::warn);
     let signals = folded.signals;
     let (mut runs, timeless): (Vec<_>, Vec<_>) =
         signals.runs().partition(|(_, run)| run.started_at.is_some());

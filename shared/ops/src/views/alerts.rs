@@ -1,6 +1,7 @@
 //! What `alerts` shows.
 
 use reservo::alerts::Episode;
+use reservo::clock::millis;
 use serde_json::{Value, json};
 
 use super::screen::{BAD, PLAIN, STRONG, Screen, WARNING};
@@ -11,13 +12,10 @@ use crate::words::{self, count};
 const EPISODES_SHOWN: usize = 20;
 
 pub fn text(alerts: &Alerts) -> String {
-    let Alerts { objective, span: (first, last), failures, episodes, notes, .. } = alerts;
+    let Alerts { objective, span, failures, episodes, notes, .. } = alerts;
     let mut screen = Screen::default();
-    screen.hang(
-        PLAIN,
-        "Objective  ",
-        &format!("{objective}, over {}", words::period(*first, *last)),
-    );
+    let period = span.map(|(first, last)| format!(", over {}", words::period(first, last)));
+    screen.hang(PLAIN, "Objective  ", &format!("{objective}{}", period.unwrap_or_default()));
     screen.hang(PLAIN, "Runs       ", &words::failures(*failures));
     if let Some(spent) = objective.burn_rate(failures.rate) {
         let allowed = failures.rate.total as f64 * objective.budget();
@@ -54,13 +52,25 @@ pub fn text(alerts: &Alerts) -> String {
         episodes.iter().filter(|it| it.to.is_none()).map(|it| format!("a {}", it.rule.severity));
     match firing.reduce(|all, one| format!("{all} and {one}")) {
         Some(firing) => screen.line(BAD, &format!("FIRING at the end of the log: {firing}")),
+        None if alerts.silence.is_some() || alerts.unknown.is_some() => {}
         None => screen.line(STRONG, "Nothing is firing at the end of the log"),
+    }
+    if let Some((since, length)) = alerts.silence {
+        let (since, length) = (words::moment(since), words::duration(millis(length)));
+        screen.hang(
+            BAD,
+            "FIRING: ",
+            &format!(
+                "no run for {length}, since {since}. No earlier silence in the input is as long"
+            ),
+        );
     }
     screen.to_string()
 }
 
 pub fn json(alerts: &Alerts) -> String {
-    let Alerts { objective, span: (first, last), failures, episodes, rules, notes } = alerts;
+    let Alerts { objective, span, silence, failures, episodes, rules, notes, .. } = alerts;
+    let (first, last) = span.unzip();
     let episodes = episodes.iter().map(|Episode { rule, failures, from, to, .. }| {
         json!({
             "severity": rule.severity,
@@ -84,6 +94,7 @@ pub fn json(alerts: &Alerts) -> String {
     let json = json!({
         "version": 1,
         "firing": alerts.is_firing(),
+        "silent_since": silence.map(|(since, _)| since),
         "episodes": Value::from_iter(episodes),
         "slo": 1.0 - objective.budget(),
         "from": first,

@@ -30,6 +30,7 @@ pub fn json(comparison: &Comparison, unit: Option<&str>) -> Value {
         Finding::EmptyArm => "empty_arm",
         Finding::WrongShare => "wrong_share",
         Finding::UnobservedArm => "unobserved_arm",
+        Finding::Incomplete => "incomplete",
         _ => "bad_units",
     };
     json!({
@@ -46,7 +47,7 @@ pub fn json(comparison: &Comparison, unit: Option<&str>) -> Value {
 fn notes(comparison: &Comparison, unit: Option<&str>) -> Vec<String> {
     let mut notes = vec![match unit {
         Some(unit) => format!("Each {unit:?} counts once, and as a failure if any of its runs was one."),
-        None => "Each run counts as independent. If a customer can have several, add --canary-unit LABEL.".to_owned(),
+        None => "Each run counts as independent. If a customer can have several, name their label with --canary-unit.".to_owned(),
     }];
     if comparison.unlabelled > 0 {
         let runs = count(comparison.unlabelled, "run");

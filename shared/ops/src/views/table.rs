@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use comfy_table::{CellAlignment, presets};
 use reservo::clock::Timestamp;
 use reservo::cost::Cost;
-use reservo::signals::Rate;
+use reservo::signals::RateRange;
 
 use super::screen::{PLAIN, STRONG, Screen};
 use crate::text::escape_controls;
@@ -16,7 +16,8 @@ pub enum Cell<'a> {
     Text(Option<Cow<'a, str>>),
     Time(Option<Timestamp>),
     Count(Option<u64>),
-    Rate(Option<Rate>),
+    /// A spreadsheet gets it only if it is exact.
+    Rate(Option<RateRange>),
     Millis(Option<u64>),
     /// A spreadsheet gets it only if it is exact, since it would add a lower bound up like any sum.
     Cost(Option<Cost>),
@@ -104,7 +105,9 @@ impl<'a> Cell<'a> {
             Self::Text(text) => text.map(Cow::into_owned),
             Self::Time(at) => at.map(|at| at.strftime("%Y-%m-%d %H:%M:%S").to_string()),
             Self::Count(count) => count.map(words::number),
-            Self::Rate(rate) => rate.filter(|rate| rate.total > 0).map(Rate::percent),
+            Self::Rate(rate) => rate
+                .filter(|rate| rate.seen.total > 0 && rate.bounds().is_some())
+                .map(words::percent),
             Self::Millis(ms) => ms.map(words::duration),
             Self::Cost(cost) => cost.map(words::cost),
         }
@@ -115,7 +118,7 @@ impl<'a> Cell<'a> {
             Self::Text(text) => text.as_deref().map(as_text),
             Self::Time(at) => at.map(|at| at.to_string()),
             Self::Count(number) | Self::Millis(number) => number.map(|number| number.to_string()),
-            Self::Rate(rate) => rate?.value().map(|rate| rate.to_string()),
+            Self::Rate(rate) => rate?.exact()?.value().map(|rate| rate.to_string()),
             Self::Cost(cost) => cost?.exact().map(|amount| amount.decimal()),
         }
     }

@@ -29,6 +29,7 @@ pub enum Api {
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 pub struct Body<'a> {
+    pub id: Raw<'a>,
     pub model: Raw<'a>,
     pub usage: Loose<Usage<'a>>,
     pub service_tier: Raw<'a>,

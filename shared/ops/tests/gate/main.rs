@@ -1,5 +1,6 @@
 //! `reservo gate`, as a CI job runs it.
 
+mod damage;
 mod shipping;
 
 use std::fs;
@@ -133,7 +134,7 @@ fn no_data_and_unknown_figures_never_pass() {
     job.run("gate empty.jsonl --max-run-error-rate 100%").is(2, "error: ");
     job.run("gate log.jsonl --baseline empty.jsonl").is(2, "the baseline");
     job.run("gate missing.jsonl --min-runs 0").is(2, "missing.jsonl");
-    job.run("gate twice.jsonl --min-runs 1").is(2, "several runs have the id \"run-1\"");
+    job.run("gate twice.jsonl --min-runs 5").is(1, "4, minimum 5");
     job.run("gate unpriced.jsonl --max-cost-per-run 100").is(1, "\"next-model\" has no price");
     job.run("gate log.jsonl --max-tool-failure-rate bok=100%").is(1, "no tool of that name");
     job.run("gate log.jsonl --baseline log.jsonl").is(1, "success rate (too few)");
@@ -211,7 +212,7 @@ fn a_gap_on_either_side_stops_the_figures_that_it_could_change_and_no_others() {
 
     let stopped = job.run("gate log.jsonl --baseline odd.jsonl --compare success-rate");
     stopped.is(1, "success rate (unknown)");
-    assert!(stopped.stdout.contains("in the baseline: "), "{}", stopped.stdout);
+    assert!(stopped.stdout.contains("in the baseline, "), "{}", stopped.stdout);
 
     for view in [
         "report odd.jsonl",

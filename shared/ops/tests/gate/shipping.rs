@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use crate::Job;
 
-const CANARY: &str = "gate log.jsonl --canary version=v8 --canary-share 10%";
+pub const CANARY: &str = "gate log.jsonl --canary version=v8 --canary-share 10%";
 
 /// A run every so many seconds, each with its labels and how it `ends`: a status, an outcome, or `never`.
-fn traffic(every: u64, runs: u64, run: impl Fn(u64) -> (Value, &'static str)) -> Job {
+pub fn traffic(every: u64, runs: u64, run: impl Fn(u64) -> (Value, &'static str)) -> Job {
     let mut log = String::new();
     for number in 0..runs {
         let (labels, ends) = run(number);
@@ -31,16 +31,16 @@ fn traffic(every: u64, runs: u64, run: impl Fn(u64) -> (Value, &'static str)) ->
     job
 }
 
-fn outcome(fails: bool) -> &'static str {
+pub fn outcome(fails: bool) -> &'static str {
     if fails { "task_not_succeeded" } else { "task_succeeded" }
 }
 
 /// Customer 0 of every ten has the canary.
-fn customer(number: u64) -> Value {
+pub fn customer(number: u64) -> Value {
     json!({"version": if number.is_multiple_of(10) { "v8" } else { "v7" }, "customer": number})
 }
 
-fn json_of(job: &Job, line: &str) -> Value {
+pub fn json_of(job: &Job, line: &str) -> Value {
     serde_json::from_str(&job.run(&format!("{line} --format json")).stdout).expect("JSON")
 }
 
@@ -60,10 +60,10 @@ fn each_way_to_fail_counts_and_a_review_or_no_check_does_not() {
 }
 
 #[test]
-fn one_customer_who_keeps_trying_counts_once_by_the_unit() {
+fn one_customer_who_keeps_trying_counts_once_unless_each_run_is_asked_for() {
     let job = traffic(1, 1008, |n| (customer(if n < 8 { 0 } else { n }), outcome(n < 8)));
-    job.run(CANARY).is(1, "Each run counts as independent");
-    let by_customer = json_of(&job, &format!("{CANARY} --canary-unit customer"));
+    job.run(&format!("{CANARY} --canary-unit run")).is(1, "Each run counts as independent");
+    let by_customer = json_of(&job, CANARY);
     let canary = &by_customer["canary"]["canary"];
     assert_eq!(
         json!([by_customer["passed"], canary["failures"], canary["failed_units"]]),
@@ -88,6 +88,11 @@ fn a_test_that_does_not_apply_does_not_pass() {
     by_run
         .run(&format!("{CANARY} --canary-unit customer"))
         .is(1, "both arms have 100 of the same units");
+    by_run.run(CANARY).is(2, "give --canary-unit run");
+    let anonymous = |n| json!({"version": customer(n)["version"], "user.id": (n > 0).then_some(n)});
+    traffic(1, 1000, |n| (anonymous(n), outcome(false)))
+        .run(CANARY)
+        .is(2, "give --canary-unit run");
     let misspelt =
         traffic(1, 1000, |n| (customer(n), if n == 0 { "failed" } else { "task_succeeded" }));
     misspelt.run(CANARY).is(1, "canary (unknown)");
@@ -198,4 +203,57 @@ fn alerts_says_when_no_run_has_settled() {
         &json!({"v": 1, "ts": ts, "run_id": 1, "event": "run_started"}).to_string(),
     );
     job.run("alerts log.jsonl --slo 99% --settle 1h").is(2, "try again later");
+}
+
+#[test]
+fn a_canary_that_is_checked_far_less_often_than_the_control_does_not_pass() {
+    let checking = |canary: u64, control: u64, otherwise: &'static str| {
+        traffic(1, 2000, move |n| {
+            let in_twenty = if n % 10 == 0 { canary } else { control };
+            (customer(n), if n / 10 % 20 < in_twenty { outcome(false) } else { otherwise })
+        })
+    };
+    for otherwise in ["completed", "semantic_review_required"] {
+        checking(0, 20, otherwise).run(CANARY).is(1, "0.0% (0/200) of its runs have a verdict");
+        checking(10, 20, otherwise).run(CANARY).is(1, "verify both arms alike");
+        checking(18, 20, otherwise).run(CANARY).is(0, "no harm has shown yet");
+        checking(1, 1, otherwise).run(CANARY).is(0, "no harm has shown yet");
+    }
+}
+
+/// A good run at each of these numbers of minutes before now.
+fn minutes_ago(minutes: impl Iterator<Item = u64>) -> Job {
+    let (job, now) = (Job::new(), SystemClock::new().now());
+    let run = |ago| {
+        let ts = now - Duration::from_mins(ago);
+        format!(
+            "{}\n",
+            json!({"v": 1, "ts": ts, "run_id": ago, "event": "run_finished", "status": "completed"})
+        )
+    };
+    job.write("log.jsonl", &String::from_iter(minutes.map(run)));
+    job
+}
+
+#[test]
+fn an_agent_that_has_stopped_fires_an_alert_that_looks_at_the_present() {
+    let stopped = minutes_ago(1440..3000);
+    for present in ["--settle 2m", "--since 3d", "--since 1h"] {
+        stopped
+            .run(&format!("alerts log.jsonl --slo 99% {present}"))
+            .is(1, "FIRING: no run for 1d");
+    }
+    assert_eq!(json_of(&stopped, "alerts log.jsonl --slo 99% --since 1h")["firing"], true);
+    for replay in ["", " --since 2020-01-01", " --since 3d --until 1h"] {
+        stopped.run(&format!("alerts log.jsonl --slo 99%{replay}")).is(0, "Nothing is firing");
+    }
+}
+
+#[test]
+fn a_usual_silence_fires_nothing() {
+    let alerts = "alerts log.jsonl --slo 99% --since 12h --settle 2m";
+    minutes_ago(3..3000).run(alerts).is(0, "Nothing is firing");
+    // Last night was as quiet, though it is outside the window.
+    minutes_ago((480..1000).chain(1600..2500)).run(alerts).is(0, "Nothing is firing");
+    minutes_ago([200, 300, 400].into_iter()).run(alerts).is(0, "Nothing is firing");
 }

@@ -73,7 +73,9 @@ fn a_list_of_messages_is_one_run_however_it_is_laid_out() {
 
 #[test]
 fn files_with_one_name_in_two_folders_have_runs_of_their_own() {
-    let files = Files::none().with("x/chat.json", CONVERSATIONS).with("y/chat.json", CONVERSATIONS);
+    let files = Files::none()
+        .with("x/chat.json", CONVERSATIONS)
+        .with("y/chat.json", CONVERSATIONS.replace("oom", "OOM"));
     assert_eq!(files.signals().run_count(), 4);
 }
 
@@ -83,4 +85,27 @@ fn a_trial_succeeds_with_a_reward_of_one() {
     assert_eq!((signals.outcomes().succeeded, signals.outcomes().not_succeeded), (3, 1));
     assert_eq!(signals.trials().curve().collect::<Vec<_>>(), [0.75, 0.5]);
     assert_eq!((signals.model_calls(), tools(&signals)), (5, vec![("cancel", 1, 1)]));
+}
+
+#[test]
+fn a_result_with_an_error_field_is_an_error_unless_that_is_null_false_or_empty() {
+    let errors = |content: &str| {
+        let result = json!([{"role": "tool", "tool_call_id": "1", "content": content}]);
+        Files::one(result.to_string()).signals().tool_failure_rate().count
+    };
+    for failed in [
+        r#"{"error": "refused"}"#,
+        r#" {"id": 1, "error": {"code": 5}}"#,
+        r#"{"error": true}"#,
+        "{'error': 'no'}",
+    ] {
+        assert_eq!(errors(failed), 1, "{failed}");
+    }
+    for empty in ["null", "false", "\"\"", "[ ]", "{}"] {
+        assert_eq!(errors(&format!(r#"{{"error": {empty}, "id": 1}}"#)), 0, "{empty}");
+    }
+    for fine in ["{'error': None}", r#"{"page": {"error": "quoted"}}"#, r#"["error"]"#, "no error"]
+    {
+        assert_eq!(errors(fine), 0, "{fine}");
+    }
 }

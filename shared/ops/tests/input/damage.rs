@@ -4,7 +4,7 @@ use assert_cmd::cargo::cargo_bin_cmd;
 use serde_json::Value;
 
 use crate::files::gzip;
-use crate::{Files, LOG, SAMPLES, TAU_BENCH, records};
+use crate::{Files, LOG, SAMPLES, TAU_BENCH, records, without_gaps};
 
 const MIB: usize = 1 << 20;
 
@@ -27,9 +27,25 @@ fn a_damaged_line_costs_that_line_alone_wherever_it_is() {
                 let (before, after) = text.as_bytes().split_at(place);
                 let folded = Files::one([before, damage, b"\n", after].concat()).fold();
                 let case = format!("{format}: {} at {place}", damage.escape_ascii());
-                assert_eq!((folded.skipped_lines, &folded.signals), (1, &clean), "{case}");
+                assert_eq!(folded.signals.cost().exact(), None, "{case}");
+                assert_eq!(
+                    (folded.skipped_lines, &without_gaps(folded.signals)),
+                    (1, &clean),
+                    "{case}"
+                );
             }
         }
+    }
+}
+
+#[test]
+fn a_damaged_line_counts_for_each_event_that_it_could_have_held() {
+    let first = LOG.lines().next().unwrap();
+    for (damage, events) in
+        [(first[..50].to_owned(), 1), (first[..50].to_owned() + first, 2), ("\0".repeat(400), 11)]
+    {
+        let signals = Files::one(format!("{LOG}{damage}\n")).fold().signals;
+        assert_eq!(signals.gaps().lost_events(), events, "{damage}");
     }
 }
 
@@ -46,7 +62,10 @@ fn a_broken_element_of_an_indented_array_costs_that_element_alone() {
 fn a_gzip_file_that_is_cut_off_keeps_what_came_before() {
     let packed = gzip(LOG.as_bytes());
     let folded = Files::one(&packed[..packed.len() - 4]).fold();
-    assert_eq!((folded.skipped_lines, folded.signals), (1, Files::one(LOG).signals()));
+    assert_eq!(
+        (folded.skipped_lines, without_gaps(folded.signals)),
+        (1, Files::one(LOG).signals())
+    );
 }
 
 #[test]

@@ -9,7 +9,9 @@ use reservo::signals::Signals;
 use reservo_ops::input::{Format, Input, Options};
 use serde_json::{Value, json};
 
-use crate::{CLAUDE_CODE, Files, LOG, RESPONSES, SAMPLES, TAU_BENCH, lines, prices, records};
+use crate::{
+    CLAUDE_CODE, Files, LOG, RESPONSES, SAMPLES, TAU_BENCH, lines, prices, records, without_gaps,
+};
 
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
@@ -96,8 +98,8 @@ fn a_folder_may_hold_empty_hidden_and_foreign_files() {
         .with("logs/empty.jsonl", "")
         .with("logs/README.md", "# Logs\n")
         .with("settings.json", r#"{"permissions": ["Bash"]}"#)
-        .with(".backup/today.jsonl", LOG);
-    assert_eq!(files.signals(), Files::one(LOG).signals());
+        .with(".backup/today.jsonl", LOG.replace("run-", "old-"));
+    assert_eq!(without_gaps(files.signals()), Files::one(LOG).signals());
 }
 
 #[test]

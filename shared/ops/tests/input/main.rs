@@ -5,9 +5,11 @@
 mod accounting;
 mod claude_code;
 mod conversations;
+mod copies;
 mod damage;
 mod files;
 mod log_format;
+mod monotonic;
 mod otel;
 mod properties;
 mod responses;
@@ -17,7 +19,7 @@ use std::path::PathBuf;
 
 use reservo::cost::{COURSE_MODEL, Money, Price, PriceList, TokenRate};
 use reservo::log::Trail;
-use reservo::signals::Signals;
+use reservo::signals::{Gaps, Signals};
 use reservo_ops::input::{Folded, Input, Options};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -118,6 +120,12 @@ impl Files {
     fn has_note(&self, words: &str) -> bool {
         self.fold().notes.iter().any(|note| note.contains(words))
     }
+}
+
+/// `signals` as they would be if nothing were known to be missing.
+fn without_gaps(mut signals: Signals) -> Signals {
+    signals.set_gaps(Gaps::default());
+    signals
 }
 
 /// A file in `cases`.

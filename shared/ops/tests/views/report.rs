@@ -121,6 +121,52 @@ fn a_simulated_outage_is_found_and_a_quiet_night_has_none() {
 }
 
 #[test]
+fn no_view_shows_a_rate_or_a_cost_as_exact_beside_a_damaged_line() {
+    let desk = Desk::with(&[]);
+    desk.stdout("simulate --runs 100");
+    let log = std::fs::read_to_string(desk.path("RUN_LOG.jsonl")).unwrap();
+    let exact = desk.json("")["success_rate"].as_f64().unwrap();
+    desk.write("RUN_LOG.jsonl", log + "{\"v\":1,");
+
+    fn known(json: &Value, found: &mut Vec<String>) {
+        for (key, value) in json.as_object().into_iter().flatten() {
+            let is_figure = key.ends_with("_rate") || key.ends_with("_usd") || key == "pass_hat_k";
+            if is_figure && !value.is_null() && !value.is_array() {
+                found.push(key.clone());
+            }
+            known(value, found);
+        }
+        json.as_array().into_iter().flatten().for_each(|item| known(item, found));
+    }
+    let (json, mut found) = (desk.json("--by day"), Vec::new());
+    known(&json, &mut found);
+    assert_eq!(found, [""; 0]);
+    let bounds = &json["rate_bounds"]["success_rate"];
+    assert!((bounds[0].as_f64().unwrap() - (exact - 0.01)).abs() < 1e-9, "{bounds}");
+
+    let range = format!("{:.1}% to {:.1}%", 100.0 * exact - 1.0, 100.0 * exact + 1.0);
+    for view in ["report", "report --by day", "report --format html"] {
+        let shown = desk.stdout(view);
+        assert!(shown.contains(&range) && shown.contains("at least $"), "{view}: {shown}");
+    }
+    let csv = desk.stdout("report --by day --format csv");
+    let mut rows = csv.lines().map(|row| row.split(','));
+    let mut cells = rows.next().unwrap().zip(rows.next().unwrap());
+    assert!(cells.all(|(key, cell)| cell.is_empty() || !key.ends_with("_rate") && !key.ends_with("_usd")), "{csv}");
+}
+
+#[test]
+fn an_unknown_block_leaves_the_tools_rates_unknown_in_every_view() {
+    let blocks = json!([{"type": "tool_use", "id": "1", "name": "look"}, {"type": "mystery_call"}]);
+    let desk = Desk::with(&[json!([{"role": "assistant", "content": blocks}])]);
+    assert_eq!(desk.json("")["tool_error_rate"], Value::Null);
+    for view in ["report", "report --by model", "report --format html"] {
+        let shown = desk.stdout(view);
+        assert!(!shown.contains(" 0.0%") && !shown.contains(">0.0%"), "{view}: {shown}");
+    }
+}
+
+#[test]
 fn repeated_ids_estimates_and_damage_are_owned_up_to() {
     let run = |second| {
         let usage = json!({"input": 8, "output": 2, "estimated": true});

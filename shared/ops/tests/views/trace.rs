@@ -86,5 +86,8 @@ fn the_question_is_whole_and_a_result_is_whole_on_request() {
 #[test]
 fn runs_that_share_an_id_are_not_passed_off_as_one() {
     let trace = Desk::with(&runs(&[("same", 0), ("same", 60)])).stdout("trace");
-    assert!(trace.contains("This id started 2 times"), "{trace}");
+    assert!(
+        trace.starts_with("Run same#2") && trace.matches("the question").count() == 1,
+        "{trace}"
+    );
 }

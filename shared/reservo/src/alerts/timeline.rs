@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use super::{Objective, Rule, Severity};
 use crate::clock::Timestamp;
-use crate::signals::{Rate, Signals};
+use crate::signals::{Ending, Gaps, Rate, RunSignals, Signals};
 
 const MINUTE_MS: i64 = 60_000;
+
+/// A silence is suspect if steady traffic would leave it with less than this chance.
+const SILENCE_CHANCE: f64 = 1e-4;
 
 /// When runs ended, and which were failures. Collect it from such pairs, in any order.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -31,9 +34,13 @@ pub struct Episode {
 }
 
 impl Timeline {
-    /// The runs that have a time. One that never finished counts from its start.
+    /// The runs that have a time. One that never finished counts from its start. One whose end and
+    /// outcome are both unrecorded is left out, as it could only hide the failures of others.
     pub fn of(signals: &Signals) -> Self {
-        signals.runs().filter_map(|(_, run)| Some((run.ended_at()?, run.is_failure()))).collect()
+        let is_observed =
+            |run: &&RunSignals| run.ending() != Ending::Unrecorded || run.outcome().is_some();
+        let runs = signals.runs().map(|(_, run)| run).filter(is_observed);
+        runs.filter_map(|run| Some((run.ended_at()?, run.is_failure()))).collect()
     }
 
     /// The times of the first run and the last.
@@ -52,6 +59,30 @@ impl Timeline {
         let start = end.saturating_sub(window.as_millis().try_into().unwrap_or(i64::MAX));
         let count = |times: &[i64]| (count_until(times, end) - count_until(times, start)) as u64;
         Rate::new(count(&self.failures), count(&self.runs))
+    }
+
+    /// Whether `rule` would be firing at the last run, had every lost event been a failure.
+    pub fn could_fire(&self, objective: Objective, rule: &Rule, gaps: &Gaps) -> bool {
+        let Some((_, last)) = self.span() else { return false };
+        let [long, short] = [rule.long, rule.short].map(|window| {
+            let Rate { count, total } = self.window(last, window);
+            let start = last.saturating_sub(window).unwrap_or(Timestamp::MIN);
+            Rate::new((count + gaps.lost_events_since(start)).min(total), total)
+        });
+        rule.fires(objective, long, short)
+    }
+
+    /// The time from the last run to `now`, if the agent seems to have stopped: that is longer than
+    /// any earlier silence, and too long to be chance at the pace of the earlier runs.
+    pub fn silence(&self, now: Timestamp) -> Option<Duration> {
+        let (&first, &last) = self.runs.first().zip(self.runs.last())?;
+        let silence = now.as_millisecond() - last;
+        let longest = self.runs.windows(2).map(|pair| pair[1] - pair[0]).max()?;
+        // Runs that come at random, at a pace that is not known, all miss the silence with this chance.
+        let before = (last - first) as f64;
+        let chance = (before / (before + silence as f64)).powf(self.runs.len() as f64 - 1.0);
+        (silence > longest && chance < SILENCE_CHANCE)
+            .then(|| Duration::from_millis(silence.unsigned_abs()))
     }
 
     /// Replays the rules, with a look at every whole minute and one at the last run. Windows that

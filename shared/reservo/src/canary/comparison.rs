@@ -3,8 +3,13 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use super::evidence::HARMS;
 use super::{ENOUGH_EVIDENCE, Finding, Share};
-use crate::signals::{Failures, Rate, Signals};
+use crate::outcome::Outcome;
+use crate::signals::{Ending, Failures, Rate, Scope, Signals};
+
+/// A shortfall of checks within this many standard errors is chance.
+const CHECK_TOLERANCE: f64 = 3.0;
 
 /// A canary's runs beside all the others. It displays as its finding, in a sentence.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,6 +27,10 @@ pub struct Comparison {
     pub in_both_arms: u64,
     /// The runs that name no customer, though customers are counted.
     pub without_unit: u64,
+    /// The lost events, and the failures of runs whose start and so whose labels are missing. Any
+    /// of them could be a failure of the canary's.
+    pub unassigned: u64,
+    gap: Option<String>,
 }
 
 /// One version's runs.
@@ -32,6 +41,8 @@ pub struct Arm {
     pub runs: Failures,
     /// What the test counts: the customers who met a failure, or else the runs that were one.
     pub observations: Rate,
+    /// The runs that have a final verdict, out of those that did not fail outright.
+    pub checked: Rate,
 }
 
 impl Comparison {
@@ -48,11 +59,21 @@ impl Comparison {
         let (mut arms, mut unlabelled, mut without_unit) = ([Arm::default(); 2], 0, 0);
         // For each arm that a customer was in, whether they met a failure there.
         let mut customers: HashMap<&str, [Option<bool>; 2]> = HashMap::new();
+        let mut unassigned = signals.gaps().lost_events();
         for (_, run) in signals.runs() {
+            if run.starts == 0 {
+                unassigned += u64::from(run.is_failure());
+                continue;
+            }
             let version = run.labels.get(name);
             unlabelled += u64::from(version.is_none());
             let arm = usize::from(version == Some(value));
             arms[arm].runs.add(run);
+            if matches!(run.ending(), Ending::Completed | Ending::Unrecorded) {
+                let is_final =
+                    run.outcome().is_some_and(|it| it != Outcome::SemanticReviewRequired);
+                arms[arm].checked += Rate::of([is_final]);
+            }
             match unit.map(|unit| run.labels.get(unit)) {
                 None => arms[arm].observations = arms[arm].runs.rate,
                 Some(None) => without_unit += 1,
@@ -70,7 +91,8 @@ impl Comparison {
             }
         }
         let [control, canary] = arms;
-        Self { share, canary, control, unlabelled, in_both_arms, without_unit }
+        let gap = signals.gaps().reason(Scope::Outcomes).map(str::to_owned);
+        Self { share, canary, control, unlabelled, in_both_arms, without_unit, unassigned, gap }
     }
 
     /// [The evidence](Share::evidence) of harm so far.
@@ -86,8 +108,31 @@ impl Comparison {
         let is_unobserved = self.canary.runs.is_unobserved() || self.control.runs.is_unobserved();
         match self.share.finding(self.canary.observations, self.control.observations) {
             Finding::Harm | Finding::NoHarmYet if is_unobserved => Finding::UnobservedArm,
+            Finding::NoHarmYet if self.is_checked_less() => Finding::UnobservedArm,
+            Finding::NoHarmYet if self.could_hide_harm() => Finding::Incomplete,
             finding => finding,
         }
+    }
+
+    /// Whether the canary is checked so much less that the least harm which is tested for would
+    /// look like none.
+    fn is_checked_less(&self) -> bool {
+        let Some(usual) = self.control.checked.value() else { return false };
+        let Rate { count, total } = self.canary.checked;
+        let (checked, expected) = (count as f64, usual * total as f64);
+        let standard_error = (expected * (1.0 - usual)).sqrt();
+        checked * HARMS[0] <= expected && expected - checked > CHECK_TOLERANCE * standard_error
+    }
+
+    fn could_hide_harm(&self) -> bool {
+        let (canary, control) = (self.canary.observations.count, self.control.observations.count);
+        // A lost event may be a failure of the canary's, or the good end of a run of the control's.
+        let worst = [
+            (canary + self.unassigned, control),
+            (canary, control.saturating_sub(self.unassigned)),
+        ];
+        self.gap.is_some()
+            || worst.iter().any(|&(a, b)| self.share.evidence(a, b) >= ENOUGH_EVIDENCE)
     }
 }
 
@@ -110,6 +155,19 @@ impl fmt::Display for Comparison {
             Finding::EmptyArm => {
                 write!(f, "every run has the canary's label, so there is nothing to compare with")
             }
+            Finding::Incomplete => match &self.gap {
+                Some(reason) => f.write_str(reason),
+                None => write!(
+                    f,
+                    "{figures}, which damaged lines and runs with no start ({}) could reach: repair or remove them",
+                    self.unassigned
+                ),
+            },
+            Finding::UnobservedArm if self.is_checked_less() => write!(
+                f,
+                "{} of its runs have a verdict, against {} of the control's: verify both arms alike",
+                self.canary.checked, self.control.checked
+            ),
             Finding::UnobservedArm => {
                 let arm = if self.canary.runs.is_unobserved() { "canary" } else { "control" };
                 write!(

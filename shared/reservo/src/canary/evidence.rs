@@ -9,7 +9,7 @@ use crate::values::Rate;
 pub const ENOUGH_EVIDENCE: f64 = 20.0;
 
 /// How many times as often a bad canary is supposed to fail. The evidence is the mean over these.
-const HARMS: [f64; 3] = [1.5, 2.0, 4.0];
+pub(super) const HARMS: [f64; 3] = [1.5, 2.0, 4.0];
 
 /// A share that is off by more standard errors than this was not assigned as the test assumes.
 const SHARE_TOLERANCE: f64 = 4.0;
@@ -38,8 +38,11 @@ pub enum Finding {
     WrongShare,
     /// Some customers are in both arms, or some runs name none.
     BadUnits,
-    /// No run of an arm records an end or an outcome, so none could be a failure.
+    /// No run of an arm records an end or an outcome, or the canary is checked far less often than
+    /// the control. Its failures would not show.
     UnobservedArm,
+    /// What is [missing](crate::signals::Gaps) from the runs could be evidence of harm.
+    Incomplete,
 }
 
 impl Share {

@@ -107,7 +107,7 @@ impl<'a> Comparison<'a> {
             // A tool may go out of use, and a log may end in the middle of one call.
             (Standing::Unknown, Figure::FailureRateOf(name)) => {
                 let tool = self.signals.tools().get(name);
-                tool.is_none_or(|tool| tool.calls <= tool.results + 1)
+                tool.is_none_or(|tool| tool.unanswered() <= 1 && figure.read(self.signals).is_err())
                     || figure.read_baseline(self.baseline).is_err()
             }
             (Standing::Unknown, _) => false,
@@ -117,7 +117,8 @@ impl<'a> Comparison<'a> {
                     && is_enough(self.baseline)
                     && !is_enough(self.signals);
                 let rough = Self { min_sample: MIN_SAMPLE_TO_SUSPECT, ..*self };
-                !lost_tasks && rough.of(figure).standing != Standing::Broken
+                !lost_tasks
+                    && matches!(rough.of(figure).standing, Standing::Held | Standing::TooFew)
             }
         }
     }
@@ -132,8 +133,9 @@ impl<'a> Comparison<'a> {
         };
         let judge = |now: f64, sample: &Sample| {
             let worse_by = if figure.more_is_better() { before - now } else { now - before };
+            let samples = [sample, &baseline];
             let difference =
-                Difference { worse_by, tolerance, samples: [sample, &baseline], scale };
+                Difference { worse_by, margin: self.margin(samples), tolerance, samples, scale };
             difference.judge(self.min_sample, |allowed| {
                 if worse_by > 0.0 {
                     format!("worse by {}, {} allowed", scale.show(worse_by), scale.show(allowed))
@@ -156,6 +158,12 @@ impl<'a> Comparison<'a> {
         whole
     }
 
+    /// How far apart the lost events of both sides could move a share of these samples.
+    fn margin(&self, samples: [&Sample; 2]) -> f64 {
+        let sides = [self.signals, self.baseline].into_iter().zip(samples);
+        sides.map(|(side, sample)| side.gaps().lost_events() as f64 / sample.total().max(1.0)).sum()
+    }
+
     /// A percentile has no handy standard error, but the share of runs beyond a line has. So this
     /// asks whether more runs are beyond the baseline's p95, plus the tolerance, than were beyond it.
     fn of_tails(&self, p95: u64) -> (Standing, String) {
@@ -166,13 +174,17 @@ impl<'a> Comparison<'a> {
         let before = before.max(0.05);
         let samples = tails.map(Sample::of_rate);
         let samples = samples.each_ref();
-        Difference { worse_by: now - before, tolerance: 0.0, samples, scale: Scale::Points }.judge(
-            self.min_sample,
-            |allowed| {
-                let allowed = Value::Share(before + allowed);
-                format!("{} of runs over {line} ms, {allowed} allowed", tails[0].percent())
-            },
-        )
+        Difference {
+            worse_by: now - before,
+            margin: self.margin(samples),
+            tolerance: 0.0,
+            samples,
+            scale: Scale::Points,
+        }
+        .judge(self.min_sample, |allowed| {
+            let allowed = Value::Share(before + allowed);
+            format!("{} of runs over {line} ms, {allowed} allowed", tails[0].percent())
+        })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Doubt, Figure};
+use super::Figure;
 
 /// A gate's ruling on each of its rules. It displays as a line for each, and then the result.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -66,16 +66,6 @@ impl Decision {
             _ if objections.is_empty() => "PASSED: every rule held".to_owned(),
             _ => format!("STOPPED by: {}", objections.join(", ")),
         }
-    }
-
-    /// A figure that was not compared is doubted too: the data may be in what was left out.
-    pub(super) fn apply_doubt(&mut self, doubt: Doubt, reason: &str) {
-        let unknown = |figure: &Figure| Ruling::new(figure, Standing::Unknown, reason);
-        for ruling in self.rulings.iter_mut().filter(|ruling| doubt.covers(&ruling.figure)) {
-            *ruling = unknown(&ruling.figure);
-        }
-        let doubted = self.not_compared.extract_if(.., |figure| doubt.covers(figure));
-        self.rulings.extend(doubted.map(|figure| unknown(&figure)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::Standing;
 use super::noise::Sample;
+use super::worst_case::REPAIR;
 
 /// Chance alone goes this many standard errors the wrong way about once in 740 comparisons.
 const STANDARD_ERRORS: f64 = 3.0;
@@ -12,6 +13,8 @@ const MAX_NOISE_OF_AMOUNT: f64 = 0.30;
 /// How much worse a figure is than the baseline's, and the samples that say so.
 pub(super) struct Difference<'a> {
     pub worse_by: f64,
+    /// How much more than that the lost events of both sides could hide.
+    pub margin: f64,
     pub tolerance: f64,
     pub samples: [&'a Sample; 2],
     pub scale: Scale,
@@ -30,10 +33,15 @@ impl Difference<'_> {
         }
         let noise = STANDARD_ERRORS * self.samples.map(Sample::variance).iter().sum::<f64>().sqrt();
         let allowed = self.tolerance + noise;
-        let is_clearly_fine = self.worse_by + noise <= self.tolerance;
+        let is_clearly_fine = self.worse_by + self.margin + noise <= self.tolerance;
 
         if self.worse_by > allowed || allowed.is_nan() {
             (Standing::Broken, explain(allowed))
+        } else if self.worse_by + self.margin > allowed {
+            let hidden = self.scale.show(self.margin);
+            let reason =
+                format!("{}, but damaged lines could hide {hidden}: {REPAIR}", explain(allowed));
+            (Standing::Unknown, reason)
         } else if noise <= self.scale.max_noise() || is_clearly_fine {
             (Standing::Held, explain(allowed))
         } else {

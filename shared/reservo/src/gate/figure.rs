@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use super::worst_case::REPAIR;
 use crate::cost::{Cost, Money};
-use crate::signals::{Ending, Rate, RunSignals, Signals, ToolSignals};
+use crate::signals::{Ending, Rate, RunSignals, Scope, Signals, ToolSignals};
 
 /// Something that can be told of a batch of runs.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,32 +30,6 @@ pub enum Figure {
     PassHatK(u64),
     /// The evidence against a canary, which only [`no_harm_from`](super::Gate::no_harm_from) judges.
     Canary,
-}
-
-/// The figures that a gap in the input could change: see [`Gate::doubt`](super::Gate::doubt).
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Doubt {
-    /// The cost of a run, and of a success.
-    Cost,
-    /// The failure rates of tools.
-    Tools,
-    /// The success rate, pass^k, the cost of a success and a canary.
-    Outcomes,
-    /// Every figure.
-    Everything,
-}
-
-impl Doubt {
-    pub(super) fn covers(self, figure: &Figure) -> bool {
-        use Figure::*;
-        match self {
-            Self::Cost => matches!(figure, CostPerRun | CostPerSuccess),
-            Self::Tools => matches!(figure, ToolFailureRate | FailureRateOf(_)),
-            Self::Outcomes => matches!(figure, SuccessRate | PassHatK(_) | CostPerSuccess | Canary),
-            Self::Everything => true,
-        }
-    }
 }
 
 /// A figure's value, or its limit.
@@ -87,7 +62,20 @@ impl Figure {
         matches!(self, Self::Runs | Self::SuccessRate | Self::PassHatK(_))
     }
 
+    fn scope(&self) -> Scope {
+        match self {
+            Self::ToolFailureRate | Self::FailureRateOf(_) => Scope::Tools,
+            Self::SuccessRate | Self::PassHatK(_) | Self::CostPerSuccess | Self::Canary => {
+                Scope::Outcomes
+            }
+            Self::Runs | Self::RunErrorRate | Self::P95 | Self::CostPerRun => Scope::Everything,
+        }
+    }
+
     pub(super) fn read(&self, signals: &Signals) -> Result<Value, Gap> {
+        if let Some(reason) = signals.gaps().reason(self.scope()) {
+            return Err(Gap::Incomplete(reason.to_owned()));
+        }
         if signals.run_count() == 0 {
             return Err(Gap::NoRuns);
         }
@@ -115,7 +103,9 @@ impl Figure {
     /// The same for a baseline, which can spare a few tasks that lack a trial. Runs that are being
     /// judged cannot: the trials that they lost may be the ones that failed.
     pub(super) fn read_baseline(&self, baseline: &Signals) -> Result<Value, Gap> {
-        if let Self::PassHatK(k) = *self {
+        if let Self::PassHatK(k) = *self
+            && baseline.gaps().reason(self.scope()).is_none()
+        {
             let trials = baseline.trials();
             let (all, complete) = (trials.tasks() as u64, trials.with_at_least(k));
             if let Some(chance) = complete.pass_hat_k(k)
@@ -144,7 +134,7 @@ fn failure_rate<'a>(tools: impl IntoIterator<Item = &'a ToolSignals>) -> Result<
     let (mut failed, mut unanswered) = (Rate::default(), Rate::default());
     for tool in tools {
         failed += tool.failure_rate();
-        unanswered += Rate::new(tool.calls.saturating_sub(tool.results), tool.calls);
+        unanswered += Rate::new(tool.unanswered(), tool.calls);
     }
     if unanswered.count == unanswered.total {
         Err(Gap::Unrecorded("no tool call has a result"))
@@ -180,6 +170,9 @@ fn exact(share: Option<Cost>, signals: &Signals) -> Result<Value, Gap> {
 }
 
 fn why_inexact(signals: &Signals) -> String {
+    if signals.gaps().lost_events() > 0 {
+        return format!("a damaged line could have been a bill: {REPAIR}");
+    }
     let reason = signals.models().iter().find_map(|(id, model)| {
         if let Some(tier) = model.unpriced_tiers.first() {
             Some(format!("the model {id:?} has no price at the tier {tier:?}: give it one"))

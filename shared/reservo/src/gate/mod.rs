@@ -1,7 +1,8 @@
 //! Rules that a batch of runs must meet before a change goes out.
 //!
 //! A [`Gate`] holds limits, comparisons with a baseline, or both. It fails closed: no runs, no
-//! rules, a figure that is not known and a sample too small to compare all keep it shut.
+//! rules, a figure that is not known and a sample too small to compare all keep it shut. Where
+//! events are [missing](crate::signals::Gaps), a rule holds only if it would hold whatever they were.
 //!
 //! ```
 //! use reservo::Monitor;
@@ -31,16 +32,18 @@ mod figure;
 mod noise;
 #[cfg(test)]
 mod tests;
+mod worst_case;
 
 pub use baseline::Tolerance;
 pub use decision::{Decision, Ruling, Standing};
-pub use figure::{Doubt, Figure};
+pub use figure::Figure;
 
 use crate::canary::{self, Finding};
 use crate::cost::Money;
 use crate::signals::Signals;
 use baseline::Comparison;
 use figure::{Value, is_too_many};
+use worst_case::WorstCase;
 
 /// Some rules, all of which must hold. Rates are given from 0 to 1, and a figure that is exactly
 /// at its limit meets it.
@@ -49,7 +52,6 @@ use figure::{Value, is_too_many};
 pub struct Gate<'a> {
     rules: Vec<Rule<'a>>,
     tolerance: Tolerance,
-    doubts: Vec<(Doubt, String)>,
 }
 
 #[derive(Debug, Clone)]
@@ -144,13 +146,6 @@ impl<'a> Gate<'a> {
         Self { tolerance, ..self }
     }
 
-    /// Says that something was left out of the runs, or of a baseline, that could change some
-    /// figures. Every ruling on one of those is then [unknown](Standing::Unknown), for `reason`.
-    pub fn doubt(mut self, doubt: Doubt, reason: impl Into<String>) -> Self {
-        self.doubts.push((doubt, reason.into()));
-        self
-    }
-
     /// Holds `signals` to every rule, so that one failure does not hide another.
     pub fn check(&self, signals: &Signals) -> Decision {
         let against = |baseline| Comparison::new(signals, baseline, self.tolerance);
@@ -171,10 +166,6 @@ impl<'a> Gate<'a> {
                     decision.rulings.push(Ruling::new(&Figure::Canary, standing, canary));
                 }
             }
-        }
-        // In reverse, so that the first doubt of a figure gives the reason.
-        for (doubt, reason) in self.doubts.iter().rev() {
-            decision.apply_doubt(*doubt, reason);
         }
         decision
     }
@@ -202,11 +193,18 @@ fn hold(figure: &Figure, limit: Value, signals: &Signals) -> Ruling {
             format!("{runs} of the runs have no {what}"),
         );
     }
-    let (held, bound) = if figure.more_is_better() {
-        (limit.is_at_most(value), "minimum")
-    } else {
-        (value.is_at_most(limit), "maximum")
+    let meets = |value: Value| {
+        if figure.more_is_better() { limit.is_at_most(value) } else { value.is_at_most(limit) }
     };
-    let standing = if held { Standing::Held } else { Standing::Broken };
-    Ruling::new(figure, standing, format!("{value}, {bound} {}", limit.in_full()))
+    let bound = if figure.more_is_better() { "minimum" } else { "maximum" };
+    let figures = format!("{value}, {bound} {}", limit.in_full());
+    if !meets(value) {
+        return Ruling::new(figure, Standing::Broken, figures);
+    }
+    match WorstCase::of(figure, value, signals) {
+        Some(worst) if !worst.value.is_some_and(meets) => {
+            Ruling::new(figure, Standing::Unknown, format!("{figures}; {worst}"))
+        }
+        _ => Ruling::new(figure, Standing::Held, figures),
+    }
 }

@@ -69,7 +69,8 @@ impl Sample {
         self.parts.iter().map(|(above, _)| above).sum::<f64>() / self.total()
     }
 
-    fn total(&self) -> f64 {
+    /// The lower sum.
+    pub(super) fn total(&self) -> f64 {
         self.parts.iter().map(|(_, below)| below).sum()
     }
 

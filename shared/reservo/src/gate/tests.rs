@@ -157,7 +157,10 @@ fn a_call_with_no_result_is_not_a_call_that_worked() {
             let request = ToolUse::new("", "book");
             signals.add(&Event::new(FakeClock::START, &format!("cut-{n}"), request));
         }
-        standings(Gate::new().max_tool_failure_rate(0.0).max_failure_rate_of("book", 0.0), &signals)
+        standings(
+            Gate::new().max_tool_failure_rate(0.05).max_failure_rate_of("book", 0.05),
+            &signals,
+        )
     };
     assert_eq!(with_unanswered(0, 3), [Unknown; 2]);
     assert_eq!(with_unanswered(18, 2), [Unknown; 2]);
@@ -232,20 +235,4 @@ fn comparing_everything_leaves_out_only_what_neither_side_can_tell() {
     );
     let unpriced = batch(200, |_, run| run.model = "new");
     assert!(!Gate::new().no_worse_than(&unpriced).check(&unpriced).passed());
-}
-
-#[test]
-fn a_doubt_makes_its_own_figures_unknown_and_no_others() {
-    let doubted = |doubt| {
-        let standings = standings(every_limit(0).doubt(doubt, "a gap"), &mixed());
-        (0..9).filter(|&rule| standings[rule] == Unknown).collect::<Vec<_>>()
-    };
-    assert_eq!(doubted(Doubt::Tools), [2, 3]);
-    assert_eq!(doubted(Doubt::Cost), [5, 6]);
-    assert_eq!(doubted(Doubt::Outcomes), [6, 7, 8]);
-    assert_eq!(doubted(Doubt::Everything).len(), 9);
-
-    let no_calls = batch(200, |_, run| run.calls.clear());
-    let gate = Gate::new().no_worse_than(&no_calls).doubt(Doubt::Tools, "a block was not read");
-    assert_eq!(gate.check(&no_calls).summary(), "STOPPED by: tool failure rate (unknown)");
 }

@@ -333,7 +333,10 @@ pub enum ErrorKind {
 impl ErrorKind {
     /// Whether the fault is the tool's, rather than the request's.
     pub fn is_outage(self) -> bool {
-        matches!(self, Self::Transient | Self::Timeout | Self::CircuitOpen | Self::Panic)
+        matches!(
+            self,
+            Self::Transient | Self::Timeout | Self::CircuitOpen | Self::Panic | Self::Protocol
+        )
     }
 }
 

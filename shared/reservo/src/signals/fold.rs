@@ -7,9 +7,9 @@ use indexmap::map::Entry;
 
 use super::run::Half;
 use super::tuned::{Runs, make_room, run_mut, update};
-use super::{Ending, Latencies, ModelSignals, Rate, RunSignals, ToolSignals};
+use super::{Ending, Gaps, Latencies, ModelSignals, Rate, RunSignals, ToolSignals};
 use crate::cost::{Cost, PriceList, Usage};
-use crate::log::{Event, EventKind, Retry};
+use crate::log::{Event, EventKind, Log, Retry};
 use crate::outcome::{Outcome, Tally, Trials};
 
 /// Everything that is known of some runs.
@@ -46,6 +46,7 @@ pub struct Signals {
     pub(super) absent_runs: BTreeMap<String, RunSignals>,
     model_retries: u64,
     model_retry_wait_ms: u64,
+    gaps: Arc<Gaps>,
 }
 
 impl Signals {
@@ -59,6 +60,7 @@ impl Signals {
             absent_runs: BTreeMap::new(),
             model_retries: 0,
             model_retry_wait_ms: 0,
+            gaps: Arc::default(),
         }
     }
 
@@ -70,6 +72,18 @@ impl Signals {
         let mut signals = Self::new(prices);
         events.into_iter().for_each(|event| signals.add(event));
         signals
+    }
+
+    /// The signals of a log that was read back. Each line that it skipped is a [lost event](Gaps).
+    pub fn of_log(log: &Log, prices: impl Into<Arc<PriceList>>) -> Self {
+        let mut signals = Self::of(&log.events, prices);
+        Arc::make_mut(&mut signals.gaps).add_lost_events(log.skipped.len() as u64, None);
+        signals
+    }
+
+    /// Says what is missing from the events. No verdict then passes on it.
+    pub fn set_gaps(&mut self, gaps: impl Into<Arc<Gaps>>) {
+        self.gaps = gaps.into();
     }
 
     /// Counts one more event.
@@ -176,6 +190,7 @@ impl Signals {
         self.model_retries += other.model_retries;
         self.model_retry_wait_ms =
             self.model_retry_wait_ms.saturating_add(other.model_retry_wait_ms);
+        Arc::make_mut(&mut self.gaps).merge(&other.gaps);
     }
 }
 
@@ -184,6 +199,11 @@ impl Signals {
     /// The prices behind every cost.
     pub fn prices(&self) -> &PriceList {
         &self.prices
+    }
+
+    /// What is missing from the events.
+    pub fn gaps(&self) -> &Gaps {
+        &self.gaps
     }
 
     /// Each run with its id, in no particular order.
@@ -263,7 +283,7 @@ impl Signals {
         if is_billed
             || (self.model_failures() > 0 && self.runs.values().all(|run| run.records_cost()))
         {
-            self.models.values().map(|model| model.cost).sum()
+            self.gaps.cost(self.models.values().map(|model| model.cost).sum())
         } else {
             Cost::UNKNOWN
         }

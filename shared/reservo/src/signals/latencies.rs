@@ -50,7 +50,7 @@ impl Latencies {
     }
 
     /// The latency at `rank`, counted from 1 for the fastest.
-    fn at_rank(&self, rank: u64) -> Option<u64> {
+    pub(crate) fn at_rank(&self, rank: u64) -> Option<u64> {
         let mut seen = 0;
         self.counts().find_map(|(ms, count)| {
             seen += count;

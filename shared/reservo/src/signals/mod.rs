@@ -4,6 +4,7 @@
 
 mod failures;
 mod fold;
+mod gaps;
 mod latencies;
 mod model;
 mod per_second;
@@ -14,6 +15,7 @@ mod tuned;
 pub use crate::values::Rate;
 pub use failures::Failures;
 pub use fold::Signals;
+pub use gaps::{Gaps, RateRange, Scope};
 pub use latencies::Latencies;
 pub use model::ModelSignals;
 pub use per_second::PerSecond;

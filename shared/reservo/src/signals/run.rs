@@ -22,6 +22,8 @@ pub struct RunSignals {
     pub started_at: Option<Timestamp>,
     /// How often it started. More than once means that its id is not unique.
     pub starts: u32,
+    /// How often it finished.
+    pub ends: u32,
     /// The task that it is a trial of.
     pub task_id: Option<String>,
     /// What it can be found and grouped by.
@@ -149,6 +151,7 @@ impl RunSignals {
     }
 
     pub(super) fn finish(&mut self, finished: &RunFinished) {
+        self.ends = self.ends.saturating_add(1);
         keep_greater(&mut self.status, Some(finished.status.clone()));
         keep_greater(&mut self.latency_ms, finished.latency_ms);
         if let Some(outcome) = finished.outcome {
@@ -190,6 +193,7 @@ impl RunSignals {
     pub(super) fn merge(&mut self, other: Self, mut uncount: impl FnMut(&str, u64)) {
         self.note_time(other.started_at);
         self.starts = self.starts.saturating_add(other.starts);
+        self.ends = self.ends.saturating_add(other.ends);
         self.end_unrecorded |= other.end_unrecorded;
         keep_greater(&mut self.task_id, other.task_id);
         keep_greater(&mut self.labels, other.labels);

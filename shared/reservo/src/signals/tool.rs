@@ -33,21 +33,28 @@ pub struct ToolSignals {
     /// Calls that failed without saying whose fault it was, by Unix second.
     pub unexplained_errors_by_second: BTreeMap<i64, u64>,
     /// When calls ended, failed or not. Like the two above, it leaves out those that never reached
-    /// the tool, unless its breaker refused them.
+    /// the tool, unless its breaker or server refused them.
     pub results_by_second: PerSecond,
     /// When those calls failed, by the kind of error.
     pub errors_by_second: BTreeMap<ErrorKind, PerSecond>,
 }
 
-/// Whether a result says anything of its tool's health. A call that had no time left does not.
+/// Whether a result says anything of its tool's health. A call that had no time left does not, but
+/// one that the tool's breaker or server turned away does.
 pub(super) fn reflects_on_tool(result: &ToolResult) -> bool {
-    result.attempts != Some(0) || result.error_kind == Some(ErrorKind::CircuitOpen)
+    result.attempts != Some(0)
+        || matches!(result.error_kind, Some(ErrorKind::CircuitOpen | ErrorKind::Protocol))
 }
 
 impl ToolSignals {
     /// The calls that failed, out of all.
     pub fn failure_rate(&self) -> Rate {
         Rate::new(self.errors, self.calls)
+    }
+
+    /// How many calls have no result on record.
+    pub fn unanswered(&self) -> u64 {
+        self.calls.saturating_sub(self.results)
     }
 
     pub(super) fn add_result(&mut self, ts: Option<Timestamp>, result: &ToolResult) {

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use jiff::Timestamp;
 use reservo::gate::{Figure, Gate, Tolerance};
 use reservo::signals::Signals;
 
 use super::values;
-use crate::input::{Input, Options, parse_label, parse_time};
+use crate::input::{Input, Moment, Options, parse_label};
 
 const A_BASELINE: &str = "a_baseline";
 
@@ -27,12 +26,12 @@ pub struct Against {
     baseline_where: Vec<(String, String)>,
 
     /// The baseline is the runs that started at or after this
-    #[arg(long, value_name = "TIME", group = A_BASELINE, value_parser = parse_time)]
-    baseline_since: Option<Timestamp>,
+    #[arg(long, value_name = "TIME", group = A_BASELINE)]
+    baseline_since: Option<Moment>,
 
     /// The baseline is the runs that started before this
-    #[arg(long, value_name = "TIME", group = A_BASELINE, value_parser = parse_time)]
-    baseline_until: Option<Timestamp>,
+    #[arg(long, value_name = "TIME", group = A_BASELINE)]
+    baseline_until: Option<Moment>,
 
     /// Compare only these, not every figure on record: success-rate, run-error-rate,
     /// tool-failure-rate[=TOOL], p95, cost-per-run, cost-per-success, pass-k=K, runs
@@ -51,16 +50,19 @@ pub struct Against {
 
 impl Against {
     pub fn is_given(&self) -> bool {
-        !self.baseline.is_empty()
-            || !self.baseline_where.is_empty()
-            || self.baseline_since.or(self.baseline_until).is_some()
+        !self.baseline.is_empty() || self.selects()
+    }
+
+    /// Whether the baseline is only some of the runs in its files.
+    pub fn selects(&self) -> bool {
+        !self.baseline_where.is_empty() || self.baseline_since.or(self.baseline_until).is_some()
     }
 
     /// The baseline of the runs that `options` select from `input`.
     pub fn input(&self, input: &Input, options: &Options) -> anyhow::Result<Input> {
         let (since, until) = (self.baseline_since, self.baseline_until);
         ensure!(
-            since.zip(until).is_none_or(|(since, until)| since < until),
+            since.zip(until).is_none_or(|(since, until)| since.at < until.at),
             "--baseline-since must be earlier than --baseline-until"
         );
         let mut labels = options.labels.clone();

@@ -17,21 +17,21 @@ use serde_json::{Value, json};
 
 use self::against::Against;
 use self::canary::Canary;
-use super::read::{Settle, distinct_runs};
+use super::read::{self, Settle};
 use super::values::{Format, rate};
 use crate::analysis::Coverage;
-use crate::input::{Folded, Input, Options};
+use crate::input::{Extra, Folded, Input, Options};
 use crate::{prices, terminal, text, views};
 
 const EXAMPLES: &str = "\
 A RATE is written 5% or 0.05. Exit 0 if every rule holds, 1 if not, 2 for bad usage or input.
-No data, or a figure that is not known, never passes.
+No data, or a figure that is not known, never passes. A damaged line counts against every rule.
 
 Examples:
   reservo gate new.jsonl --min-runs 200 --min-success-rate 85% --max-p95 8s
   reservo gate new.jsonl --baseline main.jsonl
   reservo gate all.jsonl --where version=v8 --baseline-where version=v7
-  reservo gate all.jsonl --canary version=v8 --canary-share 10% --canary-unit customer
+  reservo gate all.jsonl --canary version=v8 --canary-share 10%
   reservo gate all.jsonl --since 1h --settle 2m --max-run-error-rate 2%";
 
 const IN_BASELINE: &str = "in the baseline: ";
@@ -120,11 +120,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         sides.flat_map(|side| Vec::from_iter(Coverage::of(side).notes())).collect();
     notes.iter().for_each(|note| terminal::eprint("note", note));
 
-    let mut gate = with_doubts(args.limits.gate(), &runs, "");
+    let mut gate = args.limits.gate();
     if let Some(baseline) = &baseline {
-        gate = with_doubts(args.against.add_to(gate, &baseline.signals), baseline, IN_BASELINE);
+        gate = args.against.add_to(gate, &baseline.signals);
     }
-    let (canary, unit) = (args.canary.compare(&runs.signals), args.canary.canary_unit.as_deref());
+    let (canary, unit) = args.canary.compare(&runs.signals)?.unzip();
+    let unit = unit.flatten();
     if let Some(canary) = &canary {
         gate = gate.no_harm_from(canary);
     }
@@ -151,13 +152,19 @@ impl Args {
     fn sides(&self) -> anyhow::Result<(Folded, Option<Folded>)> {
         let prices = Arc::new(self.prices.load()?);
         let options = self.settle.apply_to(&self.input)?;
-        let input = Input::open(&self.paths, &options)?;
-        let mut runs = distinct_runs(&input, prices.clone())?;
+        let fold = |input: &Input| read::fold(input, prices.clone(), &Extra::Nothing);
+        let mut input = Input::open(&self.paths, &options)?;
         if !self.against.is_given() {
-            return Ok((runs, None));
+            return Ok((fold(&input)?, None));
         }
-        let of_baseline = self.against.input(&input, &options)?;
-        let mut baseline = distinct_runs(&of_baseline, prices.clone()).context("the baseline")?;
+        let mut of_baseline = self.against.input(&input, &options)?;
+        if !self.against.selects() {
+            // One side's file may lie in the other side's folder.
+            input = input.without_files_of(&of_baseline);
+            of_baseline = of_baseline.without_files_of(&input);
+        }
+        let mut runs = fold(&input)?;
+        let mut baseline = fold(&of_baseline).context("the baseline")?;
         if self.against.baseline.is_empty() {
             // A run on both sides would make them look alike.
             let ids = runs.signals.runs().map(|(id, _)| id);
@@ -170,23 +177,15 @@ impl Args {
                  --since or --until"
             );
             if !shared.is_empty() && has_others(&runs) {
-                runs = distinct_runs(&input.without(shared), prices.clone())?;
+                runs = fold(&input.without(shared))?;
             } else if !shared.is_empty() {
-                baseline = distinct_runs(&of_baseline.without(shared), prices.clone())?;
+                baseline = fold(&of_baseline.without(shared))?;
             }
             // The same files have the same damage, which counts once.
             (baseline.skipped_lines, baseline.warnings) = (0, Vec::new());
         }
         Ok((runs, Some(baseline)))
     }
-}
-
-/// Keeps `gate` from passing on any figure that a gap in one side could change.
-fn with_doubts<'a>(mut gate: Gate<'a>, side: &Folded, prefix: &str) -> Gate<'a> {
-    for (doubt, reason) in Coverage::of(side).doubts() {
-        gate = gate.doubt(doubt, format!("{prefix}{}", text::escape_controls(reason)));
-    }
-    gate
 }
 
 /// The lines and files of both sides that were not read. A decision is often kept without stderr.
@@ -239,6 +238,9 @@ fn as_text(decision: &Decision, runs: &Folded, baseline: Option<&Folded>, arms: 
     let against = baseline.map(|baseline| format!(", and in the baseline {}", size(baseline)));
     let warnings: String =
         warnings(runs, baseline).iter().map(|it| format!("Warning: {it}\n")).collect();
+    // A reason may quote the name of a file, or of a block that was not understood.
+    let mut decision = decision.clone();
+    decision.rulings.iter_mut().for_each(|it| it.reason = text::escape_controls(&it.reason));
     format!(
         "Runs: {}{}\nPrices: {}\n{arms}{warnings}\n{decision}\n",
         size(runs),

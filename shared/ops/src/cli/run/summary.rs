@@ -49,11 +49,10 @@ impl Summary<'_> {
 
     /// Says how each tool's server first failed. Only the model was told, and it may not pass it on.
     pub fn explain_tools(&self) {
-        let is_fault = |kind: ErrorKind| kind.is_outage() || kind == ErrorKind::Protocol;
         let mut told = HashSet::new();
         for event in &self.observed.events {
             if let EventKind::ToolResult(result) = &event.kind
-                && result.error_kind.is_some_and(is_fault)
+                && result.error_kind.is_some_and(ErrorKind::is_outage)
                 && told.insert(&result.tool)
             {
                 let why = result.content.as_deref().unwrap_or_default();

@@ -44,8 +44,7 @@ impl Input {
             bytes: 0,
             error: None,
         };
-        let (mut sorter, _) =
-            self.scan(&|id| group_of(id).is_some(), std::sync::Arc::new(drop), new)?;
+        let mut sorter = self.collect(&|id| group_of(id).is_some(), new)?;
         sorter.flush();
         sorter.error.map_or(Ok(()), Err).context(NO_ROOM)?;
 

@@ -23,7 +23,16 @@ impl Text {
     pub fn new(bytes: Bytes) -> io::Result<Self> {
         let (mut start, mut bytes) = peek(bytes)?;
         if start.starts_with(&[0x1f, 0x8b]) {
-            (start, bytes) = peek(Box::new(MultiGzDecoder::new(bytes)))?;
+            (start, bytes) = match peek(Box::new(MultiGzDecoder::new(bytes))) {
+                Err(error) if is_corrupt(&error) => {
+                    return Ok(Self {
+                        bytes: Box::new(io::empty()),
+                        ended: true,
+                        broken: Some(why_broken(&error)),
+                    });
+                }
+                peeked => peeked?,
+            };
         }
         // JSON begins with ASCII, so UTF-16 shows in its zero bytes even with no byte order mark.
         let utf_16 = match start[..] {
@@ -54,8 +63,7 @@ impl Text {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) if is_corrupt(&error) => {
                     self.ended = true;
-                    self.broken =
-                        Some(format!("the compressed file is unreadable from here: {error}"));
+                    self.broken = Some(why_broken(&error));
                 }
                 Err(error) => return Err(error),
             }
@@ -77,10 +85,12 @@ pub(crate) fn read_text(path: &Path) -> io::Result<String> {
 /// The first four bytes, and a reader that still has them.
 fn peek(mut bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
     let mut start = Vec::new();
-    match bytes.by_ref().take(4).read_to_end(&mut start) {
-        Err(error) if !is_corrupt(&error) => Err(error),
-        _ => Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes)))),
-    }
+    bytes.by_ref().take(4).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
+}
+
+fn why_broken(error: &io::Error) -> String {
+    format!("the compressed file is unreadable from here: {error}")
 }
 
 fn is_corrupt(error: &io::Error) -> bool {

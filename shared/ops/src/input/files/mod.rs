@@ -3,6 +3,7 @@
 mod batch;
 mod decode;
 mod document;
+mod left_out;
 mod source;
 mod streams;
 

@@ -2,17 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, IsTerminal, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, ensure};
-use walkdir::{DirEntry, WalkDir};
+use rayon::prelude::*;
+use walkdir::WalkDir;
 
+use super::batch::BATCH_BYTES;
 use super::decode::Text;
 
+/// Files that differ mostly do so within this many bytes.
+const HEAD_BYTES: usize = 1 << 10;
+
 /// One file, which can be opened again and again.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(in crate::input) struct Source {
     /// What messages call it.
     pub name: String,
@@ -22,12 +28,18 @@ pub(in crate::input) struct Source {
     pub bytes: u64,
     /// Whether the command line names it, rather than a folder that holds it.
     pub named: bool,
+    /// The names of the files that have the same text, and are not read.
+    pub copies: Vec<String>,
+    /// Its own, and theirs.
+    identities: Vec<Identity>,
     place: Place,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 enum Place {
     Path(PathBuf),
+    /// It is a link to a file that is gone.
+    Nowhere,
     /// A copy of a pipe. It has no name, so it is gone however the process ends.
     Spool(Arc<Mutex<File>>),
 }
@@ -39,51 +51,78 @@ impl Source {
         for path in paths {
             found.add(path).with_context(|| format!("cannot read {}", path.display()))?;
         }
+        let mut sources = without_copies(found.sources);
         let mut sharing: HashMap<String, u32> = HashMap::new();
-        for source in &found.sources {
+        for source in &sources {
             *sharing.entry(source.label.clone()).or_default() += 1;
         }
-        for source in found.sources.iter_mut().filter(|source| sharing[&source.label] > 1) {
+        for source in sources.iter_mut().filter(|source| sharing[&source.label] > 1) {
             source.label.clone_from(&source.name);
         }
-        Ok(found.sources)
+        Ok(sources)
     }
 
-    /// Whether it may hold runs, though it is in no known format. A README or a database does not.
-    pub fn may_hold_runs(&self) -> bool {
-        const DATA: [&str; 9] = ["json", "jsonl", "ndjson", "sse", "gz", "zst", "bz2", "xz", "zip"];
-        let path = Path::new(&self.name);
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        // What Claude Code keeps beside its transcripts.
-        let is_sidecar = name.starts_with("agent-") && name.ends_with(".meta.json")
-            || name == "sessions-index.json"
-            || path.parent().is_some_and(|folder| folder.ends_with("tool-results"));
-        let has_objects = || {
-            let mut head = Vec::new();
-            let read = self
-                .open()
-                .and_then(Text::new)
-                .and_then(|mut text| text.append_to(&mut head, 8 << 10));
-            let head = String::from_utf8_lossy(&head);
-            let objects =
-                head.lines().filter(|line| line.contains("{\"") || line.contains("{'")).count();
-            read.is_err()
-                || !head.contains('\0')
-                    && (head.starts_with('{') || objects * 2 > head.lines().count())
-        };
-        self.named
-            || !is_sidecar
-                && (name.split('.').skip(1).any(|end| DATA.contains(&end))
-                    || !name.ends_with(".md") && has_objects())
+    fn new(name: String, bytes: u64, named: bool, place: Place) -> Self {
+        let label = Path::new(&name).file_name().unwrap_or_default().display().to_string();
+        Self { name, label, bytes, named, copies: Vec::new(), identities: Vec::new(), place }
+    }
+
+    /// Whether both are one file, or one has a copy that the other is.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.identities.iter().any(|identity| other.identities.contains(identity))
+    }
+
+    pub(super) fn is_broken_link(&self) -> bool {
+        matches!(self.place, Place::Nowhere)
+    }
+
+    /// A hash of the first `limit` bytes of its text, however that is packed. `None` if it has none,
+    /// or cannot be read, which the pass over it will report.
+    fn hash_of_text(&self, limit: usize) -> Option<u64> {
+        let mut text = Text::new(self.open().ok()?).ok()?;
+        let (mut hasher, mut part, mut length) = (DefaultHasher::new(), Vec::new(), 0);
+        while !text.ended && length < limit {
+            text.put_at(0, &mut part, BATCH_BYTES.min(limit)).ok()?;
+            hasher.write(&part);
+            length += part.len();
+        }
+        (length > 0 && text.broken.is_none()).then(|| hasher.finish())
     }
 
     /// Its bytes, from the start.
     pub fn open(&self) -> io::Result<Box<dyn Read + Send>> {
         Ok(match &self.place {
             Place::Path(path) => Box::new(File::open(path)?),
+            Place::Nowhere => Box::new(io::empty()),
             Place::Spool(file) => Box::new(SpoolReader { file: file.clone(), offset: 0 }),
         })
     }
+}
+
+/// Keeps the first of the files that have the same text, such as a log and its own `.gz`. Only
+/// those that begin alike are read to their end.
+fn without_copies(sources: Vec<Source>) -> Vec<Source> {
+    let heads: Vec<_> = sources.par_iter().map(|source| source.hash_of_text(HEAD_BYTES)).collect();
+    let mut sharing = HashMap::<u64, u32>::new();
+    heads.iter().flatten().for_each(|&head| *sharing.entry(head).or_default() += 1);
+    let whole = |(source, head): (&Source, Option<u64>)| {
+        (sharing[&head?] > 1).then(|| source.hash_of_text(usize::MAX))?
+    };
+    let hashes: Vec<_> = sources.par_iter().zip(heads).map(whole).collect();
+
+    let (mut kept, mut originals) = (Vec::<Source>::new(), HashMap::new());
+    for (source, hash) in sources.into_iter().zip(hashes) {
+        let index = hash.map_or(kept.len(), |hash| *originals.entry(hash).or_insert(kept.len()));
+        match kept.get_mut(index) {
+            Some(original) => {
+                original.named |= source.named;
+                original.copies.push(source.name);
+                original.identities.extend(source.identities);
+            }
+            None => kept.push(source),
+        }
+    }
+    kept
 }
 
 #[derive(Default)]
@@ -113,14 +152,23 @@ impl Found {
     }
 
     fn add_folder(&mut self, folder: &Path) -> anyhow::Result<()> {
-        let hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+        let is_hidden = |path: &Path| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
         let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !hidden(entry)) {
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => self.add_file(entry.path(), false)?,
                 Ok(_) => {}
-                // A link in a circle, or to nowhere, holds no runs.
-                Err(error) if error.io_error().is_none_or(is_not_found) => {}
+                Err(error) if error.io_error().is_some_and(is_not_found) => {
+                    let link = error.path().filter(|path| path.is_symlink() && !is_hidden(path));
+                    let source = |link: &Path| {
+                        Source::new(link.display().to_string(), 0, false, Place::Nowhere)
+                    };
+                    self.sources.extend(link.map(source));
+                }
+                // A link in a circle holds no runs.
+                Err(error) if error.io_error().is_none() => {}
                 Err(error) if error.path().is_some_and(is_link_to_itself) => {}
                 Err(error) => return Err(error.into()),
             }
@@ -130,14 +178,11 @@ impl Found {
 
     fn add_file(&mut self, path: &Path, named: bool) -> io::Result<()> {
         let metadata = fs::metadata(path)?;
-        if self.seen.insert(identity(path, &metadata)?) {
-            self.sources.push(Source {
-                name: path.display().to_string(),
-                label: path.file_name().unwrap_or_default().display().to_string(),
-                bytes: metadata.len(),
-                named,
-                place: Place::Path(path.to_owned()),
-            });
+        let identities = vec![identity(path, &metadata)?];
+        if self.seen.insert(identities[0].to_owned()) {
+            let (name, place) = (path.display().to_string(), Place::Path(path.to_owned()));
+            self.sources
+                .push(Source { identities, ..Source::new(name, metadata.len(), named, place) });
         }
         Ok(())
     }
@@ -147,7 +192,7 @@ impl Found {
             .and_then(|mut file| io::copy(&mut pipe, &mut file).map(|bytes| (file, bytes)));
         let (file, bytes) = copied.context("a pipe is copied to the temporary folder first")?;
         let place = Place::Spool(Arc::new(Mutex::new(file)));
-        self.sources.push(Source { label: name.clone(), name, bytes, named: true, place });
+        self.sources.push(Source::new(name, bytes, true, place));
         Ok(())
     }
 }

@@ -13,12 +13,19 @@ pub(super) struct Streams {
     reader: Option<Reader>,
     /// The line that reading has come to.
     line: u64,
+    is_mid_line: bool,
     has_found_one: bool,
 }
 
 impl Streams {
     pub fn new(head: Vec<u8>) -> Self {
-        Self { unread: head, reader: Some(Reader::new()), line: 1, has_found_one: false }
+        Self {
+            unread: head,
+            reader: Some(Reader::new()),
+            line: 1,
+            is_mid_line: false,
+            has_found_one: false,
+        }
     }
 
     /// Puts at least one stream in `batch`, if any is left, and returns the line after them.
@@ -28,6 +35,16 @@ impl Streams {
         {
             text.append_to(&mut self.unread, BATCH_BYTES)?;
             for line in std::mem::take(&mut self.unread).split_inclusive(|&byte| byte == b'\n') {
+                if !self.is_mid_line && line.ends_with(b"\n") && is_garbled(line) {
+                    let why = "this is no line of server-sent events".to_owned();
+                    batch.pieces.push(Piece {
+                        line: self.line,
+                        offset: 0,
+                        array: 0,
+                        text: Err(why),
+                    });
+                }
+                self.is_mid_line = !line.ends_with(b"\n");
                 self.add(reader.feed(line), batch);
                 self.line += u64::from(line.ends_with(b"\n"));
             }
@@ -55,4 +72,13 @@ impl Streams {
             }
         }
     }
+}
+
+/// Whether a line is no field, comment or HTTP header. The format says to ignore it, but in a file
+/// it may have been an event.
+fn is_garbled(line: &[u8]) -> bool {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    let after_name =
+        line.iter().find(|byte| !byte.is_ascii_alphanumeric() && !b"-_".contains(byte));
+    !line.is_empty() && after_name != Some(&b':') && !line.starts_with(b"HTTP/")
 }

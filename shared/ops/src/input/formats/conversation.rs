@@ -8,6 +8,7 @@ use reservo::log::{ExtraUsage, ModelCall, RunStarted, ToolResult, UserMessage};
 use reservo::notation;
 use serde::Deserialize;
 
+use super::history::History;
 use super::{Caveat, Collect, Json, Loose, Output, Raw, Read, Reader, parse};
 use crate::input::findings::Unknown;
 use crate::wire::UNKNOWN;
@@ -43,7 +44,7 @@ impl<'a> Whole<'a> {
 #[derive(Default)]
 pub(super) struct Conversations {
     /// A conversation whose messages are records of their own, and the file and array it is in.
-    open: Option<((usize, u64), Conversation)>,
+    open: Option<((usize, u64), Conversation, History)>,
 }
 
 impl Reader for Conversations {
@@ -56,15 +57,27 @@ impl Reader for Conversations {
         if let Some(Whole { messages, model, system, task_id }) = Whole::parse(record.text) {
             self.open = None;
             check_all(&messages)?;
-            Conversation::new(model, system, output).read(task_id, &messages, output);
+            let run_id = Conversation::new(model, system, output).read(task_id, &messages, output);
+            if let Some(fingerprints) = &mut output.fingerprints {
+                let mut history = History::new(model, task_id, system);
+                messages.items().for_each(|message| history.add(message, fingerprints));
+                fingerprints.add_run(&run_id, output.at, history.identity());
+            }
             return Ok(());
         }
         let message = parse::<Message>(record.text)?;
         check(Some(&message))?;
         let place = (output.at.file, record.array);
-        self.open.take_if(|(open, _)| *open != place);
-        let begin = || (place, Conversation::new(Raw::default(), Raw::default(), output));
-        self.open.get_or_insert_with(begin).1.add(&message, output);
+        self.open.take_if(|(open, ..)| *open != place);
+        let none = Raw::default();
+        let begin =
+            || (place, Conversation::new(none, none, output), History::new(none, none, none));
+        let (_, conversation, history) = self.open.get_or_insert_with(begin);
+        conversation.add(&message, output);
+        if let Some(fingerprints) = &mut output.fingerprints {
+            history.add(&message, fingerprints);
+            fingerprints.add_run(&conversation.run_id, output.at, history.identity());
+        }
         Ok(())
     }
 }
@@ -277,8 +290,8 @@ impl Conversation {
         let text = content.text().unwrap_or_default();
         let is_error = flag.unwrap_or_else(|| {
             output.note(Caveat::ErrorsByText);
-            let mut prefixes = output.options.error_prefix.iter();
-            prefixes.any(|prefix| !prefix.is_empty() && text.starts_with(prefix))
+            let mut prefixes = output.options.error_prefix.iter().filter(|it| !it.is_empty());
+            prefixes.any(|prefix| text.starts_with(prefix) || has_error_field(&text))
         });
         let chars = text.chars().count() as u64;
         self.chars += chars;
@@ -286,6 +299,26 @@ impl Conversation {
         let result = ToolResult::new(call_id, tool, is_error).chars(chars).content(content);
         output.emit(self.ts, &self.run_id, result);
     }
+}
+
+/// Whether a result is an object with an `error` that is not null, false or empty.
+fn has_error_field(result: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Object<'a> {
+        #[serde(default, borrow)]
+        error: Raw<'a>,
+    }
+    let result = result.trim_start();
+    let in_json =
+        || result.starts_with('{').then(|| serde_json::from_str::<Object>(result).ok())?;
+    // What Python's `str` makes of a dict.
+    let value = result.strip_prefix("{'error':").or_else(|| Some(in_json()?.error.json()));
+    let start = value.unwrap_or_default().chars().filter(|letter| !letter.is_whitespace()).take(5);
+    let start = String::from_iter(start);
+    !start.is_empty()
+        && !["false", "False", "None", "\"\"", "''", "[]", "{}"]
+            .iter()
+            .any(|none| start.starts_with(none))
 }
 
 fn length(text: Option<String>) -> u64 {

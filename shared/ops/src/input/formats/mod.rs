@@ -5,6 +5,7 @@
 mod claude_code;
 mod conversation;
 pub(super) mod fast_line;
+mod history;
 mod otel;
 mod response;
 mod run_log;
@@ -16,7 +17,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::collect::Collect;
-use super::findings::Caveat;
+use super::findings::{Caveat, Extent};
 use super::output::Output;
 use crate::wire::{Loose, Raw};
 
@@ -44,6 +45,16 @@ macro_rules! formats {
             /// Whether its signals depend on long strings.
             pub(super) fn needs_prose(self) -> bool {
                 match self { $(Self::$format => $module::$reader::NEEDS_PROSE,)* }
+            }
+
+            /// How much one of its records holds.
+            pub(super) fn extent(self) -> Extent {
+                match self { $(Self::$format => $module::$reader::EXTENT,)* }
+            }
+
+            /// When one of its records was written, if it says.
+            pub(super) fn time_of(self, json: &str) -> Option<Timestamp> {
+                match self { $(Self::$format => $module::$reader::time_of(json),)* }
             }
 
             /// The most particular format that this record is in, or `only` that one.
@@ -105,8 +116,16 @@ trait Reader: Default {
     /// Whether its signals depend on long strings, as an estimate of tokens does.
     const NEEDS_PROSE: bool = true;
 
+    /// How much one record holds, and so how much is lost with a damaged one.
+    const EXTENT: Extent = Extent::Run;
+
     /// Whether this record is plainly in the format.
     fn recognises(json: &str) -> bool;
+
+    /// When this record was written, if it says.
+    fn time_of(_json: &str) -> Option<Timestamp> {
+        None
+    }
 
     /// Translates a record. One that it rejects must leave no trace, since it may be tried again.
     fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read;

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use reservo::log::{ModelCall, ModelFailed, RunFinished, RunStarted, Status};
 
 use super::{Caveat, Collect, Json, Output, Read, Reader, parse};
+use crate::input::copies::{Identity, hash};
 use crate::wire::body::{Api, Body};
 use crate::wire::error::{self, ApiError};
 use crate::wire::{UNKNOWN, stop};
@@ -16,15 +17,22 @@ impl Reader for Responses {
         parse::<Body>(json).is_ok_and(|body| body.open().is_some())
     }
 
+    fn time_of(json: &str) -> Option<Timestamp> {
+        created(parse::<Body>(json).ok()?.open()?.1)
+    }
+
     fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
         let envelope = parse::<Body>(record.text)?;
         let (api, body) = envelope.open().ok_or("this is not the whole body of a response")?;
-        Exchange { api, body, is_batch: envelope.is_batch(), has_ended: false }.emit(output)
+        Exchange { json: record.text, api, body, is_batch: envelope.is_batch(), has_ended: false }
+            .emit(output)
     }
 }
 
 /// A request's reply, whether it came whole or in a stream.
 pub(super) struct Exchange<'a> {
+    /// The record that holds it.
+    pub json: &'a str,
     pub api: Api,
     pub body: &'a Body<'a>,
     pub is_batch: bool,
@@ -34,7 +42,7 @@ pub(super) struct Exchange<'a> {
 
 impl Exchange<'_> {
     pub fn emit<C: Collect>(self, output: &mut Output<C>) -> Read {
-        let Self { api, body, is_batch, has_ended } = self;
+        let Self { json, api, body, is_batch, has_ended } = self;
         let model = body.model.id().unwrap_or_else(|| UNKNOWN.to_owned());
         let mut billed = body.billed(&model)?;
         if is_batch {
@@ -52,6 +60,19 @@ impl Exchange<'_> {
 
         // Not the response's own id: local servers and recordings give every response the same.
         let run_id = output.next_run_id();
+        if let Some(fingerprints) = &mut output.fingerprints {
+            let identity = match (body.id.word(), billed.usage) {
+                ("", _) | (_, None) => Identity::Content(hash(json)),
+                (id, Some(usage)) => {
+                    // A server that repeats its ids must not hide a failure behind a success.
+                    let has_failed = status.as_ref().is_some_and(|it| *it != Status::Completed);
+                    let key =
+                        hash((id, usage.input, usage.cache_read, usage.cache_write(), has_failed));
+                    Identity::Key { key, tokens: usage.total() }
+                }
+            };
+            fingerprints.add_run(&run_id, output.at, identity);
+        }
         output.emit(ts, &run_id, RunStarted::new().end_unrecorded(status.is_none()));
         if api == Api::Error {
             let kind = error::kind_of(body.api_error().and_then(ApiError::status));

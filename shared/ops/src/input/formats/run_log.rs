@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use reservo::log::{self, Event, EventKind, FORMAT_VERSION, LineError};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Caveat, Collect, Json, Output, Raw, Read, Reader, Rejection, parse, time};
-use crate::input::findings::Unknown;
+use crate::input::findings::{Extent, Unknown};
 use crate::wire::is_too_wide;
 
 type Fields<'a> = BTreeMap<String, Raw<'a>>;
@@ -17,6 +18,7 @@ pub(super) struct RunLog;
 
 impl Reader for RunLog {
     const PARALLEL: bool = true;
+    const EXTENT: Extent = Extent::Events(1);
 
     /// Loose enough that a log with a fault in every line is told of that fault, and one in a later
     /// format is refused by name.
@@ -25,6 +27,10 @@ impl Reader for RunLog {
         let has = |name: &&str| fields.get(*name).is_some_and(|field| field.exists());
         fields.get("v").and_then(|v| v.u64()).is_some() && ["ts", "run_id", "event"].iter().any(has)
             || ["run_id", "event"].iter().all(has)
+    }
+
+    fn time_of(json: &str) -> Option<Timestamp> {
+        parse::<Fields>(json).ok()?.get("ts")?.word().parse().ok()
     }
 
     fn read<C: Collect>(&mut self, line: Json, output: &mut Output<C>) -> Read {
@@ -49,7 +55,7 @@ impl Reader for RunLog {
                     .outcome_code
                     .as_ref()
                     .and_then(|code| code.strip_prefix(log::UNKNOWN_OUTCOME)?.strip_prefix(": "))
-                && (output.wanted)(&run_id)
+                && output.wants(&run_id)
             {
                 output.findings.unknown(Unknown::Outcome, value);
             }

@@ -2,14 +2,19 @@
 
 use reservo::agent::BROKEN_STREAM;
 use reservo::log::{ExtraUsage, ModelFailed, RunFinished, RunStarted, Status};
+use reservo::signals::Scope;
 use serde::Deserialize;
 
 use super::response::{self, Exchange};
 use super::{Caveat, Collect, Json, Output, Read, Reader, parse};
+use crate::input::copies::{Identity, hash};
 use crate::input::findings::Unknown;
 use crate::wire::body::Body;
 use crate::wire::stream::{Fault, Turn};
 use crate::wire::{UNKNOWN, error};
+
+const DAMAGED: &str = "A stream with an event that is missing or is not JSON is a failed run, and \
+    may hide others. If it was edited, see that each event is whole, with a blank line after it.";
 
 #[derive(Default)]
 pub(super) struct Streams;
@@ -34,7 +39,13 @@ impl Reader for Streams {
         let body = &*parse::<Body>(&json)?;
         turn.unknown.iter().for_each(|kind| output.findings.unknown(Unknown::StreamEvent, kind));
         let Some(fault) = turn.fault else {
-            let exchange = Exchange { api: turn.api, body, is_batch: false, has_ended: true };
+            let exchange = Exchange {
+                json: record.text,
+                api: turn.api,
+                body,
+                is_batch: false,
+                has_ended: true,
+            };
             return exchange.emit(output);
         };
 
@@ -42,6 +53,9 @@ impl Reader for Streams {
         let model = body.model.id().unwrap_or_else(|| UNKNOWN.to_owned());
         let billed = body.billed(&model)?;
         let (ts, run_id) = (response::created(body), output.next_run_id());
+        if let Some(fingerprints) = &mut output.fingerprints {
+            fingerprints.add_run(&run_id, output.at, Identity::Content(hash(record.text)));
+        }
         output.emit(ts, &run_id, RunStarted::new());
         if turn.has_begun() {
             let counted = ExtraUsage::new(&model, billed.usage.unwrap_or_default());
@@ -59,7 +73,7 @@ impl Reader for Streams {
         output.emit(ts, &run_id, RunFinished::new(Status::ModelError));
         match fault {
             Fault::NoEnd => output.note(Caveat::StreamWithNoEnd),
-            Fault::Damaged => output.note(Caveat::DamagedStream),
+            Fault::Damaged => drop(output.findings.gaps.insert((Scope::Everything, DAMAGED))),
             Fault::Error => {}
         }
         Ok(())

@@ -7,8 +7,9 @@ use reservo::log::{RunFinished, RunStarted, Status};
 use serde::Deserialize;
 
 use super::conversation::{self, Conversation};
-use super::tau_bench::{Fingerprints, judge};
+use super::tau_bench::{Marks, judge};
 use super::{Collect, Json, Loose, Output, Raw, Read, Reader, parse};
+use crate::input::findings::{Extent, Unknown};
 use crate::wire::message::Message;
 
 /// The results, or one simulation.
@@ -32,7 +33,9 @@ struct Record<'a> {
 #[serde(default, bound = "'de: 'a")]
 struct Info<'a> {
     agent_info: Loose<Info<'a>>,
+    environment_info: Loose<Info<'a>>,
     llm: Raw<'a>,
+    domain_name: Raw<'a>,
     reward: Raw<'a>,
 }
 
@@ -44,7 +47,7 @@ impl Record<'_> {
 }
 
 #[derive(Default)]
-pub(super) struct Simulations(Fingerprints);
+pub(super) struct Simulations;
 
 impl Reader for Simulations {
     fn recognises(json: &str) -> bool {
@@ -56,34 +59,25 @@ impl Reader for Simulations {
     fn read<C: Collect>(&mut self, json: Json, output: &mut Output<C>) -> Read {
         let record = parse::<Record>(json.text)?;
         let Some(simulations) = record.simulations.parse::<Vec<Raw>>() else {
-            return self.read_simulation(&record, Raw::default(), output);
+            return Self::read_simulation(&record, &Loose::Absent, output);
         };
-        let model = record.info.get(|info| info.agent_info.get(|agent| agent.llm));
+        output.findings.files_of_lists.insert(output.at.file);
         for simulation in simulations {
             output.at.rank += 1;
-            let read =
-                parse(simulation.json()).and_then(|it| self.read_simulation(&it, model, output));
+            let read = parse(simulation.json())
+                .and_then(|it| Self::read_simulation(&it, &record.info, output));
             if let Err(super::Rejection::Damaged(reason)) = read {
-                output.findings.skip(output.at, reason);
+                output.findings.skip(output.at, Extent::Run, reason);
             }
         }
         Ok(())
-    }
-
-    fn merge(&mut self, other: Self) {
-        self.0.merge(other.0);
-    }
-
-    fn finish<C: Collect>(self, output: &mut Output<C>) {
-        self.0.name_copies(output);
     }
 }
 
 impl Simulations {
     fn read_simulation<C: Collect>(
-        &mut self,
         run: &Record,
-        model: Raw,
+        info: &Loose<Info>,
         output: &mut Output<C>,
     ) -> Read {
         if !run.messages.is_list() && !run.is_simulation() {
@@ -91,7 +85,7 @@ impl Simulations {
         }
         conversation::check_all(&run.messages)?;
         let reward = run.reward_info.get(|info| info.reward);
-        self.0.add([run.task_id, run.trial, reward, run.start_time], &run.messages);
+        let model = info.get(|info| info.agent_info.get(|agent| agent.llm));
         let status = run.termination_reason.id().map(|reason| match reason.as_str() {
             "user_stop" | "agent_stop" => Status::Completed,
             "max_steps" => Status::MaxIterations,
@@ -99,6 +93,15 @@ impl Simulations {
         });
 
         let mut conversation = Conversation::new(model, Raw::default(), output);
+        let definition = info.get(|info| info.environment_info.get(|it| it.domain_name));
+        let marks = Marks {
+            task_id: run.task_id,
+            number: run.trial,
+            definition,
+            model,
+            others: [reward, run.start_time],
+        };
+        marks.add(&conversation.run_id, &run.messages, output);
         conversation.ts = time(run.start_time);
         let started = RunStarted::new().task_id(run.task_id.id()).end_unrecorded(status.is_none());
         conversation.start(started, run.messages.items().find(|m| m.role.word() == "user"), output);
@@ -124,7 +127,7 @@ impl Simulations {
         if let Some(reward) = reward.f64() {
             output.emit(ts, &conversation.run_id, judge(reward));
         } else if reward.exists() {
-            output.findings.unknown(crate::input::findings::Unknown::Outcome, reward.json());
+            output.findings.unknown(Unknown::Outcome, reward.json());
         }
         Ok(())
     }

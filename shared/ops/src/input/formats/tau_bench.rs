@@ -1,16 +1,13 @@
 //! tau-bench's results: a conversation and a reward for each trial.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use reservo::log::RunJudged;
 use reservo::outcome::Outcome;
 use serde::Deserialize;
 
 use super::conversation::{self, Conversation};
+use super::history::hash_of;
 use super::{Collect, Json, Loose, Output, Raw, Read, Reader, parse};
-use crate::input::{Affects, Gap};
-use crate::text::clip;
+use crate::input::copies::{self, Identity, hash};
 use crate::wire::message::Message;
 
 /// How near to 1 a reward must be, by tau-bench's own rule.
@@ -25,10 +22,18 @@ struct Trial<'a> {
     trial: Raw<'a>,
     model: Raw<'a>,
     system: Raw<'a>,
+    info: Loose<Info<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Info<'a> {
+    task: Loose<Info<'a>>,
+    instruction: Raw<'a>,
 }
 
 #[derive(Default)]
-pub(super) struct Trials(Fingerprints);
+pub(super) struct Trials;
 
 impl Reader for Trials {
     fn recognises(json: &str) -> bool {
@@ -36,7 +41,7 @@ impl Reader for Trials {
     }
 
     fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
-        let Trial { traj, reward, task_id, trial, model, system } = *parse(record.text)?;
+        let Trial { traj, reward, task_id, trial, model, system, info } = *parse(record.text)?;
         if !traj.is_list() {
             return Err("a tau-bench result needs a list of messages in \"traj\"".into());
         }
@@ -45,19 +50,19 @@ impl Reader for Trials {
         }
         conversation::check_all(&traj)?;
         let run_id = Conversation::new(model, system, output).read(task_id, &traj, output);
-        self.0.add([task_id, trial, reward, model], &traj);
+        let instruction = info.get(|info| info.task.get(|task| task.instruction));
+        let marks = Marks {
+            task_id,
+            number: trial,
+            definition: instruction,
+            model,
+            others: [reward, Raw::default()],
+        };
+        marks.add(&run_id, &traj, output);
         if let Some(reward) = reward.f64() {
             output.emit(None, &run_id, judge(reward));
         }
         Ok(())
-    }
-
-    fn merge(&mut self, other: Self) {
-        self.0.merge(other.0);
-    }
-
-    fn finish<C: Collect>(self, output: &mut Output<C>) {
-        self.0.name_copies(output);
     }
 }
 
@@ -66,37 +71,36 @@ pub(super) fn judge(reward: f64) -> RunJudged {
     RunJudged::new(if succeeded { Outcome::TaskSucceeded } else { Outcome::TaskNotSucceeded })
 }
 
-/// Finds the trials that are there twice. Two evaluations number their trials alike, so what was
-/// said must match too.
-#[derive(Default)]
-pub(super) struct Fingerprints(HashMap<u64, (String, u64)>);
+/// What a trial says of itself, by which its copies are found and its task is told from others.
+pub(super) struct Marks<'a> {
+    pub task_id: Raw<'a>,
+    pub number: Raw<'a>,
+    /// Every domain numbers its tasks from 0, and this differs between them.
+    pub definition: Raw<'a>,
+    pub model: Raw<'a>,
+    /// Whatever else a copy would share.
+    pub others: [Raw<'a>; 2],
+}
 
-impl Fingerprints {
-    /// `marks` are its task, its number, and whatever else a copy would share.
-    pub fn add(&mut self, marks: [Raw; 4], messages: &Loose<Message>) {
-        let [Some(task), Some(trial)] = [marks[0].id(), marks[1].id()] else { return };
-        let mut hasher = DefaultHasher::new();
-        marks.map(|mark| mark.id()).hash(&mut hasher);
-        // Lengths tell conversations apart, at a fraction of the cost of their text.
-        messages.items().for_each(|message| message.content.json().len().hash(&mut hasher));
-        let name = || (format!("trial {} of task {}", clip(&trial, 40), clip(&task, 40)), 0);
-        self.0.entry(hasher.finish()).or_insert_with(name).1 += 1;
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        for (hash, (name, times)) in other.0 {
-            self.0.entry(hash).or_insert((name, 0)).1 += times;
+impl Marks<'_> {
+    pub fn add<C>(self, run_id: &str, messages: &Loose<Message>, output: &mut Output<C>) {
+        let Some((fingerprints, task_id)) = output.fingerprints.as_mut().zip(self.task_id.id())
+        else {
+            return;
+        };
+        let number = self.number.id();
+        // Two evaluations number their trials alike, so what was said must match too.
+        let said = Vec::from_iter(messages.items().map(hash_of));
+        if number.is_some() && !said.is_empty() {
+            let key = hash((&task_id, &number, self.model.id(), self.others.map(Raw::text), said));
+            fingerprints.add_run(run_id, output.at, Identity::Key { key, tokens: 0 });
         }
-    }
-
-    pub fn name_copies<C>(self, output: &mut Output<C>) {
-        let copied: Vec<_> = self.0.into_values().filter(|(_, times)| *times > 1).collect();
-        if let Some((first, _)) = copied.iter().min() {
-            let sentence = format!(
-                "Some trials are in the input twice, and each copy counts as a trial: {} here, such as {first}. Take the copies out.",
-                copied.len()
-            );
-            output.findings.gaps.insert(Gap { affects: Affects::Outcomes, sentence });
-        }
+        let definition = self.definition.str().map(|text| hash((text, self.model.id())));
+        let opening = messages.items().find(|it| it.role.word() == "user").map_or(0, hash_of);
+        fingerprints.add_trial(
+            run_id,
+            output.at,
+            copies::Trial { task_id, number, definition, opening },
+        );
     }
 }

@@ -1,7 +1,6 @@
 //! A report for each group of runs, as one table.
 
 use reservo::cost::{Cost, Usage};
-use reservo::signals::Rate;
 
 use crate::analysis::Report;
 use crate::views::table::{Cell, Column, Table};
@@ -45,16 +44,13 @@ impl<'a> Groups<'a> {
                 Cell::Count(it.runs.endings.as_ref().map(|it| it.unfinished))
             }),
             column("run_error_rate", |it| Cell::Rate(it.run_errors)).shown_as("Errors"),
-            column("success_rate", |it| {
-                Cell::Rate(it.outcomes.as_ref().map(|it| it.success_rate()))
-            })
-            .shown_as("Done"),
+            column("success_rate", |it| Cell::Rate(it.successes)).shown_as("Done"),
             column("runs_not_done", |it| {
                 Cell::Count(it.outcomes.as_ref().map(|it| it.not_succeeded))
             })
             .shown_as("Not done"),
             column("tool_calls", |it| Cell::Count(Some(it.tool_calls))),
-            column("tool_errors", |it| Cell::Count(it.tool_errors.map(|errors| errors.count))),
+            column("tool_errors", |it| Cell::Count(it.tool_errors.map(|errors| errors.seen.count))),
             column("tool_error_rate", |it| Cell::Rate(it.tool_errors)).shown_as("Tool err"),
             column("model_calls", |it| Cell::Count(Some(it.model_calls))),
             column("model_failures", |it| Cell::Count(it.model_failures)),
@@ -76,9 +72,7 @@ impl<'a> Groups<'a> {
         // A log that never mentions the cache may not record it.
         let caches = |usage: Usage| usage.prompt() > usage.input;
         if self.groups.iter().any(|group| group.report.usage.is_some_and(caches)) {
-            let cached = column("cache_read_share", |it| {
-                Cell::Rate(it.usage.map(|usage| Rate::new(usage.cache_read, usage.prompt())))
-            });
+            let cached = column("cache_read_share", |it| Cell::Rate(it.cache_read_share()));
             table.columns.push(cached.shown_as("Cached"));
         }
         table

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use reservo::cost::Usage;
+use reservo::signals::RateRange;
 use serde_json::{Map, Value, json};
 
 use super::Groups;
@@ -40,13 +41,13 @@ fn totals(report: &Report<'_>) -> Value {
         "runs_unfinished": endings.map(|endings| endings.unfinished),
         "model_calls": report.model_calls,
         "tool_calls": report.tool_calls,
-        "tool_errors": report.tool_errors.map(|errors| errors.count),
+        "tool_errors": report.tool_errors.map(|errors| errors.seen.count),
         "tokens": report.usage.map(tokens),
         "cost_usd": exact(report.cost),
         "unpriced_models": report.unpriced_models,
         "run_latency_ms": latency(report.run_latency),
         "tools": tools,
-        "pass_hat_k": report.trials.as_ref().map(|trials| object((1..).zip(trials.curve()))),
+        "pass_hat_k": report.trials.as_ref().filter(|_| exact_rate(report.successes).is_some()).map(|trials| object((1..).zip(trials.curve()))),
         "skipped_lines": report.coverage.skipped_lines,
     })
 }
@@ -55,9 +56,9 @@ fn rates_and_costs(report: &Report<'_>) -> Value {
     let (runs, outcomes) = (&report.runs, report.outcomes.as_ref());
     let models: BTreeMap<_, _> = report.models.iter().map(|it| (it.id, model(it))).collect();
     json!({
-        "run_error_rate": report.run_errors.and_then(|errors| errors.value()),
+        "run_error_rate": exact_rate(report.run_errors),
         "runs_failed_by_status": runs.endings.as_ref().map(|it| object(it.failed_by_status.clone())),
-        "tool_error_rate": report.tool_errors.and_then(|errors| errors.value()),
+        "tool_error_rate": exact_rate(report.tool_errors),
         "tool_errors_by_kind": report.tool_errors_by_kind,
         "tool_calls_without_result": report.tool_calls_without_result,
         "outcomes": outcomes.map(|outcomes| json!({
@@ -69,7 +70,12 @@ fn rates_and_costs(report: &Report<'_>) -> Value {
             "not_succeeded_without_tool_error": runs.not_succeeded_without_tool_error,
         })),
         "funnel": object(report.funnel()),
-        "success_rate": outcomes.and_then(|outcomes| outcomes.success_rate().value()),
+        "success_rate": exact_rate(report.successes),
+        "rate_bounds": (report.coverage.has_lost_events()).then(|| json!({
+            "run_error_rate": bounds(report.run_errors),
+            "tool_error_rate": bounds(report.tool_errors),
+            "success_rate": bounds(report.successes),
+        })),
         "tasks": report.trials.as_ref().map(|trials| trials.tasks()),
         "cost_usd_at_least": report.cost.map(|cost| cost.at_least().decimal()),
         "cost_per_run_usd": exact(report.cost_per_run),
@@ -110,7 +116,7 @@ fn where_to_look(report: &Report<'_>) -> Value {
         "jumps": period.map(|_| Value::from_iter(report.jumps.iter().map(jump))),
         "worst_runs": object(worst_runs),
         "by_hour": period.map(|_| Value::from_iter(by_hour)),
-        "repeated_run_ids": report.runs.repeated_ids,
+        "repeated_run_ids": report.runs.repeated_ids + report.coverage.reused_ids,
         "formats": report.coverage.formats,
         "notes": report.notes(),
     })
@@ -121,7 +127,7 @@ fn tool(tool: &Tool<'_>) -> Value {
     let texts = tool.error_texts.iter().map(|(text, count)| json!({"text": text, "count": count}));
     json!({
         "calls": tool.calls,
-        "errors": tool.errors.map(|errors| errors.count),
+        "errors": tool.errors.map(|errors| errors.seen.count),
         "p50_ms": latency["p50"],
         "p95_ms": latency["p95"],
         "p99_ms": latency["p99"],
@@ -180,6 +186,15 @@ fn key(reason: Reason) -> &'static str {
         Reason::Costliest => "costliest",
         Reason::Slowest => "slowest",
     }
+}
+
+fn exact_rate(rate: Option<RateRange>) -> Option<f64> {
+    rate?.exact()?.value()
+}
+
+fn bounds(rate: Option<RateRange>) -> Option<[f64; 2]> {
+    let [least, most] = rate?.bounds()?;
+    Some([least.value()?, most.value()?])
 }
 
 fn tokens(usage: Usage) -> Value {

@@ -23,9 +23,11 @@ pub fn unsettled(outcomes: &Tally) -> Option<String> {
 }
 
 /// pass^k for the first few k, which tell the most.
-pub fn pass_hat_k(trials: &Trials) -> impl Iterator<Item = (u64, f64)> {
-    let shown = if trials.max_k() <= 4 { [1, 2, 3, 4] } else { [1, 2, 4, trials.max_k().min(8)] };
-    shown.into_iter().filter_map(|k| Some((k, trials.pass_hat_k(k)?)))
+pub fn pass_hat_k(report: &Report<'_>) -> impl Iterator<Item = (u64, String)> {
+    let max_k = report.trials.as_ref().map_or(0, Trials::max_k);
+    let shown = if max_k <= 4 { [1, 2, 3, 4] } else { [1, 2, 4, max_k.min(8)] };
+    let chance = |k| words::between(report.pass_hat_k(k).map(|it| it.map(|it| format!("{it:.3}"))));
+    shown.into_iter().filter(move |&k| k <= max_k).map(move |k| (k, chance(k)))
 }
 
 /// What retries and breakers did, if they did anything.
@@ -62,7 +64,8 @@ fn join(parts: impl IntoIterator<Item = Option<String>>, separator: &str) -> Opt
 
 /// A tool's errors and their rate, for a table.
 pub fn error_cells(tool: &Tool<'_>) -> [String; 2] {
-    tool.errors.map_or([UNKNOWN; 2].map(Into::into), |it| [number(it.count), it.percent()])
+    tool.errors
+        .map_or([UNKNOWN; 2].map(Into::into), |it| [number(it.seen.count), words::percent(it)])
 }
 
 pub fn latency_cells(latency: Option<Percentiles>) -> [String; 3] {

@@ -2,8 +2,7 @@
 
 use comfy_table::{CellAlignment, Table, presets};
 use reservo::cost::Cost;
-use reservo::outcome::Trials;
-use reservo::signals::Rate;
+use reservo::signals::{Rate, RateRange};
 use textwrap::core::display_width;
 
 use super::Groups;
@@ -112,10 +111,13 @@ fn findings(report: &Report<'_>, detailed: usize, screen: &mut Screen) {
 }
 
 fn signals(report: &Report<'_>, screen: &mut Screen) {
-    let rate = |rate: Option<Rate>| match rate {
+    let rate = |rate: Option<RateRange>| match rate {
         None => "not recorded".to_owned(),
-        Some(Rate { total: 0, .. }) => "none made".to_owned(),
-        Some(rate) => words::rate(rate),
+        Some(rate) if rate.seen.total == 0 && rate.exact().is_some() => "none made".to_owned(),
+        Some(rate) => {
+            let Rate { count, total } = rate.seen;
+            format!("{} ({} of {})", words::percent(rate), number(count), number(total))
+        }
     };
     let errors =
         format!("runs {}, tool calls {}", rate(report.run_errors), rate(report.tool_errors));
@@ -123,7 +125,7 @@ fn signals(report: &Report<'_>, screen: &mut Screen) {
     let rows = [
         ("Errors", Some(errors)),
         ("Outcomes", Some(outcomes(report))),
-        ("pass^k", report.trials.as_ref().map(pass_hat_k)),
+        ("pass^k", pass_hat_k(report)),
         ("Cost", Some(cost(report))),
         ("Models", models(report)),
         ("Tokens", Some(tokens)),
@@ -149,12 +151,17 @@ fn outcomes(report: &Report<'_>) -> String {
     let stages: Vec<_> = stages.map(|(stage, runs)| format!("{} {stage}", number(runs))).collect();
     let unsettled =
         summary::unsettled(outcomes).map(|runs| format!("; {runs}")).unwrap_or_default();
-    format!("{} ({}){unsettled}", stages.join(" > "), outcomes.success_rate().percent())
+    format!(
+        "{} ({}){unsettled}",
+        stages.join(" > "),
+        words::percent(report.share_of_runs(outcomes.succeeded))
+    )
 }
 
-fn pass_hat_k(trials: &Trials) -> String {
-    let chances = summary::pass_hat_k(trials).map(|(k, chance)| format!("k={k} {chance:.3}"));
-    format!("{} over {}", words::list(chances, usize::MAX), count(trials.tasks() as u64, "task"))
+fn pass_hat_k(report: &Report<'_>) -> Option<String> {
+    let tasks = count(report.trials.as_ref()?.tasks() as u64, "task");
+    let chances = summary::pass_hat_k(report).map(|(k, chance)| format!("k={k} {chance}"));
+    Some(format!("{} over {tasks}", words::list(chances, usize::MAX)))
 }
 
 fn cost(report: &Report<'_>) -> String {
@@ -219,7 +226,7 @@ fn tools(report: &Report<'_>, rows: usize, screen: &mut Screen) {
     if !rest.is_empty() {
         let tools = count(rest.len() as u64, "more tool");
         let calls = count(rest.iter().map(|tool| tool.calls).sum(), "call");
-        let errors: Option<Rate> = rest.iter().map(|tool| tool.errors).sum();
+        let errors: Option<Rate> = rest.iter().map(|tool| Some(tool.errors?.seen)).sum();
         let errors = errors.map(|it| format!(", {}", count(it.count, "error"))).unwrap_or_default();
         screen.line(FAINT, &format!("… {tools}: {calls}{errors} (all are in --format html)"));
     }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::log::RunJudged;
+use crate::signals::{Gaps, Scope};
 
 fn summary(signals: &Signals, baseline: &Signals) -> String {
     Gate::new().no_worse_than(baseline).check(signals).summary()
@@ -92,6 +93,68 @@ fn a_figure_that_only_some_runs_record_does_not_pass_on_the_part() {
 
     let refused = half(|run| (run.records_model, run.status) = (false, Some(Status::ModelError)));
     assert_eq!(standings(Gate::new().max_cost_per_run(dollar), &refused), [Held]);
+}
+
+fn with_gaps(mut signals: Signals, add: impl FnOnce(&mut Gaps)) -> Signals {
+    let mut gaps = Gaps::default();
+    add(&mut gaps);
+    signals.set_gaps(gaps);
+    signals
+}
+
+fn with_lost_events(signals: Signals, count: u64) -> Signals {
+    with_gaps(signals, |gaps| gaps.add_lost_events(count, None))
+}
+
+#[test]
+fn a_gap_makes_its_own_figures_unknown_and_no_others() {
+    let unknown = |scope| {
+        let standings = standings(every_limit(0), &with_gaps(mixed(), |it| it.add(scope, "a gap")));
+        (0..9).filter(|&rule| standings[rule] == Unknown).collect::<Vec<_>>()
+    };
+    assert_eq!(unknown(Scope::Tools), [2, 3]);
+    assert_eq!(unknown(Scope::Outcomes), [6, 7, 8]);
+    assert_eq!(unknown(Scope::Everything).len(), 9);
+
+    let no_calls = batch(200, |_, run| run.calls.clear());
+    let baseline = with_gaps(no_calls.clone(), |it| it.add(Scope::Tools, "a block was not read"));
+    assert_eq!(summary(&no_calls, &baseline), "STOPPED by: tool failure rate (unknown)");
+}
+
+#[test]
+fn a_limit_holds_only_with_every_lost_event_counted_against_it() {
+    let gate = || {
+        let gate = Gate::new().min_success_rate(0.95).max_run_error_rate(0.05).max_p95_ms(100);
+        gate.max_tool_failure_rate(0.05).min_pass_hat_k(4, 0.8)
+    };
+    assert_eq!(standings(gate(), &with_lost_events(perfect(100), 5)), [Held; 5]);
+    assert_eq!(standings(gate(), &with_lost_events(perfect(100), 6)), [Unknown; 5]);
+
+    let cost = Gate::new().max_cost_per_run(Money::from_cents(100));
+    assert_eq!(standings(cost, &with_lost_events(perfect(100), 1)), [Unknown]);
+}
+
+#[test]
+fn a_call_with_no_result_and_a_run_with_no_end_count_against_a_limit() {
+    let hanging = batch(100, |n, run| {
+        run.unanswered.extend((n < 3).then_some("book"));
+        run.records_end = n >= 3;
+        run.latency_ms = if n >= 97 { 900 } else { 100 };
+    });
+    let gate =
+        |rate, ms| Gate::new().max_tool_failure_rate(rate).max_run_error_rate(rate).max_p95_ms(ms);
+    assert_eq!(standings(gate(0.01, 100), &hanging), [Unknown; 3]);
+    assert_eq!(standings(gate(0.03, 900), &hanging), [Held; 3]);
+}
+
+#[test]
+fn lost_events_on_either_side_of_a_comparison_count_against_the_runs() {
+    let standing = |lost, lost_before| {
+        let [runs, baseline] =
+            [lost, lost_before].map(|lost| with_lost_events(failing(100, 1000), lost));
+        compare(Figure::SuccessRate, &runs, &baseline)
+    };
+    assert_eq!([standing(5, 5), standing(60, 0), standing(0, 60)], [Held, Unknown, Unknown]);
 }
 
 #[test]

@@ -15,12 +15,13 @@ use jiff::Timestamp;
 use reservo::log::{
     ErrorKind, EventKind, ModelFailed, RunFinished, RunStarted, ToolResult, UserMessage,
 };
+use reservo::signals::Scope;
 
 use self::calls::{Halves, drop_copies, push};
 use self::line::Line;
 use self::replies::{Reply, Totals};
 use super::{Caveat, Collect, Json, Loose, Output, Raw, Read, Reader, parse, time};
-use crate::input::findings::{Position, Unknown};
+use crate::input::findings::{Extent, Position, Unknown};
 use crate::wire::UNKNOWN;
 use crate::wire::anthropic::Message;
 use crate::wire::billed::{Billed, gap};
@@ -31,6 +32,8 @@ const NO_MODEL: &str = "<synthetic>";
 
 const SUBAGENTS: &str =
     "subagents whose transcripts are not in the input (give the project's whole folder)";
+const SUBAGENTS_CALLS: &str =
+    "The tool calls of some subagents are not in the input: give the project's whole folder.";
 const UNFINISHED_STREAM: &str = "the output of a stream that has no `result` line";
 
 /// When and where a line was written. It sorts by time.
@@ -99,6 +102,7 @@ pub(super) struct Sessions {
 impl Reader for Sessions {
     const PARALLEL: bool = true;
     const NEEDS_PROSE: bool = false;
+    const EXTENT: Extent = Extent::Events(1);
 
     fn recognises(json: &str) -> bool {
         parse::<Line>(json).is_ok_and(|line| {
@@ -107,6 +111,10 @@ impl Reader for Sessions {
                 || line.r#type.word() == "summary" && line.leaf_uuid.exists()
                 || line.r#type.word() == "file-history-snapshot"
         })
+    }
+
+    fn time_of(json: &str) -> Option<Timestamp> {
+        parse::<Line>(json).ok()?.timestamp.word().parse().ok()
     }
 
     fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
@@ -225,6 +233,9 @@ impl Reader for Sessions {
         for (id, origin) in &self.subagents_launched {
             if !self.subagents_read.contains(id) && last_result(&origin.session).is_none() {
                 origin.emit(gap(model_at(origin), SUBAGENTS), output);
+                if output.wants(&origin.session) {
+                    output.findings.gaps.insert((Scope::Tools, SUBAGENTS_CALLS));
+                }
             }
         }
         self.failures.sort_by_cached_key(|(id, origin, _)| (id.clone(), originality(origin)));

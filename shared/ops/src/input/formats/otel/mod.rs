@@ -11,11 +11,13 @@ mod usage;
 
 use std::collections::{BTreeMap, HashMap};
 
+use jiff::Timestamp;
+
 use self::labels::LabelSources;
 use self::step::Step;
 use super::{Caveat, Collect, Json, Output, Read, Reader};
-use crate::input::findings::Position;
-use crate::wire::otel::{Attributes, Batch};
+use crate::input::findings::{Extent, Position};
+use crate::wire::otel::{Attributes, Batch, whole};
 
 #[derive(Default)]
 pub(super) struct Traces {
@@ -32,10 +34,18 @@ struct Trace {
 
 impl Reader for Traces {
     const PARALLEL: bool = true;
+    const EXTENT: Extent = Extent::Runs;
 
     fn recognises(json: &str) -> bool {
         let is_batch = |batch: Batch| batch.resource_spans.is_some() || batch.is_other_signal();
         json.starts_with('{') && serde_json::from_str(json).is_ok_and(is_batch)
+    }
+
+    fn time_of(json: &str) -> Option<Timestamp> {
+        let resources = super::parse::<Batch>(json).ok()?.resource_spans?;
+        let spans = resources.iter().flat_map(|it| &it.scope_spans).flat_map(|it| &it.spans);
+        let last_end = spans.filter_map(|span| whole(span.end_time_unix_nano)).max()?;
+        Timestamp::from_nanosecond(last_end.into()).ok()
     }
 
     fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
@@ -55,7 +65,7 @@ impl Reader for Traces {
                     output.at.rank += 1;
                     if !span.has_ids() {
                         let reason = "a span needs a \"traceId\" and a \"spanId\"";
-                        output.findings.skip(output.at, reason.to_owned());
+                        output.findings.skip(output.at, Extent::Run, reason.to_owned());
                         continue;
                     }
                     let id = trace_id(span.trace_id.word());

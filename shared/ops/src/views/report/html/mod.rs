@@ -7,7 +7,7 @@ use anyhow::Context;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 use reservo::cost::Cost;
-use reservo::signals::Rate;
+use reservo::signals::RateRange;
 use serde::Serialize;
 
 pub use self::worst::traced_runs;
@@ -101,12 +101,12 @@ pub fn render<'a>(
 
 /// The signals that the input records, and in words those that it does not.
 fn cards(report: &Report<'_>) -> (Vec<Card>, Vec<&'static str>) {
-    let rate = |title, rate: Rate, of| Card {
+    let rate = |title, rate: RateRange, of| Card {
         title,
-        figure: (rate.total > 0).then(|| rate.percent()),
-        detail: match rate.total {
-            0 => "no tool was called".to_owned(),
-            total => format!("{} of {}", number(rate.count), count(total, of)),
+        figure: (rate.seen.total > 0 && rate.bounds().is_some()).then(|| words::percent(rate)),
+        detail: match rate.seen.total {
+            0 => "no tool call is on record".to_owned(),
+            total => format!("{} of {}", number(rate.seen.count), count(total, of)),
         },
     };
     let cost = Card {
@@ -149,9 +149,14 @@ fn group_grid<'a>(groups: &'a Groups<'a>) -> Grid<'a> {
 /// Empty if no run was checked.
 fn funnel(report: &Report<'_>) -> Vec<Stage> {
     let stage = |(name, runs): (_, Option<u64>)| {
-        let share = Rate::new(runs?, report.runs.count);
-        let width = chart::percent(share.count as f64, share.total as f64);
-        Some(Stage { name, runs: number(share.count), share: share.percent(), width })
+        let runs = runs?;
+        let width = chart::percent(runs as f64, report.runs.count as f64);
+        let share = if name == "started" {
+            "100.0%".to_owned()
+        } else {
+            words::percent(report.share_of_runs(runs))
+        };
+        Some(Stage { name, runs: number(runs), share, width })
     };
     report.outcomes.iter().flat_map(|_| report.funnel()).filter_map(stage).collect()
 }
@@ -163,10 +168,10 @@ fn outcome_facts(report: &Report<'_>) -> Vec<(String, String)> {
         let cost = words::cost(report.cost_per_success.unwrap_or(Cost::UNKNOWN));
         facts.push(("Cost per successful task".to_owned(), cost));
     }
-    for (k, chance) in report.trials.iter().flat_map(summary::pass_hat_k) {
+    for (k, chance) in summary::pass_hat_k(report) {
         let meaning =
             if k == 1 { "one try succeeds".to_owned() } else { format!("{k} tries all succeed") };
-        facts.push((format!("pass^{k}: {meaning}"), format!("{chance:.3}")));
+        facts.push((format!("pass^{k}: {meaning}"), chance));
     }
     facts.extend(summary::unsettled(outcomes).map(|runs| ("Not settled".to_owned(), runs)));
     facts

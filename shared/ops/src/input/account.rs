@@ -1,0 +1,112 @@
+//! An account of what was not read: as gaps in the figures, as warnings, and as errors.
+
+use anyhow::bail;
+use reservo::signals::{Gaps, Scope};
+
+use super::files::Source;
+use super::findings::Findings;
+use super::{Format, Options, damage};
+use crate::words;
+
+const FORMATS_READ: &str = "The formats that are read: Reservo's run log, OpenTelemetry traces in \
+    OTLP/JSON, Anthropic or OpenAI conversations, tau-bench results, tau2 results, Anthropic or \
+    OpenAI response bodies or streams, and Claude Code transcripts";
+
+/// What one pass found, with the names of its files.
+pub(super) struct Account<'a> {
+    pub findings: &'a Findings,
+    pub sources: &'a [Source],
+    pub options: &'a Options,
+}
+
+impl Account<'_> {
+    /// What `--strict` does.
+    pub fn refuse_damage(&self) -> anyhow::Result<()> {
+        if let Some(damage) = self.damage().next() {
+            bail!("{damage}. Without --strict, a damaged line is skipped");
+        }
+        if let Some(source) = self.left_out().0.first() {
+            bail!("{} is in no known format. {FORMATS_READ}", source.name);
+        }
+        Ok(())
+    }
+
+    /// Adds all that could change a figure to `gaps`, and the rest to `notes`.
+    pub fn add_to(&self, gaps: &mut Gaps, notes: &mut Vec<String>) {
+        let since = self.options.since.map(|since| since.at);
+        damage::add_gaps(self.findings, self.sources, since, gaps);
+        self.findings.not_understood().for_each(|(scope, sentence)| gaps.add(scope, sentence));
+        let (lost, foreign) = self.left_out();
+        if !lost.is_empty() {
+            gaps.add(Scope::Everything, format!(
+                "Left out, though they may hold runs: {}. Name one with --from FORMAT to see what is amiss, or move them away.",
+                some_of(lost)
+            ));
+        }
+        if !foreign.is_empty() {
+            notes.push(format!(
+                "Left out, as not the kind of file that is read: {}.",
+                some_of(foreign)
+            ));
+        }
+        let copies =
+            self.findings.formats.keys().flat_map(|&file| self.sources[file].copies.clone());
+        let copies = words::list(copies, 3);
+        if !copies.is_empty() {
+            notes.push(format!("Left out, as copies of other files: {copies}."));
+        }
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings: Vec<_> = self.damage().map(|at| format!("skipped {at}")).collect();
+        let unnamed = self.findings.skipped - self.findings.reasons.len() as u64;
+        if unnamed > 0 {
+            warnings.push(format!("more damaged lines skipped: {unnamed}"));
+        }
+        if !self.findings.unrecognised.is_empty() {
+            let format = self.options.from.map_or("a known format", Format::name);
+            let files = some_of(self.findings.unrecognised.iter().map(|&file| &self.sources[file]));
+            warnings.push(format!("not recognised as {format}, and left out: {files}"));
+        }
+        warnings
+    }
+
+    pub fn why_no_runs(&self) -> String {
+        let files = some_of(self.sources);
+        if self.sources.is_empty() {
+            format!("there are no files in that folder. {FORMATS_READ}")
+        } else if let Some(damage) = self.damage().next() {
+            format!("no run could be read. The first fault is at {damage}. {FORMATS_READ}")
+        } else if self.findings.unrecognised.is_empty() {
+            let notes: String = self.findings.notes().map(|note| format!(" {note}")).collect();
+            format!("there are no runs in {files}.{notes} {FORMATS_READ}")
+        } else {
+            format!(
+                "nothing in {files} is recognised. {FORMATS_READ}. --from FORMAT says what is amiss"
+            )
+        }
+    }
+
+    fn damage(&self) -> impl Iterator<Item = String> {
+        let reasons = self.findings.reasons.iter();
+        reasons.map(|(at, reason)| format!("{}:{}: {reason}", self.sources[at.file].name, at.line))
+    }
+
+    /// The files that were left out: those that may hold runs, and the others.
+    fn left_out(&self) -> (Vec<&Source>, Vec<&Source>) {
+        let has_transcripts = self.findings.formats.values().any(|&it| it == Format::ClaudeCode);
+        let (mut lost, mut foreign) = (Vec::new(), Vec::new());
+        for file in &self.findings.unrecognised {
+            let source = &self.sources[*file];
+            let is_lost =
+                !self.findings.unwanted.contains(file) && source.may_hold_runs(has_transcripts);
+            if is_lost { &mut lost } else { &mut foreign }.push(source);
+        }
+        (lost, foreign)
+    }
+}
+
+/// The first few names, and how many more there are.
+fn some_of<'a>(sources: impl IntoIterator<Item = &'a Source>) -> String {
+    words::list(sources.into_iter().map(|source| source.name.clone()), 3)
+}
