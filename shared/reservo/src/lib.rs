@@ -79,6 +79,7 @@ pub mod canary;
 pub mod clock;
 pub mod cost;
 pub mod fault;
+pub mod file;
 pub mod gate;
 pub mod history;
 pub mod judge;

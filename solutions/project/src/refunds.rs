@@ -34,7 +34,7 @@ pub struct Refunds {
 
 impl Refunds {
     pub fn new(billing: Billing, resilience: &Resilience, settings: &Settings) -> Result<Self> {
-        let approvals = Arc::new(Approvals::at(&settings.approvals));
+        let approvals = Arc::new(Approvals::at(&settings.approvals).clock(settings.clock.clone()));
         // The retries are inside, so that one yes covers them all.
         let retried = resilience.wrap_tool(refund_charge(billing)?);
         let tool = Arc::new(Approved::new(retried, approvals.clone()));

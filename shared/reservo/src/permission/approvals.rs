@@ -1,22 +1,24 @@
 //! Calls that wait for a person, kept where a restart does not lose them.
 
-use std::collections::BTreeMap;
-use std::fs::{File, OpenOptions};
-use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+use std::{fmt, io};
 
-use serde::{Deserialize, Serialize};
-
+use super::journal::{Journal, State, Step};
 use super::{Action, Approver};
 use crate::agent::ToolError;
+use crate::clock::{Clock, SystemClock};
+use crate::file;
 
 /// A queue of approvals in a file, which threads and processes can share.
 ///
 /// The first call of an [`Action`] does not run, and waits here. Once it is approved, the next call
 /// of that very action runs, and uses the approval up. That call can be the model's, in a later
-/// run, or your own. An approval does not expire.
+/// run, or your own. An approval that is not used within a day expires, and is asked for again.
 ///
 /// The file is a journal, a line a step, and holds the arguments whole. Keep it from the model's tools.
+/// A queue reads each step once, so keep one for as long as the process lives.
 ///
 /// ```
 /// use reservo::agent::{Context, Tool};
@@ -40,9 +42,12 @@ use crate::agent::ToolError;
 /// assert!(book.call(&action.input, &ana).is_err());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Approvals {
     path: PathBuf,
+    clock: Arc<dyn Clock>,
+    lifetime: Duration,
+    journal: Arc<Mutex<Journal>>,
 }
 
 /// An action that nobody has decided on.
@@ -73,28 +78,21 @@ pub enum ApprovalError {
     },
 }
 
-/// A line of the journal.
-#[derive(Serialize, Deserialize)]
-#[serde(tag = "step", rename_all = "snake_case")]
-enum Step {
-    Asked { id: u64, action: Action },
-    Approved { id: u64 },
-    Rejected { id: u64 },
-    Used { id: u64 },
-}
-
-/// What the journal comes to.
-#[derive(Default)]
-struct Queue {
-    last_id: u64,
-    /// Those that are neither rejected nor used, and whether each is approved.
-    open: BTreeMap<u64, (Action, bool)>,
-}
-
 impl Approvals {
     /// The queue in the file at `path`, which is made when it is first needed.
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into() }
+        let (clock, lifetime) = (Arc::new(SystemClock::new()), Duration::from_hours(24));
+        Self { path: path.into(), clock, lifetime, journal: Arc::default() }
+    }
+
+    /// Sets how long an approval can be used for.
+    pub fn expire_after(self, lifetime: Duration) -> Self {
+        Self { lifetime, ..self }
+    }
+
+    /// Sets the clock that approvals are timed by.
+    pub fn clock(self, clock: Arc<dyn Clock>) -> Self {
+        Self { clock, ..self }
     }
 
     /// The actions that wait for a decision, oldest first.
@@ -103,9 +101,11 @@ impl Approvals {
     ///
     /// If the file cannot be used.
     pub fn waiting(&self) -> Result<Vec<Waiting>, ApprovalError> {
-        self.update(|queue| {
-            let undecided = queue.open.into_iter().filter(|(_, (_, is_approved))| !is_approved);
-            (None, undecided.map(|(id, (action, _))| Waiting { id, action }).collect())
+        self.update(|journal| {
+            let undecided = journal.open.iter().filter(|(_, (_, state))| *state == State::Waiting);
+            let waiting =
+                undecided.map(|(&id, (action, _))| Waiting { id, action: action.clone() });
+            (Vec::new(), waiting.collect())
         })
     }
 
@@ -115,7 +115,7 @@ impl Approvals {
     ///
     /// If it is not waiting, or the file cannot be used.
     pub fn approve(&self, id: u64) -> Result<Action, ApprovalError> {
-        self.decide(id, Step::Approved { id })
+        self.decide(id, Step::Approved { id, at: Some(self.clock.now()) })
     }
 
     /// Takes it off the queue. To ask for it again is a new request.
@@ -128,28 +128,22 @@ impl Approvals {
     }
 
     fn decide(&self, id: u64, decision: Step) -> Result<Action, ApprovalError> {
-        self.update(|mut queue| match queue.open.remove(&id) {
-            Some((action, false)) => (Some(decision), Ok(action)),
-            _ => (None, Err(ApprovalError::NotWaiting(id))),
+        self.update(|journal| match journal.open.get(&id) {
+            Some((action, State::Waiting)) => (vec![decision], Ok(action.clone())),
+            _ => (Vec::new(), Err(ApprovalError::NotWaiting(id))),
         })?
     }
 
-    /// Reads the queue and adds the step that `rule` gives, all under the file's lock.
-    fn update<R>(&self, rule: impl FnOnce(Queue) -> (Option<Step>, R)) -> Result<R, ApprovalError> {
+    /// Reads the journal and adds the steps that `rule` gives, all under the file's lock.
+    fn update<R>(&self, rule: impl FnOnce(&Journal) -> (Vec<Step>, R)) -> Result<R, ApprovalError> {
         let attempt = || {
-            let mut options = OpenOptions::new();
-            let mut file =
-                options.read(true).write(true).create(true).truncate(false).open(&self.path)?;
+            let mut journal = self.journal.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut file = file::private().read(true).write(true).open(&self.path)?;
             file.lock()?;
-            let (queue, end) = read(&mut file)?;
-            let (step, result) = rule(queue);
-            if let Some(step) = step {
-                file.set_len(end)?;
-                file.seek(SeekFrom::Start(end))?;
-                // The line end comes first, so that a step can follow any line that was typed.
-                let separator = if end == 0 { "" } else { "\n" };
-                writeln!(file, "{separator}{}", serde_json::to_string(&step)?)?;
-                file.sync_data()?;
+            journal.catch_up(&mut file)?;
+            let (steps, result) = rule(&journal);
+            if !steps.is_empty() {
+                journal.append(&mut file, &steps)?;
             }
             Ok(result)
         };
@@ -157,58 +151,35 @@ impl Approvals {
     }
 }
 
-/// The queue, and where the last whole step ends.
-fn read(file: &mut File) -> io::Result<(Queue, u64)> {
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    let (mut queue, mut end) = (Queue::default(), 0);
-    let mut steps = serde_json::Deserializer::from_slice(&bytes).into_iter();
-    while let Some(step) = steps.next() {
-        match step {
-            Ok(step) => queue.apply(step),
-            // A crash cut this step short, and so whoever took it never acted on it.
-            Err(error) if error.is_eof() => break,
-            // To skip it could bring a used approval back.
-            Err(error) => {
-                return Err(io::Error::other(format!(
-                    "{error}. Mend that line, or start a new file"
-                )));
-            }
-        }
-        end = steps.byte_offset() as u64;
-    }
-    Ok((queue, end))
-}
-
-impl Queue {
-    fn apply(&mut self, step: Step) {
-        match step {
-            Step::Asked { id, action } => {
-                self.last_id = self.last_id.max(id);
-                self.open.insert(id, (action, false));
-            }
-            Step::Approved { id } => {
-                self.open.entry(id).and_modify(|(_, is_approved)| *is_approved = true);
-            }
-            Step::Rejected { id } | Step::Used { id } => drop(self.open.remove(&id)),
-        }
-    }
-}
-
 impl Approver for Approvals {
     fn authorize(&self, action: &Action) -> Result<(), ToolError> {
-        let result =
-            self.update(|queue| match queue.open.iter().find(|(_, (open, _))| open == action) {
-                Some((&id, (_, true))) => (Some(Step::Used { id }), Ok(())),
-                Some((&id, (_, false))) => (None, Err(ToolError::AwaitingApproval { id })),
-                None => {
-                    let id = queue.last_id.saturating_add(1);
-                    (
-                        Some(Step::Asked { id, action: action.clone() }),
-                        Err(ToolError::AwaitingApproval { id }),
-                    )
+        // In either direction, so that a clock which was wrong cannot make one last for ever.
+        let is_fresh = |at| self.clock.now().duration_since(at).unsigned_abs() < self.lifetime;
+        let result = self.update(|journal| {
+            let mut steps = match journal.find(action) {
+                Some((id, State::Waiting)) => {
+                    return (Vec::new(), Err(ToolError::AwaitingApproval { id }));
                 }
-            });
+                Some((id, State::Approved(at))) if at.is_some_and(is_fresh) => {
+                    return (vec![Step::Used { id }], Ok(()));
+                }
+                Some((id, State::Approved(_))) => vec![Step::Expired { id }],
+                None => Vec::new(),
+            };
+            let id = journal.last_id.saturating_add(1);
+            steps.push(Step::Asked { id, action: action.clone() });
+            (steps, Err(ToolError::AwaitingApproval { id }))
+        });
         result.map_err(|error| ToolError::Denied(error.to_string()))?
+    }
+}
+
+impl fmt::Debug for Approvals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { path, lifetime, .. } = self;
+        f.debug_struct("Approvals")
+            .field("path", path)
+            .field("lifetime", lifetime)
+            .finish_non_exhaustive()
     }
 }

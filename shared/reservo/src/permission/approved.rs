@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::agent::{Context, Tool, ToolError, ToolSpec};
 
 /// Exactly what an approval is for. The order of the input's fields does not count.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Action {
     /// Whom the run acts for, if anyone.

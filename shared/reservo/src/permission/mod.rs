@@ -13,6 +13,7 @@
 
 mod approvals;
 mod approved;
+mod journal;
 mod policy;
 
 pub use approvals::{ApprovalError, Approvals, Waiting};

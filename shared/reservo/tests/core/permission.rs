@@ -1,9 +1,11 @@
 //! Policies and approvals.
 
 use std::sync::{Arc, Barrier};
+use std::time::Duration;
 use std::{fs, thread};
 
 use reservo::agent::{Context, FnTool, Tool, ToolError, ToolSpec};
+use reservo::clock::{Clock, FakeClock};
 use reservo::log::MemorySink;
 use reservo::permission::{ApprovalError, Approvals, Approved, Permitted};
 use reservo::resilience::Resilience;
@@ -122,4 +124,59 @@ fn a_step_that_a_crash_cut_short_never_happened_and_other_damage_refuses_all() {
     fs::write(queue.path(), &damaged).unwrap();
     assert!(matches!(queue.refund(), Err(ToolError::Denied(why)) if why.contains("us?d")));
     assert_eq!(fs::read_to_string(queue.path()).unwrap(), damaged);
+}
+
+#[test]
+fn an_approval_expires_after_a_day_and_is_asked_for_again() {
+    let (queue, clock) = (Queue::new(), Arc::new(FakeClock::new()));
+    let approvals = Arc::new(queue.open().clock(clock.clone()));
+    let refund = || Approved::new(echo("refund"), approvals.clone()).call(&json!(5), &ana());
+    for (id, hours, next) in [(1, 23, Ok(json!(5))), (2, 24, waits(3))] {
+        assert_eq!(refund(), waits(id));
+        // The wait for a decision does not count.
+        clock.sleep(Duration::from_hours(100));
+        approvals.approve(id).unwrap();
+        clock.sleep(Duration::from_hours(hours));
+        assert_eq!(refund(), next);
+    }
+    assert_eq!(Vec::from_iter(queue.open().waiting().unwrap().iter().map(|it| it.id)), [3]);
+}
+
+#[test]
+fn a_released_journal_opens_and_its_approval_with_no_time_is_asked_for_again() {
+    let queue = Queue::new();
+    fs::write(queue.path(), include_str!("../released/c761e61/approvals.jsonl")).unwrap();
+    let refund = |cents: u8| queue.call("refund", json!({"cents": cents}), &ana());
+    assert_eq!([refund(4), refund(3), refund(2), refund(1)], [4, 5, 6, 7].map(waits));
+    queue.open().approve(4).unwrap();
+    assert!(refund(4).is_ok());
+}
+
+#[test]
+fn a_queue_reads_each_step_once_and_notices_other_writers_and_a_new_file() {
+    let queue = Queue::new();
+    let (kept, ids) = (queue.open(), |it: &Approvals| {
+        Vec::from_iter(it.waiting().unwrap().iter().map(|it| it.id))
+    });
+    for cents in 1..=3 {
+        queue.call("refund", json!(cents), &ana()).unwrap_err();
+        assert_eq!(ids(&kept), Vec::from_iter(1..=cents));
+    }
+    let text = fs::read_to_string(queue.path()).unwrap();
+    fs::write(queue.path(), text.replacen('{', "?", 1)).unwrap();
+    assert!(queue.open().waiting().is_err());
+    assert_eq!(ids(&kept), [1, 2, 3], "the first line was read again");
+
+    fs::remove_file(queue.path()).unwrap();
+    queue.refund().unwrap_err();
+    assert_eq!(ids(&kept), [1]);
+}
+
+#[cfg(unix)]
+#[test]
+fn only_its_owner_can_read_the_journal() {
+    use std::os::unix::fs::PermissionsExt;
+    let queue = Queue::new();
+    queue.refund().unwrap_err();
+    assert_eq!(fs::metadata(queue.path()).unwrap().permissions().mode() & 0o777, 0o600);
 }
