@@ -8,7 +8,7 @@ use reservo::Monitor;
 use reservo::agent::{Agent, Context, Model, ModelError, Reply, Request, ScriptedModel};
 use reservo::log::{self, Content, EventKind, LogFile, Sink};
 use reservo::rooms::{self, MemoryBookings, runs};
-use serde_json::json;
+use serde_json::{Value, json};
 
 const QUESTION: &str = "Reserva Focus pro 3h para Ana";
 
@@ -56,7 +56,10 @@ fn main() -> anyhow::Result<()> {
     print_content("by default", Content::omitted(), &agent)?;
     print_content("kept", Content::kept(), &agent)?;
     print_content("member redacted", Content::kept().redact("member"), &agent)?;
-    print_content("question too", Content::kept().redact("member").redact("question"), &agent)?;
+    let allowlist = Content::allowlist()
+        .allow("room", |room| room == "Focus" || room == "Studio" || room == "Boardroom")
+        .allow("hours", Value::is_u64);
+    print_content("allowlist", allowlist, &agent)?;
 
     lesson.end();
     Ok(())
@@ -97,6 +100,9 @@ fn print_content(title: &str, content: Content, agent: &Agent) -> io::Result<()>
             }
             EventKind::ToolUse(log::ToolUse { input: Some(input), .. }) => {
                 println!("  input     {input}");
+            }
+            EventKind::ModelCall(log::ModelCall { text: Some(text), .. }) => {
+                println!("  text      {text}");
             }
             _ => {}
         }

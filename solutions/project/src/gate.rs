@@ -25,5 +25,5 @@ pub fn may_ship(current: &Path, candidate: &Path, prices: &PriceList) -> Result<
 fn signals(path: &Path, prices: &PriceList) -> Result<Signals> {
     let log = File::open(path).and_then(|file| log::read(BufReader::new(file)));
     let log = log.with_context(|| format!("cannot read the run log {}", path.display()))?;
-    Ok(Signals::of(&log.events, prices.clone()))
+    Ok(Signals::of_log(&log, prices.clone()))
 }

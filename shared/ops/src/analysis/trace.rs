@@ -99,7 +99,7 @@ fn entries<'a>(
                 }) => (cost, Some((tokens, reads))),
                 _ => (Cost::UNKNOWN, None),
             },
-            other => (prices.cost_of_event(other).unwrap_or(Cost::UNKNOWN), None),
+            _ => (prices.cost_of_event(event).unwrap_or(Cost::UNKNOWN), None),
         };
         Entry {
             event: &event.kind,

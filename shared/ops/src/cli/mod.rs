@@ -61,6 +61,11 @@ fn needs_feature(feature: &str, what: &str) -> anyhow::Error {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    // At `ulimit -f` this signal ends the process, perhaps between a booking and its answer. Once it
+    // is handled, the write fails like one to a full disk.
+    #[cfg(unix)]
+    drop(signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default()));
+
     let done = match Cli::parse().command {
         Command::Gate(args) => gate::run(*args),
         Command::Alerts(args) => alerts::run(args),

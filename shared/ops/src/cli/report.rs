@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use jiff::tz::TimeZone;
+use reservo::log::{Content, Event, EventKind, Labels};
 
 use super::values::DEFAULT_LOG;
 use crate::analysis::{Coverage, Report, Trace};
@@ -30,7 +31,11 @@ pub struct Args {
     #[arg(long, value_name = "ZONE", requires = "by", value_parser = time_zone)]
     timezone: Option<TimeZone>,
 
-    /// Leave out all that was said: the traces of the HTML page, and the texts of errors
+    /// Quote the conversations on the HTML page: questions, replies, arguments, results and labels
+    #[arg(long, conflicts_with = "no_traces")]
+    content: bool,
+
+    /// Leave out the traces of the HTML page, and the texts of errors in every format
     #[arg(long)]
     no_traces: bool,
 
@@ -61,9 +66,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let extra = args.by.as_ref().map_or(Extra::Nothing, |by| Extra::Groups(By::named(by, zone)));
     let folded = super::read::fold(&input, prices.into(), &extra)?;
     let coverage = Coverage::of(&folded);
+    // A page is made to be passed round.
+    let quotes = !args.no_traces && (args.content || !matches!(args.format, Format::Html));
     let report_of = |signals, error_texts| {
         let report = Report::new(signals, &coverage);
-        if args.no_traces { report } else { report.with_error_texts(error_texts) }
+        if quotes { report.with_error_texts(error_texts) } else { report }
     };
     let (report, groups) = rayon::join(
         || report_of(&folded.signals, &folded.error_texts),
@@ -85,8 +92,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         (Format::Json, groups) => json::render(&report, groups),
         (Format::Html, groups) => {
             let ids = if args.no_traces { Vec::new() } else { html::traced_runs(&report) };
-            let trails =
+            let mut trails =
                 if ids.is_empty() { Vec::new() } else { input.trails(&|id| ids.contains(&id))? };
+            if !quotes {
+                trails.iter_mut().flat_map(|trail| &mut trail.events).for_each(remove_content);
+            }
             let traces =
                 trails.iter().map(|trail| Trace::new(trail, folded.signals.prices(), &coverage));
             html::render(&report, groups, &traces.collect::<Vec<_>>())?
@@ -96,6 +106,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     drop(groups);
     std::mem::forget(folded);
     Ok(ExitCode::SUCCESS)
+}
+
+fn remove_content(event: &mut Event) {
+    if let EventKind::ToolResult(result) = &mut event.kind {
+        // The cost of reading a result is worked out from its length.
+        result.chars = result.chars.or(result.content.as_ref().map(|it| it.chars().count() as u64));
+    }
+    *event = Content::omitted().filter(event).into_owned();
+    if let EventKind::RunStarted(started) = &mut event.kind {
+        started.labels = Labels::default();
+    }
 }
 
 fn time_zone(name: &str) -> Result<TimeZone, &'static str> {

@@ -1,6 +1,5 @@
 //! `reservo simulate`.
 
-use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -127,7 +126,10 @@ fn begin_log(path: &Path, replace: bool) -> anyhow::Result<()> {
     if !replace && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
         bail!("{shown} is not empty: name another file with --log, or overwrite it with --replace");
     }
-    File::create(path)
+    reservo::file::private()
+        .write(true)
+        .truncate(true)
+        .open(path)
         .with_context(|| format!("cannot create {shown}; name another file with --log"))?;
     Ok(())
 }

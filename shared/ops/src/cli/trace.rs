@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(value_name = "PATH", default_value = DEFAULT_LOG)]
     paths_then_id: Vec<PathBuf>,
 
-    /// Show arguments and results whole, and what the model said in each turn
+    /// Show messages, replies, arguments and results whole
     #[arg(long)]
     full: bool,
 

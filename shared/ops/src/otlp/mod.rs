@@ -95,11 +95,10 @@ pub fn export(
         tally: Tally::default(),
     };
     let groups = groups(&runs, CALLS_IN_A_GROUP);
-    let keep = |event: &_| translation.prepare(event);
-    for trails in input.trails_by_group(&|id| groups.get(id).copied(), &keep)? {
+    for trails in input.trails_by_group(&|id| groups.get(id).copied())? {
         for trail in trails? {
             let judgement = signals.run(&trail.run_id).and_then(RunSignals::judgement);
-            batcher.add_run(translation.spans(&trail, judgement));
+            batcher.add_run(translation.spans(trail, judgement));
             if batcher.tally.stopped {
                 return Ok(batcher.tally);
             }

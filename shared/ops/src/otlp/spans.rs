@@ -9,7 +9,7 @@ use reservo::log::{
     Trail,
 };
 use reservo::signals::Judgement;
-use serde_json::json;
+use serde_json::{Value, json};
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
 use super::attributes::{self, ARGUMENTS, Attributes, QUESTION, RESULT};
@@ -34,19 +34,23 @@ struct Step {
     error: Option<String>,
 }
 
-impl Translation {
-    /// `event` with only the content that may be sent, and its arguments as the text to send.
-    pub fn prepare(&self, event: &Event) -> Event {
-        let mut event = self.content.filter(event).into_owned();
-        if let EventKind::ToolUse(request) = &mut event.kind {
-            request.input = request.input.take().map(|input| input.to_string().into());
-        }
-        event
+/// It goes over the finished span, so that a field that is added later cannot be missed.
+fn filter_names(span: &mut Span, content: &Content) {
+    let of_events = span.events.iter_mut().flat_map(|it| attributes::names(&mut it.attributes));
+    let error = span.status.as_mut().map(|status| &mut status.message);
+    let names = attributes::names(&mut span.attributes).chain(of_events).chain(error);
+    for name in names.chain([&mut span.name]) {
+        *name = content.filter_name(name);
     }
+}
 
-    /// The run's span, then one for each call in it, from [prepared](Self::prepare) events. An
+impl Translation {
+    /// The run's span, then one for each call in it, with only the content that may be sent. An
     /// event with no time gives no span.
-    pub fn spans(&self, trail: &Trail, judgement: Option<&Judgement>) -> Vec<Span> {
+    pub fn spans(&self, trail: Trail, judgement: Option<&Judgement>) -> Vec<Span> {
+        let content = self.content.of_run(&trail.events);
+        let events = trail.events.iter().map(|event| content.filter(event).into_owned()).collect();
+        let trail = &Trail { events, ..trail };
         let model_steps = trail.events.iter().filter_map(|event| {
             let step = match &event.kind {
                 EventKind::ModelCall(call) => self.chat(call, nanos(event.ts?)),
@@ -76,18 +80,8 @@ impl Translation {
         };
         let mut spans: Vec<_> = [run].into_iter().chain(steps).zip(0..).map(place).collect();
         spans[0].events = trail.events.iter().filter_map(span_event).collect();
-        spans.iter_mut().for_each(|span| self.filter_names(span));
+        spans.iter_mut().for_each(|span| filter_names(span, &content));
         spans
-    }
-
-    /// It goes over the finished span, so that a field that is added later cannot be missed.
-    fn filter_names(&self, span: &mut Span) {
-        let of_events = span.events.iter_mut().flat_map(|it| attributes::names(&mut it.attributes));
-        let error = span.status.as_mut().map(|status| &mut status.message);
-        let names = attributes::names(&mut span.attributes).chain(of_events).chain(error);
-        for name in names.chain([&mut span.name]) {
-            *name = self.content.filter_name(name);
-        }
     }
 
     /// Tokens are on the calls alone: a backend that adds up all spans would count them twice.
@@ -215,7 +209,10 @@ fn execute_tool(call: LoggedCall<'_>) -> Option<Step> {
         .text("gen_ai.operation.name", "execute_tool")
         .text("gen_ai.tool.name", tool)
         .text_if("gen_ai.tool.call.id", id)
-        .text_if(ARGUMENTS, request.and_then(|request| request.input.as_ref()?.as_str()))
+        .text_if(
+            ARGUMENTS,
+            request.and_then(|request| request.input.as_ref().map(Value::to_string)),
+        )
         .text_if(RESULT, result.and_then(|result| result.content.as_ref()))
         .text_if("reservo.agent", call.agent)
         .latency(result.and_then(|result| result.latency_ms))

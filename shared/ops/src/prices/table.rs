@@ -48,7 +48,11 @@ pub fn render_table(price_file: &str, date: jiff::civil::Date) -> anyhow::Result
             let comma = if index == 0 { "" } else { "," };
             write!(row, "{comma}\n  {}:{}", json(tier)?, json(bands)?)?;
         }
-        rows.push(row + "}}}");
+        row += "}";
+        if let Some(off_peak) = &tariffs.off_peak {
+            write!(row, ",\n \"off_peak\":{}", json(off_peak)?)?;
+        }
+        rows.push(row + "}}");
     }
     let (about, rows) = (serde_json::to_string_pretty(&ABOUT)?, rows.join(",\n"));
     Ok(format!("{{\"about\":{about},\n\"date\":\"{date}\",\n\"rows\":[\n{rows}\n]}}\n"))

@@ -83,6 +83,10 @@ pub(super) fn open(path: &Path) -> Result<Connection, StateError> {
 fn connect(path: &Path) -> rusqlite::Result<Connection> {
     // Behind `./`, a name such as `:memory:` or `file:x` is a file like any other.
     let path = Path::new(".").join(path);
+    // SQLite would let every user read it, and gives its journals the file's own mode. If this
+    // fails, so does SQLite, which says why. A file that is there is left alone: closing it would
+    // drop this process's locks on it.
+    drop(reservo::file::private().write(true).create_new(true).open(&path));
     let mut connection = Connection::open_with_flags(path, OpenFlags::default())?;
     connection.busy_handler(Some(wait_for_lock))?;
     // A booking is confirmed to a customer, so it is on the disk before the commit returns.

@@ -52,7 +52,7 @@ fn a_recording_replays_as_the_same_run() {
     assert_eq!(story(&replayed), story(&shown));
     let turns = |desk: &Desk| -> Vec<_> {
         let calls = desk.events("model_call").into_iter();
-        calls.map(|call| json!([call["model"], call["stop_reason"], call["usage"]])).collect()
+        calls.map(|call| json!([call["model"], call["stop_reason"]])).collect()
     };
     assert_eq!(turns(&replay), turns(&live));
 }
@@ -135,4 +135,17 @@ fn a_servers_words_cannot_drive_the_terminal_or_pass_for_ours() {
         assert!(!shown.contains(|letter: char| letter.is_control() && letter != '\n'), "{shown:?}");
         assert!(!shown.contains("\noutcome  task_succeeded"), "{shown}");
     }
+}
+
+#[test]
+fn a_replay_adds_nothing_to_the_bill() {
+    let (desk, server) = (Desk::new(), Server::new([booking(), hecho()]));
+    desk.run_anthropic(&server, "--record paid.json").succeeded();
+    desk.run("--script paid.json").succeeded();
+    let report: serde_json::Value =
+        serde_json::from_str(&desk.reservo(&["report"], "--format json").succeeded()).unwrap();
+    assert_eq!(
+        json!([report["runs"], report["cost_usd"], report["tokens"]["input"]]),
+        json!([2, "0.0009", 200])
+    );
 }

@@ -6,10 +6,11 @@ use crate::desk::Desk;
 use crate::logs::{self, Run};
 
 const HTML: &str = "report --format html";
+const WITH_CONTENT: &str = "report --format html --content";
 
 #[test]
 fn markup_in_a_log_stays_text_and_nothing_is_loaded() {
-    let page = Desk::with(&logs::every_field_holds("\"><script src=x>")).stdout(HTML);
+    let page = Desk::with(&logs::every_field_holds("\"><script src=x>")).stdout(WITH_CONTENT);
     assert!(page.contains("&quot;&gt;&lt;script src=x&gt;"));
     for loader in ["<script", "<link", "<img", "<iframe", "url(", "@import", "href="] {
         assert!(!page.contains(loader), "{loader}");
@@ -17,12 +18,24 @@ fn markup_in_a_log_stays_text_and_nothing_is_loaded() {
 }
 
 #[test]
-fn without_traces_it_holds_nothing_that_was_said() {
-    let desk = Desk::with(&logs::night(10));
-    let said = ["Sofía", "Focus", "price_cents"];
-    let (with, without) = (desk.stdout(HTML), desk.stdout(&format!("{HTML} --no-traces")));
-    assert!(said.iter().all(|text| with.contains(text) && !without.contains(text)));
-    assert!(without.contains("run-39"));
+fn it_quotes_nothing_unless_asked_and_then_both_sides() {
+    let mut events = logs::night(10);
+    for event in &mut events {
+        match event["event"].as_str() {
+            Some("model_call") => event["text"] = json!("Con mucho gusto"),
+            Some("run_started") => event["labels"] = json!({"customer": "Ficticia"}),
+            _ => {}
+        }
+    }
+    let desk = Desk::with(&events);
+    let [asked, plain, bare] =
+        ["--content", "", "--no-traces"].map(|flag| desk.stdout(&format!("{HTML} {flag}")));
+    for said in
+        ["Sofía", "Con mucho gusto", "Focus", "price_cents", "could not connect", "Ficticia"]
+    {
+        assert!(asked.contains(said) && !plain.contains(said) && !bare.contains(said), "{said}");
+    }
+    assert!(plain.contains("<details") && !bare.contains("<details") && bare.contains("run-39"));
 }
 
 #[test]
@@ -41,7 +54,7 @@ fn a_long_run_keeps_its_ends_and_its_errors() {
         let failure = json!({"error_kind": "business", "content": "the needle"});
         run = run.tool("t", if call == 250 { failure } else { json!({}) });
     }
-    let page = Desk::with(&run.finish("completed", 1, None)).stdout(HTML);
+    let page = Desk::with(&run.finish("completed", 1, None)).stdout(WITH_CONTENT);
     assert_eq!(page.matches("<li class=\"plain\">").count(), 20 + 2 + 20);
     assert!(page.contains("the needle") && page.contains("482 events left out"));
 }

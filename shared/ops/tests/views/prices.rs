@@ -99,3 +99,34 @@ fn a_bad_price_file_is_refused_with_the_cure() {
         assert!(refusal.contains("mine.json") && refusal.contains(cure), "{refusal}");
     }
 }
+
+#[test]
+fn a_price_that_depends_on_the_hour_takes_the_hour_of_each_call() {
+    let call = |ts: Option<String>| json!({"v": 1, "ts": ts, "run_id": "a", "event": "model_call", "model": "deepseek-v4-pro", "usage": {"input": 1_000_000, "output": 0}});
+    // $1.32 in 7 hours of a weekday, and half of that in the others and at weekends.
+    for (day, cost) in [("2026-12-22", "20.46"), ("2026-12-26", "15.84")] {
+        let calls =
+            Vec::from_iter((0..24).map(|hour| call(Some(format!("{day}T{hour:02}:59:59Z")))));
+        assert_eq!(Desk::with(&calls).json("")["cost_usd"], cost);
+    }
+    let untimed = Desk::with(&[call(None)]).json("");
+    assert_eq!(
+        json!([untimed["cost_usd"], untimed["cost_usd_at_least"], untimed["unpriced_models"]]),
+        json!([null, "0.66", []])
+    );
+    assert!(untimed["notes"].to_string().contains("peak rates"), "{untimed}");
+}
+
+#[test]
+fn a_price_file_can_give_off_peak_hours_that_cross_midnight() {
+    let desk = Desk::with(&[23, 0, 1].map(|hour| {
+        json!({"v": 1, "ts": format!("2026-12-22T{hour:02}:00:00Z"), "run_id": "a", "event": "model_call", "model": "m", "usage": {"input": 1, "output": 1}})
+    }));
+    let prices = |hours| {
+        json!({"m": {"input_cost_per_token": 0.5, "output_cost_per_token": 0.01, "off_peak_pricing": {"hours_utc": hours, "input_cost_per_token": 0.1}}}).to_string()
+    };
+    desk.write("mine.json", prices("23:00-01:00"));
+    assert_eq!(desk.json("--prices mine.json")["cost_usd"], "0.73");
+    desk.write("mine.json", prices("at night"));
+    assert!(desk.refusal("report --prices mine.json").contains("hours_utc"));
+}

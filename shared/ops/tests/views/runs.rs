@@ -93,7 +93,7 @@ fn a_trace_shows_errors_alone_or_every_turn_and_indents_a_sub_agent() {
     let desk = desk();
     let errors = desk.stdout("trace RUN_LOG.jsonl down --errors");
     assert!(errors.contains("call    book") && !errors.contains("call    quote"), "{errors}");
-    assert!(!desk.stdout("trace RUN_LOG.jsonl sub").contains("I will ask."));
+    assert!(desk.stdout("trace RUN_LOG.jsonl sub").contains("I will ask."));
     let full = desk.stdout("trace RUN_LOG.jsonl sub --full");
     assert!(full.contains("I will ask.") && full.contains("    agent   helper"), "{full}");
 }

@@ -117,7 +117,8 @@ impl Agent {
         let call = ModelCall::new(&reply.model)
             .stop_reason(reply.stop_reason.to_string())
             .latency_ms(ms_until(context.clock().uptime()))
-            .first_token_ms(notes.first_token.map(ms_until));
+            .first_token_ms(notes.first_token.map(ms_until))
+            .text(Some(Block::text_of(&reply.content)).filter(|text| !text.is_empty()));
         context.record(call.usage(reply.usage).tier(notes.tier));
         Ok(reply)
     }

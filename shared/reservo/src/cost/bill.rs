@@ -69,16 +69,18 @@ impl Bill {
             let history = histories.entry(&event.agent).or_default();
             match &event.kind {
                 EventKind::ModelCall(call) => {
-                    let cost = prices.cost_of(call.charge());
+                    let cost = prices.cost_of(call.charge(event.ts));
                     bill.total += cost;
                     bill.calls.push(CallCost {
                         model: call.model.clone(),
                         usage: call.usage,
                         cost,
                     });
-                    history.reads.add(call.charge(), history.result_tokens, prices);
+                    history.reads.add(call.charge(event.ts), history.result_tokens, prices);
                 }
-                EventKind::ExtraUsage(extra) => bill.total += prices.cost_of(extra.charge()),
+                EventKind::ExtraUsage(extra) => {
+                    bill.total += prices.cost_of(extra.charge(event.ts))
+                }
                 EventKind::ToolResult(result) => {
                     let logged = || result.content.as_ref().map(|text| text.chars().count() as u64);
                     let tokens = result.chars.or_else(logged).map(estimate::tokens);

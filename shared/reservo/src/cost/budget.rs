@@ -52,12 +52,14 @@ impl<M: Model> Budget<M> {
     }
 
     /// The most that the next call can cost, or nothing if this budget does not look ahead.
-    fn worst_case(&self, request: &Request<'_>) -> Result<Money, ModelError> {
+    fn worst_case(&self, request: &Request<'_>, context: &Context) -> Result<Money, ModelError> {
         let Some((model, max_output)) = &self.look_ahead else {
             return Ok(Money::ZERO);
         };
         let usage = Usage { output: *max_output, ..estimate::of_call(request.messages, &[]) };
-        let cost = self.prices.cost(model, Some(&usage)).exact();
+        let (usage, at) = (Some(usage), Some(context.clock().now()));
+        let cost =
+            self.prices.cost_of(Charge { model, usage, tier: None, unaccounted: None, at }).exact();
         cost.ok_or_else(|| ModelError::CostUnknown { model: model.clone() })
     }
 
@@ -74,7 +76,8 @@ impl<M: Model> Model for Budget<M> {
         if let Some(model) = self.unknown_cost_of.clone() {
             return Err(ModelError::CostUnknown { model });
         }
-        if self.spent >= self.limit || self.spent + self.worst_case(request)? > self.limit {
+        if self.spent >= self.limit || self.spent + self.worst_case(request, context)? > self.limit
+        {
             return Err(ModelError::OverBudget { spent: self.spent, limit: self.limit });
         }
         let recorded = MemorySink::shared();
@@ -85,17 +88,23 @@ impl<M: Model> Model for Budget<M> {
                 EventKind::ExtraUsage(extra)
                     if result.is_ok() && extra.unaccounted.as_deref() == Some(BROKEN_STREAM) =>
                 {
-                    broken_streams.push(self.prices.cost_of(extra.charge()).at_least());
+                    broken_streams.push(self.prices.cost_of(extra.charge(event.ts)).at_least());
                 }
-                EventKind::ModelCall(call) => self.spend(call.charge()),
-                EventKind::ExtraUsage(extra) => self.spend(extra.charge()),
+                EventKind::ModelCall(call) => self.spend(call.charge(event.ts)),
+                EventKind::ExtraUsage(extra) => self.spend(extra.charge(event.ts)),
                 _ => {}
             }
         }
         let reply = result?;
         let tier = context.request_notes().tier;
         let (model, usage) = (reply.model.as_str(), reply.usage);
-        let charge = Charge { model, usage, tier: tier.as_deref(), unaccounted: None };
+        let charge = Charge {
+            model,
+            usage,
+            tier: tier.as_deref(),
+            unaccounted: None,
+            at: Some(context.clock().now()),
+        };
         self.spend(charge);
         for counted in broken_streams {
             self.spent += counted.max(self.prices.cost_of(charge).at_least());

@@ -20,4 +20,4 @@ pub use crate::values::{COURSE_MODEL, Cost, Money, ParseMoneyError, Usage, estim
 pub use bill::{Bill, CallCost, ResultShare};
 pub use budget::Budget;
 pub use cache::{Cached, PrefixCache};
-pub use price::{Price, PriceList, TokenRate};
+pub use price::{OffPeak, Price, PriceList, TokenRate};

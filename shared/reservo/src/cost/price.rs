@@ -1,11 +1,13 @@
 //! What a model charges.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::{COURSE_MODEL, Cost, Money, Usage};
-use crate::log::{Charge, EventKind};
+use crate::clock::Timestamp;
+use crate::log::{Charge, Event, EventKind};
 
 /// The price of one token.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,6 +45,26 @@ pub struct Price {
     /// Its prices under other tariffs: `batch`, `flex`, `priority`, `fast` or `us`, or several of
     /// those joined by `+`, in that order.
     pub tiers: BTreeMap<String, Price>,
+    /// The lower price that it has at some times of the week.
+    pub off_peak: Option<Box<OffPeak>>,
+}
+
+/// A price for some times of the week.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct OffPeak {
+    /// When it holds, in minutes since Monday 00:00 UTC.
+    pub minutes: Vec<Range<u16>>,
+    /// The price then.
+    pub price: Price,
+}
+
+impl OffPeak {
+    fn holds_at(&self, at: Timestamp) -> bool {
+        const DAY: i64 = 24 * 60;
+        // Unix time began on a Thursday.
+        let minute = (at.as_second().div_euclid(60) + 3 * DAY).rem_euclid(7 * DAY) as u16;
+        self.minutes.iter().any(|minutes| minutes.contains(&minute))
+    }
 }
 
 impl Price {
@@ -56,6 +78,7 @@ impl Price {
             cache_write_1h: None,
             long_prompt: None,
             tiers: BTreeMap::new(),
+            off_peak: None,
         }
     }
 
@@ -70,8 +93,22 @@ impl Price {
         }
     }
 
-    /// What one call cost. Tokens of a kind that has no rate make it "at least".
+    /// What one call cost. Tokens of a kind that has no rate make it "at least", and so does a
+    /// price that depends on the hour.
     pub fn cost(&self, usage: &Usage) -> Cost {
+        self.cost_at(usage, None)
+    }
+
+    fn cost_at(&self, usage: &Usage, at: Option<Timestamp>) -> Cost {
+        match (&self.off_peak, at) {
+            (Some(off_peak), Some(at)) if off_peak.holds_at(at) => {
+                return off_peak.price.cost(usage);
+            }
+            (Some(off_peak), None) if usage.total() > 0 => {
+                return off_peak.price.cost(usage) + Cost::UNKNOWN;
+            }
+            _ => {}
+        }
         if let Some((threshold, price)) = &self.long_prompt
             && usage.prompt() > *threshold
         {
@@ -131,27 +168,30 @@ impl PriceList {
     /// The same under a [tier](Price::tiers). One that has no rates of its own has no price: it may
     /// be cheaper than the standard one, which is then not even a lower bound.
     pub fn cost_at_tier(&self, model: &str, tier: Option<&str>, usage: Option<&Usage>) -> Cost {
-        let price =
-            self.get(model).and_then(|price| tier.map_or(Some(price), |t| price.tiers.get(t)));
-        match (price, usage) {
-            (Some(price), Some(usage)) => price.cost(usage),
-            (None, Some(usage)) if usage.total() == 0 => Cost::default(),
-            _ => Cost::UNKNOWN,
-        }
+        self.cost_of(Charge { model, usage: usage.copied(), tier, unaccounted: None, at: None })
     }
 
     /// What an event of a log was billed, or `None` if it is of a kind that has no cost.
-    pub fn cost_of_event(&self, event: &EventKind) -> Option<Cost> {
-        match event {
-            EventKind::ModelCall(call) => Some(self.cost_of(call.charge())),
-            EventKind::ExtraUsage(extra) => Some(self.cost_of(extra.charge())),
+    pub fn cost_of_event(&self, event: &Event) -> Option<Cost> {
+        match &event.kind {
+            EventKind::ModelCall(call) => Some(self.cost_of(call.charge(event.ts))),
+            EventKind::ExtraUsage(extra) => Some(self.cost_of(extra.charge(event.ts))),
             _ => None,
         }
     }
 
     /// What one charge comes to. Reports, bills and budgets all ask here, so they agree.
-    pub(crate) fn cost_of(&self, charge: Charge<'_>) -> Cost {
-        let cost = self.cost_at_tier(charge.model, charge.tier, charge.usage.as_ref());
-        if charge.unaccounted.is_some() { cost + Cost::UNKNOWN } else { cost }
+    pub(crate) fn cost_of(
+        &self,
+        Charge { model, usage, tier, unaccounted, at }: Charge<'_>,
+    ) -> Cost {
+        let price =
+            self.get(model).and_then(|price| tier.map_or(Some(price), |t| price.tiers.get(t)));
+        let cost = match (price, usage) {
+            (Some(price), Some(usage)) => price.cost_at(&usage, at),
+            (None, Some(usage)) if usage.total() == 0 => Cost::default(),
+            _ => Cost::UNKNOWN,
+        };
+        if unaccounted.is_some() { cost + Cost::UNKNOWN } else { cost }
     }
 }

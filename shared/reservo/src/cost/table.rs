@@ -4,10 +4,11 @@
 #![allow(missing_docs, reason = "it is no part of the documented API")]
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Money, Price, PriceList, TokenRate};
+use super::{Money, OffPeak, Price, PriceList, TokenRate};
 
 #[derive(Debug, Deserialize)]
 pub struct Table {
@@ -143,6 +144,9 @@ pub struct Tariffs {
     pub standard: Vec<Band>,
     #[serde(default)]
     pub tiers: BTreeMap<String, Vec<Band>>,
+    /// The minutes of the week that are [off-peak](OffPeak), and the rates in them.
+    #[serde(default)]
+    pub off_peak: Option<(Vec<Range<u16>>, Band)>,
 }
 
 impl Tariffs {
@@ -152,13 +156,13 @@ impl Tariffs {
             Price::course();
         let cache = [cache_read, cache_write_5m, cache_write_1h].map(|rate| rate.map(Into::into));
         let band = Band { above: 0, input: input.into(), output: output.into(), cache };
-        Self { standard: vec![band], tiers: BTreeMap::new() }
+        Self { standard: vec![band], tiers: BTreeMap::new(), off_peak: None }
     }
 
     /// What both agree on: nothing if their standard rates differ, or else their common tiers.
     pub fn common(mut self, other: &Self) -> Option<Self> {
         self.tiers.retain(|name, bands| other.tiers.get(name) == Some(bands));
-        (self.standard == other.standard).then_some(self)
+        (self.standard == other.standard && self.off_peak == other.off_peak).then_some(self)
     }
 
     /// The same as the library's type. There is none with no standard band.
@@ -166,6 +170,10 @@ impl Tariffs {
         let mut price = nest(&self.standard)?;
         for (name, bands) in &self.tiers {
             price.tiers.insert(name.clone(), nest(bands)?);
+        }
+        if let Some((minutes, band)) = &self.off_peak {
+            price.off_peak =
+                Some(Box::new(OffPeak { minutes: minutes.clone(), price: nest(&[*band])? }));
         }
         Some(price)
     }

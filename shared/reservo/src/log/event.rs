@@ -128,7 +128,7 @@ pub struct ModelCall {
     /// How long its first token took to come, if it was streamed. Earlier attempts are included.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
     pub first_token_ms: Option<u64>,
-    /// What it wrote, in a format that keeps that. Content: logged on request only.
+    /// What it wrote. Content: logged on request only.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
     pub text: Option<String>,
 }

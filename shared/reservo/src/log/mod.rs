@@ -3,6 +3,7 @@
 //! A [`Monitor`](crate::Monitor) sends a run's events to a [`Sink`] such as [`LogFile`], and
 //! [`read`] brings them back.
 
+mod allowlist;
 mod build;
 mod charge;
 mod content;

@@ -1,4 +1,5 @@
-//! Hiding named fields in one piece of content. What may hold one and cannot be parsed is hidden whole.
+//! Hiding named fields, and their values wherever else a run has them. What may hold one and cannot
+//! be parsed is hidden whole.
 
 use std::collections::BTreeSet;
 use std::ops::Bound::Included;
@@ -11,35 +12,92 @@ use super::REDACTED;
 const SHORT_VALUE: usize = 6;
 /// A number with fewer digits than this is too common to give anything away.
 const SHORT_NUMBER: usize = 4;
+/// A value of up to this many words may be a name, and each part of a name gives it away.
+const WORDS_IN_A_NAME: usize = 4;
+/// A string of more bytes than this is free text even with no spaces, which some scripts lack.
+const LONGEST_WORD: usize = 40;
 
 /// Whether `name` is one of `fields`, whatever its case.
 pub(super) fn is_named(fields: &[String], name: &str) -> bool {
     fields.iter().any(|field| field.to_lowercase() == name.to_lowercase())
 }
 
-/// `content` without these fields, and without their values wherever else it repeats them.
-pub(super) fn redact(mut content: Value, fields: &[String]) -> Value {
-    if !fields.is_empty() {
-        let mut redactor = Redactor { fields, values: BTreeSet::new() };
-        redactor.hide_fields(&mut content);
-        redactor.hide_values(&mut content);
+/// Hides each string and key that is more than one word.
+pub(super) fn hide_free_text(json: &mut Value) {
+    let is_free_text =
+        |text: &str| text.len() > LONGEST_WORD || text.trim().contains(char::is_whitespace);
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(hide_free_text),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(hide_free_text);
+            let key = |name: String| if is_free_text(&name) { REDACTED.to_owned() } else { name };
+            *fields = std::mem::take(fields)
+                .into_iter()
+                .map(|(name, value)| (key(name), value))
+                .collect();
+        }
+        Value::String(text) if is_free_text(text) => *text = REDACTED.to_owned(),
+        _ => {}
     }
-    content
 }
 
-struct Redactor<'a> {
-    fields: &'a [String],
-    /// What the hidden fields held, in ASCII lower case.
+/// Some fields to hide, and what they have been seen to hold.
+#[derive(Clone, Default)]
+pub(super) struct Redactor {
+    fields: Vec<String>,
+    /// Those of them that have been seen, in lower case.
+    seen: BTreeSet<String>,
+    /// What they held, in ASCII lower case.
     values: BTreeSet<String>,
 }
 
-impl Redactor<'_> {
+impl Redactor {
+    pub fn add_field(&mut self, field: String) {
+        self.fields.push(field);
+    }
+
+    pub fn fields(&self) -> &[String] {
+        &self.fields
+    }
+
+    /// Whether every field has been seen, apart from `others`.
+    pub fn has_seen_fields_but(&self, others: &[String]) -> bool {
+        self.fields
+            .iter()
+            .all(|field| others.contains(field) || self.seen.contains(&field.to_lowercase()))
+    }
+
+    /// Remembers what the fields in `json` hold.
+    pub fn learn(&mut self, mut json: Value) {
+        self.hide_fields(&mut json);
+    }
+
+    /// `json` without the fields, and without any value that they have held in it or before it.
+    pub fn redact(&self, mut json: Value) -> Value {
+        if !self.fields.is_empty() {
+            let mut own = Self { fields: self.fields.clone(), ..Self::default() };
+            own.hide_fields(&mut json);
+            // In one go if possible, so that a part of a value does not split the whole.
+            if !own.values.is_subset(&self.values) {
+                own.hide_values(&mut json);
+            }
+            self.hide_values(&mut json);
+        }
+        json
+    }
+
     fn hide_fields(&mut self, json: &mut Value) {
         match json {
             Value::Array(items) => items.iter_mut().for_each(|item| self.hide_fields(item)),
             Value::Object(fields) => {
                 for (name, value) in fields {
-                    if is_named(self.fields, name) {
+                    if is_named(&self.fields, name) {
+                        self.seen.extend(
+                            value
+                                .as_str()
+                                .map_or(!value.is_null(), |it| it != REDACTED)
+                                .then(|| name.to_lowercase()),
+                        );
                         self.remember(&std::mem::replace(value, REDACTED.into()));
                     } else {
                         self.hide_fields(value);
@@ -73,7 +131,7 @@ impl Redactor<'_> {
     /// notation: `"name":`, `'name':`, `name=`, `<name>`. A sentence that only mentions it has none.
     fn after_keys<'t>(&self, text: &'t str) -> Vec<&'t str> {
         let mut rests = Vec::new();
-        for field in self.fields {
+        for field in &self.fields {
             for (start, name) in text.match_indices(&field.to_lowercase()) {
                 let rest = text[start + name.len()..].trim_start_matches(|next: char| {
                     next.is_whitespace() || "\"'`]".contains(next)
@@ -113,7 +171,14 @@ impl Redactor<'_> {
         let text = text.trim();
         let is_common = text.len() < SHORT_NUMBER && text.parse::<f64>().is_ok();
         if text.contains(char::is_alphanumeric) && !is_common && text != REDACTED {
-            self.values.insert(text.to_ascii_lowercase());
+            let words = text.split_whitespace();
+            let is_name = words.clone().count() <= WORDS_IN_A_NAME;
+            let parts = words
+                .filter(|word| is_name && word.len() > 2 && word.starts_with(char::is_uppercase));
+            // Text is searched in ASCII lower case, which keeps its offsets and leaves `Í` as it is.
+            let cases = |it: &str| [it.to_owned(), it.to_lowercase(), it.to_uppercase()];
+            self.values
+                .extend(parts.chain([text]).flat_map(cases).map(|it| it.to_ascii_lowercase()));
         }
     }
 

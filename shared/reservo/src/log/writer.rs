@@ -1,13 +1,18 @@
 //! Appending events to a file.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::{Content, Event, EventKind, FORMAT_VERSION, Sink};
+use crate::file;
+
+/// A run that panics never ends, so the redacted values of only this many open runs are kept.
+const OPEN_RUNS: usize = 10_000;
 
 /// An event as a line of the log, with its line end.
 pub fn to_line(event: &Event) -> String {
@@ -32,6 +37,8 @@ pub fn to_line(event: &Event) -> String {
 pub struct LogFile {
     path: PathBuf,
     content: Content,
+    /// The same rules for each open run, with the values that they have found in it.
+    runs: Mutex<IndexMap<String, Content>>,
     state: Mutex<State>,
 }
 
@@ -42,9 +49,15 @@ struct State {
 }
 
 impl LogFile {
-    /// A log that appends structure and numbers to `path`. The first event creates the file.
+    /// A log that appends structure and numbers to `path`. The first event creates the file,
+    /// which only its owner can read.
     pub fn append(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), content: Content::omitted(), state: Mutex::default() }
+        Self {
+            path: path.into(),
+            content: Content::omitted(),
+            runs: Mutex::default(),
+            state: Mutex::default(),
+        }
     }
 
     /// Sets what is kept of questions, inputs and results.
@@ -56,11 +69,27 @@ impl LogFile {
     pub fn lost_events(&self) -> u64 {
         self.state.lock().unwrap_or_else(PoisonError::into_inner).lost_events
     }
+
+    fn filter(&self, event: &Event) -> Event {
+        if !self.content.hides_values() {
+            return self.content.apply(event);
+        }
+        let mut runs = self.runs.lock().unwrap_or_else(PoisonError::into_inner);
+        let content = runs.entry(event.run_id.clone()).or_insert_with(|| self.content.clone());
+        content.learn(event);
+        let filtered = content.apply(event);
+        if matches!(event.kind, EventKind::RunFinished(_) | EventKind::RunJudged(_)) {
+            runs.shift_remove(&event.run_id);
+        } else if runs.len() > OPEN_RUNS {
+            runs.shift_remove_index(0);
+        }
+        filtered
+    }
 }
 
 impl Sink for LogFile {
     fn record(&self, event: &Event) {
-        let line = to_line(&self.content.filter(event));
+        let line = to_line(&self.filter(event));
         let starts_run = matches!(event.kind, EventKind::RunStarted(_));
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if let Err(error) = state.write(&self.path, line, starts_run) {
@@ -85,7 +114,7 @@ impl State {
         let may_be_torn = starts_run || self.file.is_none();
         let mut file = match self.file.take() {
             Some(file) => file,
-            None => OpenOptions::new().create(true).append(true).read(true).open(path)?,
+            None => file::private().append(true).read(true).open(path)?,
         };
         if may_be_torn && ends_mid_line(&mut file) {
             line.insert(0, '\n');

@@ -48,6 +48,11 @@ impl BreakerPolicy {
     pub fn probe_lease(self, lease: Duration) -> Result<Self, SettingError> {
         Ok(Self { probe_lease: require_nonzero("probe lease", lease)?, ..self })
     }
+
+    /// With a lease long enough for a probe that takes `timeout` to report.
+    pub(super) fn outlasting(self, timeout: Duration) -> Self {
+        Self { probe_lease: self.probe_lease.max(timeout), ..self }
+    }
 }
 
 impl Default for BreakerPolicy {

@@ -89,7 +89,7 @@ impl Resilience {
         let mut tool: Arc<dyn Tool> = Arc::new(Timeout::with(tool, self.timeout, self.waiting));
         // Inside the retries, so that it sees each attempt and can stop the next.
         if let Some(policy) = self.breaker {
-            let mut breaker = Breaker::new(&tool.spec().name, policy);
+            let mut breaker = Breaker::new(&tool.spec().name, policy.outlasting(self.timeout));
             if let Some(store) = &self.store {
                 breaker = breaker.store(store.clone());
             }

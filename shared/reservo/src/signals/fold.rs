@@ -105,7 +105,7 @@ impl Signals {
             EventKind::RunFinished(finished) => run.finish(finished),
             EventKind::RunJudged(judged) => run.judge(event.ts, judged),
             EventKind::ModelCall(call) => update(&mut self.models, &call.model, |model| {
-                run.cost += model.bill(&self.prices, call.charge());
+                run.cost += model.bill(&self.prices, call.charge(event.ts));
                 run.model_calls += 1;
                 model.calls += 1;
                 model.calls_by_second.add(event.ts);
@@ -114,7 +114,7 @@ impl Signals {
                 }
             }),
             EventKind::ExtraUsage(extra) => update(&mut self.models, &extra.model, |model| {
-                run.cost += model.bill(&self.prices, extra.charge());
+                run.cost += model.bill(&self.prices, extra.charge(event.ts));
             }),
             EventKind::ModelFailed(failed) => update(&mut self.models, &failed.model, |model| {
                 run.model_failures = run.model_failures.saturating_add(1);

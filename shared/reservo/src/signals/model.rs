@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Latencies, PerSecond};
+use crate::clock::Timestamp;
 use crate::cost::{Cost, PriceList, Usage};
 use crate::log::{Charge, ErrorKind};
 
@@ -49,7 +50,12 @@ impl ModelSignals {
         self.calls_without_usage += u64::from(usage.is_none());
         if cost.exact().is_none() {
             self.unaccounted.extend(unaccounted.map(str::to_owned));
-            let counted = prices.cost_of(Charge { unaccounted: None, ..charge });
+            let alone = Charge { unaccounted: None, ..charge };
+            let counted =
+                prices.cost_of(Charge { at: charge.at.or(Some(Timestamp::UNIX_EPOCH)), ..alone });
+            if counted != prices.cost_of(alone) {
+                self.unaccounted.insert("the peak rates of calls that have no time".to_owned());
+            }
             if usage.is_some() && counted.exact().is_none() {
                 self.unpriced = true;
                 self.unpriced_tiers.extend(tier.map(str::to_owned));

@@ -36,11 +36,7 @@ impl Message {
 
     /// Its text blocks, joined.
     pub fn text(&self) -> String {
-        let texts = self.content.iter().filter_map(|block| match block {
-            Block::Text { text } => Some(text.as_str()),
-            _ => None,
-        });
-        texts.collect()
+        Block::text_of(&self.content)
     }
 
     /// The tool calls that it asks for, in order.
@@ -90,6 +86,14 @@ impl Block {
     /// A text block.
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text { text: text.into() }
+    }
+
+    pub(crate) fn text_of(blocks: &[Self]) -> String {
+        let texts = blocks.iter().filter_map(|block| match block {
+            Self::Text { text } => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect()
     }
 }
 

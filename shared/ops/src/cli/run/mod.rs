@@ -20,11 +20,12 @@ use reservo::Monitor;
 use reservo::agent::IdempotencyKey;
 use reservo::cost::{Budget, Money};
 use reservo::history::{LoopGuard, Trimmed};
+use reservo::log::Sink;
 use reservo::resilience::{BreakerPolicy, Resilience, SharedStore};
 use reservo::rooms::{self, Bookings, CustomerRequest};
 
 use self::progress::Progress;
-use self::recording::Recording;
+use self::recording::{Recording, Unbilled};
 use self::summary::Summary;
 use super::log_options::LogOptions;
 use super::values::{DEFAULT_STATE, time_limit};
@@ -143,7 +144,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let agent = agent.max_iterations(limits.max_iterations);
     let log = Arc::new(args.log.file.open(&secrets));
-    let monitor = Monitor::new(prices).sink(log.clone()).sink(Arc::new(progress.clone()));
+    let sink: Arc<dyn Sink> =
+        if args.model.is_scripted() { Arc::new(Unbilled(log.clone())) } else { log.clone() };
+    let monitor = Monitor::new(prices).sink(sink).sink(Arc::new(progress.clone()));
 
     // What a server's tools did is in its records, and not in ours.
     let request =

@@ -20,11 +20,10 @@ const MEMORY_BYTES: usize = 32 << 20;
 const NO_ROOM: &str = "cannot keep the events in a temporary file: make room, or set TMPDIR";
 
 type GroupOf<'a> = &'a (dyn Fn(&str) -> Option<usize> + Sync);
-type Keep<'a> = &'a (dyn Fn(&Event) -> Event + Sync);
 
 impl Input {
     /// Like [`Self::trails`], a group at a time, in the order of the numbers that `group_of` gives
-    /// to run ids. Only what `keep` leaves of each event is stored.
+    /// to run ids.
     ///
     /// # Errors
     ///
@@ -32,18 +31,11 @@ impl Input {
     pub fn trails_by_group(
         &self,
         group_of: GroupOf,
-        keep: Keep,
     ) -> anyhow::Result<impl Iterator<Item = anyhow::Result<Vec<Trail>>> + use<>> {
         let spool =
             Mutex::new(Spool { file: SpooledTempFile::new(MEMORY_BYTES), chunks: BTreeMap::new() });
-        let new = || Sorter {
-            spool: &spool,
-            group_of,
-            keep,
-            pending: BTreeMap::new(),
-            bytes: 0,
-            error: None,
-        };
+        let new =
+            || Sorter { spool: &spool, group_of, pending: BTreeMap::new(), bytes: 0, error: None };
         let mut sorter = self.collect(&|id| group_of(id).is_some(), new)?;
         sorter.flush();
         sorter.error.map_or(Ok(()), Err).context(NO_ROOM)?;
@@ -88,7 +80,6 @@ fn read_group(file: &mut SpooledTempFile, chunks: &[(u64, usize)]) -> io::Result
 struct Sorter<'a> {
     spool: &'a Mutex<Spool>,
     group_of: GroupOf<'a>,
-    keep: Keep<'a>,
     pending: BTreeMap<usize, Vec<u8>>,
     bytes: usize,
     error: Option<io::Error>,
@@ -112,7 +103,7 @@ impl Collect for Sorter<'_> {
         let Some(group) = (self.group_of)(&event.run_id) else { return };
         let chunk = self.pending.entry(group).or_default();
         let before = chunk.len();
-        let record = (at.file, at.line, at.rank, (self.keep)(event));
+        let record = (at.file, at.line, at.rank, event);
         if let Err(error) = serde_json::to_writer(&mut *chunk, &record) {
             self.error = Some(error.into());
         }
@@ -149,7 +140,7 @@ mod tests {
         let expected = input.trails(&|id| id != "6").unwrap();
 
         let group_of = |id: &str| id.parse().ok().filter(|&run| run != 6).map(|run: usize| run / 2);
-        let groups = input.trails_by_group(&group_of, &Event::clone).unwrap();
+        let groups = input.trails_by_group(&group_of).unwrap();
         log.close().unwrap();
         let groups: Vec<_> = groups.map(Result::unwrap).collect();
         assert!(groups == expected.chunks(2).collect::<Vec<_>>());

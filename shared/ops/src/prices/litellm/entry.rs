@@ -3,10 +3,12 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use serde_json::{Map, Value};
 
 use reservo::cost::table::{Band, PerToken, Tariffs};
+
+use super::off_peak;
 
 pub const INPUT: &str = "input_cost_per_token";
 pub const OUTPUT: &str = "output_cost_per_token";
@@ -95,7 +97,22 @@ pub fn tariffs(entry: &Entry) -> anyhow::Result<Option<Tariffs>> {
         }
         tiers.insert("us".to_owned(), times(&standard, factor));
     }
-    Ok(Some(Tariffs { standard, tiers }))
+    let off_peak = entry.get(off_peak::KEY).and_then(Value::as_object);
+    let off_peak =
+        off_peak.map(|it| anyhow::Ok((off_peak::minutes(it)?, off_peak_band(it, standard[0])?)));
+    Ok(Some(Tariffs { off_peak: off_peak.transpose().context(off_peak::KEY)?, standard, tiers }))
+}
+
+/// A rate that it does not give is the standard one.
+fn off_peak_band(rates: &Entry, standard: Band) -> anyhow::Result<Band> {
+    let given = cells(rates)?.get(&None).and_then(|it| it.get(&0)).copied().unwrap_or_default();
+    let [input, output, cache @ ..] = given;
+    Ok(Band {
+        above: 0,
+        input: input.unwrap_or(standard.input),
+        output: output.unwrap_or(standard.output),
+        cache: std::array::from_fn(|index| cache[index].or(standard.cache[index])),
+    })
 }
 
 /// Every rate of the entry, by tier and then by the prompt's length.

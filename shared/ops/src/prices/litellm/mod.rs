@@ -1,6 +1,7 @@
 //! LiteLLM's price file: an object with an entry for each model, in dollars per token.
 
 mod entry;
+mod off_peak;
 #[cfg(test)]
 mod tests;
 
@@ -119,7 +120,8 @@ fn unread_keys(entry: &Entry, priced: bool) -> Vec<&str> {
         if from_litellm {
             !priced && key.contains("cost") && key.contains("token")
         } else {
-            key.contains("cost") || (key.contains("pric") && key != "tiered_pricing")
+            key.contains("cost")
+                || (key.contains("pric") && key != "tiered_pricing" && key != off_peak::KEY)
         }
     };
     entry.keys().map(String::as_str).filter(suspect).filter(|key| !entry::is_rate(key)).collect()

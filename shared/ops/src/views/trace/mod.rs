@@ -23,7 +23,7 @@ pub struct Line {
     pub at: Option<String>,
     pub kind: &'static str,
     pub text: String,
-    /// The arguments or the result, if they were logged.
+    /// The message, the arguments or the result, if they were logged.
     pub content: Option<String>,
     pub tone: Tone,
     /// Whether a sub-agent took the step.
@@ -33,9 +33,9 @@ pub struct Line {
 /// How much of what was said to show.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
-    /// So many characters of each argument, result and message of the user's.
+    /// So many characters of each message, reply, argument and result.
     Clipped(usize),
-    /// All of those, and the model's turns.
+    /// All of each.
     Full,
 }
 
@@ -91,10 +91,9 @@ fn lines_of<'a>(entries: impl Iterator<Item = &'a Entry<'a>>, detail: Detail) ->
         lines.push(Line {
             step: entry.step,
             at: entry.since_start_ms.map(|ms| format!("+{}", words::duration(ms))),
-            content: match (detail, entry.event) {
-                (Detail::Full, EventKind::ModelCall(call)) => call.text.clone(),
-                (Detail::Full, _) => line.content,
-                (Detail::Clipped(limit), _) => line.content.map(|content| clip(&content, limit)),
+            content: match detail {
+                Detail::Full => line.content,
+                Detail::Clipped(limit) => line.content.map(|content| clip(&content, limit)),
             },
             nested: entry.agent.is_some(),
             ..line
@@ -117,7 +116,10 @@ fn describe(entry: &Entry<'_>) -> Option<Line> {
             content: message.text.clone(),
             ..line("user", Tone::Plain, "a message".to_owned())
         },
-        EventKind::ModelCall(call) => line("model", Tone::Plain, model_call(call, entry)),
+        EventKind::ModelCall(call) => Line {
+            content: call.text.clone(),
+            ..line("model", Tone::Plain, model_call(call, entry))
+        },
         EventKind::ModelFailed(failed) => {
             let facts =
                 [Some(failed.error_kind.to_string()), failed.latency_ms.map(words::duration)];

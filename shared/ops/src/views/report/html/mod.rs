@@ -62,8 +62,7 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// The page, with the `traces` of its [`traced_runs`]. Without them it only names those runs, and
-/// holds nothing that anyone said.
+/// The page, with the `traces` of its [`traced_runs`]. Without them it only names those runs.
 pub fn render<'a>(
     report: &Report<'_>,
     groups: Option<&'a Groups<'a>>,
