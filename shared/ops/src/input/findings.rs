@@ -9,7 +9,8 @@ use reservo::signals::Scope;
 
 use super::Format;
 use crate::text::clip;
-use crate::wire::json::DEPTH_LIMIT;
+use crate::wire::VALUE_LIMIT;
+use crate::wire::json::{self, DEPTH_LIMIT};
 use crate::words::count;
 
 /// The most bytes in a line or an array element.
@@ -61,16 +62,32 @@ pub(super) enum Refusal {
     TooLong { line: u64 },
     #[error("the JSON is nested beyond the limit of {DEPTH_LIMIT} levels: take this record out")]
     TooDeep { line: u64 },
+    #[error("a line or array element has over a million objects: split it, or take it out")]
+    TooWide { line: u64 },
     #[error("{}", LineError::NewerFormat(*version))]
     NewerFormat { line: u64, version: u64 },
 }
 
 impl Refusal {
+    /// Refuses a record that would overflow the stack, or take gigabytes to decode.
+    pub fn check(record: &[u8], line: u64) -> Result<(), Self> {
+        if json::is_too_deep(record) {
+            Err(Self::TooDeep { line })
+        } else if json::has_more_objects(record, VALUE_LIMIT) {
+            Err(Self::TooWide { line })
+        } else {
+            Ok(())
+        }
+    }
+
     /// The error, with its place in the file called `name`.
     pub fn in_file(self, name: &str) -> anyhow::Error {
         let place = match self {
             Self::Io(_) => format!("cannot read {name}"),
-            Self::TooLong { line } | Self::TooDeep { line } | Self::NewerFormat { line, .. } => {
+            Self::TooLong { line }
+            | Self::TooDeep { line }
+            | Self::TooWide { line }
+            | Self::NewerFormat { line, .. } => {
                 format!("{name}:{line}")
             }
         };

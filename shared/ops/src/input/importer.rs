@@ -36,9 +36,7 @@ impl<'a, C: Collect> Importer<'a, C> {
     pub fn recognise(batch: &Batch, only: Option<Format>) -> Result<Option<Format>, Refusal> {
         for record in batch.records() {
             let Ok(text) = record.text else { continue };
-            if json::is_too_deep(text) {
-                return Err(Refusal::TooDeep { line: record.line });
-            }
+            Refusal::check(text, record.line)?;
             let as_written =
                 simdutf8::basic::from_utf8(text).ok().and_then(|t| Format::of(t, only));
             let normalized = || format_within(&json::normalize(text).ok()?.0, only);
@@ -65,7 +63,7 @@ impl<'a, C: Collect> Importer<'a, C> {
             self.output.at = Position { file, line: record.line, rank: record.offset };
             let is_read = may_skim
                 && record.text.is_ok_and(|text| skim(text, &mut skimmed).is_some())
-                && !json::is_too_deep(&skimmed)
+                && Refusal::check(&skimmed, record.line).is_ok()
                 && self.read_standard(format, &skimmed, record.array);
             if !is_read {
                 self.read_record(format, record)?;
@@ -102,8 +100,7 @@ impl<'a, C: Collect> Importer<'a, C> {
     fn read_record(&mut self, format: Format, record: Record) -> Result<(), Refusal> {
         let (array, too_deep) = (record.array, Refusal::TooDeep { line: record.line });
         let mut rest = match record.text {
-            Ok(text) if json::is_too_deep(text) => return Err(too_deep),
-            Ok(text) => text,
+            Ok(text) => Refusal::check(text, record.line).map(|()| text)?,
             Err(reason) => return self.settle(Err(reason.into()), || Extent::Runs),
         };
         if self.read_standard(format, rest, array) {

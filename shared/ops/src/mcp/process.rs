@@ -16,6 +16,7 @@ use tokio::time::timeout;
 
 use super::StartError;
 use crate::http::excerpt;
+use crate::wire::is_too_wide;
 
 /// All that a server inherits. A list of what to leave out would miss somebody's key.
 const INHERITED: [&str; 19] = [
@@ -182,6 +183,9 @@ impl Health {
                 break format!(
                     "flooded its output, with over {MESSAGE_LIMIT} lines for one request"
                 );
+            }
+            if is_too_wide(&line) {
+                break "flooded its output, with over a million values in one line".to_owned();
             }
             let text = String::from_utf8_lossy(&line);
             let text = text.trim_start_matches('\u{feff}').trim();

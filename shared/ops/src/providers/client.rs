@@ -11,6 +11,7 @@ use super::failure::Diagnosis;
 use super::{ApiKey, ClientBuilder, Provider, Settings, anthropic, openai, responses, turn};
 use crate::http::{Endpoint, Timeouts};
 use crate::wire::body::{Body, Choice};
+use crate::wire::{REPLY_VALUE_LIMIT, count_values};
 
 /// A model behind a provider's API. [The module's example](super) builds one.
 ///
@@ -109,6 +110,10 @@ impl Client {
 
     /// A body as JSON, or as one string if it is not JSON, with the key hidden.
     pub(super) fn parse(&self, body: &[u8]) -> Value {
+        if count_values(body) > REPLY_VALUE_LIMIT {
+            return format!("[a body of over {REPLY_VALUE_LIMIT} values, which is the limit]")
+                .into();
+        }
         let mut value =
             serde_json::from_slice(body).unwrap_or_else(|_| String::from_utf8_lossy(body).into());
         self.hide_key(&mut value);

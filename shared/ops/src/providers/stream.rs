@@ -58,6 +58,7 @@ impl<'a> Screen<'a> {
             match step {
                 Progress::Text(text) => self.text(&text),
                 Progress::Token => self.live.token(),
+                Progress::Unreadable => {}
                 Progress::Ended(turn) => return Some(turn),
             }
         }

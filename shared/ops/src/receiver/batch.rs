@@ -1,22 +1,24 @@
 //! From the body of a request to one line of OTLP/JSON.
 
-use std::io::Read;
+use std::collections::BTreeMap;
+use std::io::{self, Read, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use flate2::read::MultiGzDecoder;
 use hyper::StatusCode;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use prost::Message;
-use serde_json::{Value, json};
+use serde::de::IgnoredAny;
 
-use super::{BODY_LIMIT, Encoding, Refusal};
+use super::{BODY_LIMIT, Encoding, Refusal, protobuf, structure};
 use crate::input::RECORD_LIMIT;
-use crate::wire::is_too_wide;
 use crate::wire::json::is_too_deep;
-use crate::wire::otel::{Batch, is_structure};
+use crate::wire::otel::Batch;
+use crate::wire::{Raw, VALUE_LIMIT, count_values};
 
-/// The events of a span that say something without their content.
-const EVENTS_READ: [&str; 6] =
-    ["exception", "retry", "breaker_changed", "model_breaker_changed", "paced", "history_trimmed"];
+/// A value takes hundreds of bytes while it is decoded, so batches with more than this take turns.
+const MANY_VALUES: usize = VALUE_LIMIT / 8;
+static TURN: Mutex<()> = Mutex::new(());
 
 pub fn unzip(body: &[u8]) -> Result<Vec<u8>, Refusal> {
     let mut unzipped = Vec::new();
@@ -25,48 +27,40 @@ pub fn unzip(body: &[u8]) -> Result<Vec<u8>, Refusal> {
     if unzipped.len() > BODY_LIMIT { Err(Refusal::too_large()) } else { Ok(unzipped) }
 }
 
-/// `None` if the batch has no span. A line that is given is one that the readers take whole.
+/// `None` if the batch has no span. A line that is given has its line end, and is one that the
+/// readers take whole.
 pub fn line(
     body: &[u8],
     encoding: Encoding,
     keeps_content: bool,
 ) -> Result<Option<String>, Refusal> {
-    let request = match encoding {
-        Encoding::Json => {
-            let json = str::from_utf8(body).map_err(|error| malformed("JSON", error))?;
-            if is_too_wide(json) {
-                return Err(Refusal::too_large());
-            }
-            serde_json::from_str(json).map_err(|error| malformed("JSON", error))?
-        }
+    let from_protobuf;
+    let json = match encoding {
+        Encoding::Json => body,
         Encoding::Protobuf => {
-            let request = ExportTraceServiceRequest::decode(body);
-            serde_json::to_value(request.map_err(|error| malformed("OTLP in protobuf", error))?)
-                .map_err(|error| malformed("OTLP", error))?
+            from_protobuf = to_json(body)?;
+            &from_protobuf
         }
     };
-    let mut resources = match request {
-        Value::Object(fields) if fields.is_empty() => return Ok(None),
-        Value::Object(mut fields) => {
-            fields.remove("resourceSpans").or(fields.remove("resource_spans"))
-        }
-        _ => None,
-    }
-    .ok_or_else(|| malformed("OTLP", "it has no resourceSpans"))?;
-    if !keeps_content {
-        remove_content(&mut resources);
-    }
-
-    let line = json!({"resourceSpans": resources}).to_string();
-    if line.len() >= RECORD_LIMIT {
-        return Err(Refusal::too_large());
-    }
-    if is_too_deep(line.as_bytes()) {
+    let json = str::from_utf8(json).map_err(|error| malformed("JSON", error))?;
+    let _turn = admit(count_values(json))?;
+    if is_too_deep(json.trim_start().as_bytes()) {
         return Err(malformed("OTLP", "an attribute is nested too deeply"));
     }
-    // The reader's own message would quote the line, and so perhaps a prompt.
-    let batch: Batch = serde_json::from_str(&line)
-        .map_err(|_| malformed("OTLP", "a field of it has the wrong type"))?;
+    let Some(resources) = resource_spans(json)? else { return Ok(None) };
+    // The parser's own message would quote the body, and so perhaps a prompt.
+    let wrong_type = |_| malformed("OTLP", "a field of it has the wrong type");
+    let resources = if keeps_content {
+        // JSON has line ends only between its values.
+        resources.replace(['\n', '\r'], " ")
+    } else {
+        structure::of(resources).map_err(wrong_type)?
+    };
+    let line = format!("{{\"resourceSpans\":{resources}}}\n");
+    if line.len() > RECORD_LIMIT {
+        return Err(Refusal::too_large());
+    }
+    let batch: Batch = serde_json::from_str(&line).map_err(wrong_type)?;
     let scopes = batch.resource_spans.iter().flatten().flat_map(|it| &it.scope_spans);
     let spans: Vec<_> = scopes.flat_map(|scope| &scope.spans).collect();
     if !spans.iter().all(|span| span.has_ids()) {
@@ -75,26 +69,51 @@ pub fn line(
     Ok((!spans.is_empty()).then_some(line))
 }
 
-fn remove_content(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(remove_content),
-        Value::Object(fields) => {
-            for (name, field) in fields {
-                match (name.as_str(), &mut *field) {
-                    ("attributes", Value::Array(attributes)) => {
-                        attributes.retain(|it| it["key"].as_str().is_some_and(is_structure));
-                    }
-                    ("events", Value::Array(events)) => {
-                        events
-                            .retain(|event| EVENTS_READ.iter().any(|name| event["name"] == *name));
-                    }
-                    ("status", Value::Object(status)) => status.retain(|name, _| name == "code"),
-                    _ => {}
-                }
-                remove_content(field);
-            }
+/// Lets a batch of this many values be decoded, for as long as the result lives.
+fn admit(values: usize) -> Result<Option<MutexGuard<'static, ()>>, Refusal> {
+    if values > VALUE_LIMIT {
+        return Err(Refusal::too_large());
+    }
+    Ok((values > MANY_VALUES).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner)))
+}
+
+fn to_json(body: &[u8]) -> Result<Vec<u8>, Refusal> {
+    let _turn = admit(protobuf::count_values(body))?;
+    let request = ExportTraceServiceRequest::decode(body)
+        .map_err(|error| malformed("OTLP in protobuf", error))?;
+    // JSON spells out every field, so two bytes of protobuf can become hundreds.
+    let mut json = Bounded(Vec::new());
+    serde_json::to_writer(&mut json, &request).map_err(|_| Refusal::too_large())?;
+    Ok(json.0)
+}
+
+/// Takes no more than a line may hold.
+struct Bounded(Vec<u8>);
+
+impl Write for Bounded {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > RECORD_LIMIT {
+            return Err(io::ErrorKind::FileTooLarge.into());
         }
-        _ => {}
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The JSON of a request's resources. `None` if it is an empty request.
+fn resource_spans(json: &str) -> Result<Option<&str>, Refusal> {
+    let Ok(fields) = serde_json::from_str::<BTreeMap<String, Raw>>(json) else {
+        serde_json::from_str::<IgnoredAny>(json).map_err(|error| malformed("JSON", error))?;
+        return Err(malformed("OTLP", "it is not an object"));
+    };
+    match fields.get("resourceSpans").or(fields.get("resource_spans")) {
+        Some(resources) => Ok(resources.exists().then(|| resources.json())),
+        None if fields.is_empty() => Ok(None),
+        None => Err(malformed("OTLP", "it has no resourceSpans")),
     }
 }
 

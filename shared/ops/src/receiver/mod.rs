@@ -2,13 +2,15 @@
 
 mod archive;
 mod batch;
+mod protobuf;
+mod structure;
 
 use std::convert::Infallible;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use http_body_util::{BodyExt, Full};
 use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderName, HeaderValue};
 use hyper::http::request::Parts;
@@ -19,6 +21,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use prost::Message;
 use serde_json::json;
 use tokio::net::TcpListener;
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::{sleep, timeout};
 
 pub use self::archive::Archive;
@@ -32,6 +35,9 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 /// How many batches are decoded at once. That takes many times a batch's size in memory.
 const DECODERS: usize = 4;
+
+/// The bytes of bodies, and of the lines made of them, that may wait in memory.
+static ROOM: Semaphore = Semaphore::const_new(192 << 20);
 
 #[derive(Clone, Copy)]
 enum Encoding {
@@ -126,19 +132,42 @@ impl Receiver {
         if body.size_hint().lower() > BODY_LIMIT as u64 {
             return Err(Refusal::too_large());
         }
-        let body = match timeout(PATIENCE, Limited::new(body, BODY_LIMIT).collect()).await {
-            Ok(Ok(body)) => body.to_bytes(),
-            Ok(Err(error)) if error.is::<LengthLimitError>() => return Err(Refusal::too_large()),
-            Ok(Err(_)) => return refuse(StatusCode::BAD_REQUEST, "the body was cut short"),
-            Err(_) => return refuse(StatusCode::REQUEST_TIMEOUT, "the body did not come in time"),
+        let Ok(received) = timeout(PATIENCE, receive(body)).await else {
+            return refuse(StatusCode::REQUEST_TIMEOUT, "the body did not come in time");
         };
-        let stored = tokio::task::spawn_blocking(move || {
-            let body = if is_zipped { batch::unzip(&body)?.into() } else { body };
-            let line = batch::line(&body, encoding, self.keeps_content)?;
-            line.map_or(Ok(()), |line| self.archive.append(&line)).map_err(Refusal::not_written)
+        let (body, room) = received?;
+        let keeps_content = self.keeps_content;
+        let decoded = tokio::task::spawn_blocking(move || {
+            let _room = room;
+            let body = if is_zipped { batch::unzip(&body)? } else { body };
+            let line = batch::line(&body, encoding, keeps_content)?;
+            line.map(|line| Ok((take_room(line.len())?, line))).transpose()
         });
-        stored.await.map_err(Refusal::not_written)?
+        let Some((_room, line)) = decoded.await.map_err(Refusal::not_written)?? else {
+            return Ok(());
+        };
+        self.archive.append(line).await.map_err(Refusal::not_written)
     }
+}
+
+/// A body takes room as it comes, so a client that stalls holds only what it has sent.
+async fn receive(body: &mut Incoming) -> Result<(Vec<u8>, SemaphorePermit<'static>), Refusal> {
+    let (mut bytes, mut room) = (Vec::new(), take_room(0)?);
+    while let Some(frame) = body.frame().await {
+        let cut_short = |_| Refusal(StatusCode::BAD_REQUEST, "the body was cut short".to_owned());
+        let data = frame.map_err(cut_short)?.into_data().unwrap_or_default();
+        if bytes.len() + data.len() > BODY_LIMIT {
+            return Err(Refusal::too_large());
+        }
+        room.merge(take_room(data.len())?);
+        bytes.extend_from_slice(&data);
+    }
+    Ok((bytes, room))
+}
+
+fn take_room(bytes: usize) -> Result<SemaphorePermit<'static>, Refusal> {
+    let room = bytes.try_into().ok().and_then(|bytes| ROOM.try_acquire_many(bytes).ok());
+    room.ok_or_else(|| Refusal::not_written("too many are waiting"))
 }
 
 impl Refusal {

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -14,7 +14,7 @@ use super::json::unquote;
 
 /// A value that is decoded only when it is asked for. `null` is as good as absent, and asking a
 /// value for what it is not gives nothing.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
 #[serde(transparent)]
 pub struct Raw<'a>(#[serde(borrow)] Option<&'a RawValue>);
 
@@ -100,10 +100,17 @@ impl<'a> Raw<'a> {
     }
 }
 
-/// Whether `json` may have over a million values. In a [`Value`] each takes 72 bytes.
-pub fn is_too_wide(json: &str) -> bool {
-    const LIMIT: usize = 1 << 20;
-    json.len() > LIMIT && memchr::memchr2_iter(b',', b'[', json.as_bytes()).nth(LIMIT).is_some()
+/// The most values in a piece of JSON that is decoded whole. In a [`Value`] each takes 72 bytes or more.
+pub const VALUE_LIMIT: usize = 1 << 20;
+
+/// The most values that `json` can have, with those of any JSON in its strings.
+pub fn count_values(json: impl AsRef<[u8]>) -> usize {
+    memchr::memchr3_iter(b',', b'[', b'{', json.as_ref()).count()
+}
+
+/// Whether `json` may be over the [`VALUE_LIMIT`].
+pub fn is_too_wide(json: impl AsRef<[u8]>) -> bool {
+    json.as_ref().len() > VALUE_LIMIT && count_values(json) > VALUE_LIMIT
 }
 
 fn whole(number: f64) -> Option<u64> {

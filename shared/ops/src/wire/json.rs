@@ -41,6 +41,18 @@ pub fn is_too_deep(text: &[u8]) -> bool {
         && tokenize(text, |_| true) == Err(Fault::TooDeep)
 }
 
+/// Whether the value at the start of `text` has more objects than `limit`.
+pub fn has_more_objects(text: &[u8], limit: usize) -> bool {
+    let mut objects = 0;
+    if text.len() > 2 * limit {
+        let _ = tokenize(text, |token| {
+            objects += usize::from(token == b"{");
+            objects <= limit
+        });
+    }
+    objects > limit
+}
+
 /// The value at the start of `text` as standard JSON, and its length in `text`.
 pub fn normalize(text: &[u8]) -> Result<(String, usize), Fault> {
     let mut json = String::new();

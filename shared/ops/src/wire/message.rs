@@ -124,7 +124,7 @@ impl Call<'_> {
         let parsed = self
             .input
             .str()
-            .filter(|text| !super::is_too_wide(text))
+            .filter(|text| !super::is_too_wide(text.as_bytes()))
             .and_then(|text| serde_json::from_str(&text).ok());
         parsed.or_else(|| self.input.exists().then(|| self.input.to_value()))
     }

@@ -17,7 +17,11 @@ pub mod stop;
 pub mod stream;
 pub mod usage;
 
-pub use field::{Loose, Raw, is_too_wide};
+pub use field::{Loose, Raw, VALUE_LIMIT, count_values, is_too_wide};
 
 /// The name of a model or a tool that is not named.
 pub const UNKNOWN: &str = "unknown";
+
+/// The most values in a model's reply, which is copied several times on its way into the history.
+/// A model writes fewer tokens than this in a turn.
+pub const REPLY_VALUE_LIMIT: usize = VALUE_LIMIT / 4;

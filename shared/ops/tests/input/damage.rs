@@ -127,6 +127,12 @@ fn a_line_or_an_element_over_64_mib_is_refused() {
 }
 
 #[test]
+fn a_record_of_millions_of_objects_is_refused() {
+    let error = Files::one(format!("{{\"messages\": [{}{{}}]}}", "{},".repeat(MIB))).error();
+    assert!(error.contains("a:1: a line or array element has over a million objects"), "{error}");
+}
+
+#[test]
 fn an_array_over_64_mib_is_streamed() {
     let trial = format!("{{\"traj\": [], \"info\": \"{}\"}}", "x".repeat(MIB));
     let array = format!("[{}]", vec![trial; 66].join(","));

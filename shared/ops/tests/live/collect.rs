@@ -22,7 +22,10 @@ struct Collector {
 
 impl Collector {
     fn start(desk: &Desk, flags: &[&str]) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_reservo"));
+        Self::start_with(Command::new(env!("CARGO_BIN_EXE_reservo")), desk, flags)
+    }
+
+    fn start_with(mut command: Command, desk: &Desk, flags: &[&str]) -> Self {
         command.args(["collect", "--listen", "127.0.0.1:0", "--log"]).arg(desk.path("t.jsonl"));
         let mut process = command.args(flags).stdout(Stdio::piped()).spawn().unwrap();
         let setting =
@@ -53,7 +56,7 @@ fn batch(trace: u32) -> Value {
     let text = |key: &str, text: &str| json!({"key": key, "value": {"stringValue": text}});
     let span = json!({
         "traceId": format!("{trace:032x}"), "spanId": "00000000000000aa", "name": "execute_tool book",
-        "attributes": [text("gen_ai.operation.name", "execute_tool"), text("input.value", "private"), text("own.name", "private")],
+        "attributes": [text("gen_ai.operation.name", "execute_tool"), text("input.value", "private"), text("own.remark", "private")],
         "events": [{"name": "private"}, {"name": "exception", "attributes": [text("exception.stacktrace", "private")]}],
         "links": [{"attributes": [text("why", "private")]}],
         "status": {"code": 2, "message": "private"},
@@ -82,6 +85,107 @@ fn content_is_kept_only_when_asked_for() {
     }
 }
 
+/// What is kept of a span with this name and this one attribute.
+fn kept(collector: &Collector, desk: &Desk, name: &str, key: &str, value: &Value) -> Value {
+    let mut batch = batch(1);
+    let span = "/resourceSpans/0/scopeSpans/0/spans/0";
+    *batch.pointer_mut(span).unwrap() = json!({"traceId": "1", "spanId": "1", "name": name, "body": "private", "attributes": [{"key": key, "value": value}]});
+    assert_eq!(collector.send(&batch), 200);
+    let log = desk.read("t.jsonl");
+    assert!(!log.contains("private"));
+    serde_json::from_str::<Value>(log.lines().last().unwrap())
+        .unwrap()
+        .pointer(span)
+        .unwrap()
+        .clone()
+}
+
+#[test]
+fn counts_and_short_names_are_kept_and_prose_is_not() {
+    let desk = Desk::new();
+    let collector = Collector::start(&desk, &[]);
+    let value_of = |key, value: &Value| {
+        kept(&collector, &desk, "chat", key, value)["attributes"][0]["value"].clone()
+    };
+    let (number, text) = (json!({"intValue": "7"}), |text: &str| json!({"stringValue": text}));
+    let prose = "Please move the appointment of Zeta Ficticia to Monday";
+    for (key, value) in [
+        ("ai.usage.inputTokenDetails.cacheReadTokens", &number),
+        ("acme.promptTokens", &text("7")),
+        ("acme.was_cached", &json!({"boolValue": true})),
+        ("acme.temperature", &json!({"doubleValue": 0.5})),
+        ("gen_ai.tool.call.outcome", &text("error")),
+        ("gen_ai.agent.name", &text("Support triage agent")),
+        ("gen_ai.response.finish_reasons", &json!({"arrayValue": {"values": [text("stop")]}})),
+    ] {
+        assert_eq!(&value_of(key, value), value, "{key}");
+    }
+    for (key, value) in [
+        ("ai.toolCall.args.phone", &number),
+        ("gen_ai.tool.call.result", &number),
+        ("llm.input_messages.0.message.name", &text("Zeta")),
+        ("tool_response.status", &text("owes")),
+        ("user.name", &text("Zeta")),
+        ("acme.status", &text(prose)),
+        ("session.id", &text(prose)),
+        ("reservo.label.about", &text(prose)),
+        ("acme.token_ids", &json!({"arrayValue": {"values": [number]}})),
+        ("acme.token_ids", &text("[7,8]")),
+    ] {
+        assert_eq!(value_of(key, value), Value::Null, "{key}");
+    }
+    let metadata = json!({"customer": "Acme Corp", "step": 2, "about": prose, "prompt": "hi", "ids": [7], "more": {"a": "b"}});
+    assert_eq!(
+        value_of("metadata", &text(&metadata.to_string())),
+        text(r#"{"customer":"Acme Corp","step":2}"#)
+    );
+    assert_eq!(kept(&collector, &desk, prose, "a", &number)["name"], "[redacted]");
+}
+
+#[test]
+fn only_half_a_batch_is_removed_from_the_end_of_the_file() {
+    let whole = batch(1).to_string();
+    for (tail, runs, skipped) in [
+        (&whole[..5], 2, 0),
+        (&whole[..90], 2, 0),
+        ("\0\0", 2, 0),
+        (&whole, 3, 0),
+        ("a note", 2, 1),
+    ] {
+        let desk = Desk::new();
+        desk.write("t.jsonl", &format!("{}\n{tail}", batch(2)));
+        assert_eq!(Collector::start(&desk, &[]).send(&batch(3)), 200);
+        let report = report(&desk, "t.jsonl");
+        assert_eq!([&report["runs"], &report["skipped_lines"]], [runs, skipped], "{tail}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn at_a_file_size_limit_a_batch_is_refused_whole() {
+    let desk = Desk::new();
+    let collector = Collector::start_with(crate::limits::limited("-f 8"), &desk, &[]);
+    let taken = (1..100).take_while(|&trace| collector.send(&batch(trace)) == 200).count();
+    assert_eq!(collector.send(&batch(100)), 503);
+    let report = report(&desk, "t.jsonl");
+    assert_eq!([&report["runs"], &report["skipped_lines"]], [taken, 0]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_small_request_that_would_decode_to_gigabytes_is_refused() {
+    let field = |number: u8, bytes: Vec<u8>| {
+        let mut field = vec![number << 3 | 2];
+        prost::encode_length_delimiter(bytes.len(), &mut field).unwrap();
+        [field, bytes].concat()
+    };
+    let desk = Desk::new();
+    let collector = Collector::start_with(crate::limits::limited("-v 2000000"), &desk, &[]);
+    let empty_spans = field(1, field(2, b"\x12\0".repeat(8_000_000)));
+    assert_eq!(collector.post("/v1/traces", [PROTOBUF, "gzip"], &gzip(&empty_spans)), 413);
+    assert_eq!(collector.send(&batch(1)), 200);
+}
+
 #[test]
 fn every_acknowledged_batch_outlives_a_kill_though_a_client_stalls() {
     let desk = Desk::new();
@@ -103,7 +207,7 @@ fn every_acknowledged_batch_outlives_a_kill_though_a_client_stalls() {
     });
     drop(collector);
     let report = report(&desk, "t.jsonl");
-    assert_eq!((&report["runs"], &report["skipped_lines"]), (&json!(200), &json!(1)));
+    assert_eq!((&report["runs"], &report["skipped_lines"]), (&json!(200), &json!(0)));
 }
 
 #[test]

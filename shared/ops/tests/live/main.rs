@@ -5,6 +5,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper that cannot do its job should fail its test")]
 
+#[cfg(target_os = "linux")]
+mod limits;
 mod loose;
 mod rig;
 

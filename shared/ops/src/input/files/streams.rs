@@ -36,13 +36,7 @@ impl Streams {
             text.append_to(&mut self.unread, BATCH_BYTES)?;
             for line in std::mem::take(&mut self.unread).split_inclusive(|&byte| byte == b'\n') {
                 if !self.is_mid_line && line.ends_with(b"\n") && is_garbled(line) {
-                    let why = "this is no line of server-sent events".to_owned();
-                    batch.pieces.push(Piece {
-                        line: self.line,
-                        offset: 0,
-                        array: 0,
-                        text: Err(why),
-                    });
+                    self.add(vec![Progress::Unreadable], batch);
                 }
                 self.is_mid_line = !line.ends_with(b"\n");
                 self.add(reader.feed(line), batch);
@@ -63,13 +57,17 @@ impl Streams {
 
     fn add(&mut self, progress: Vec<Progress>, batch: &mut Batch) {
         for step in progress {
-            if let Progress::Ended(turn) = step {
-                let start = batch.text.len();
-                batch.text.extend(json!({"assembled_stream": turn}).to_string().into_bytes());
-                let text = Ok(start..batch.text.len());
-                batch.pieces.push(Piece { line: self.line, offset: 0, array: 0, text });
-                self.has_found_one = true;
-            }
+            let text = match step {
+                Progress::Text(_) | Progress::Token => continue,
+                Progress::Unreadable => Err("this is no whole server-sent event".to_owned()),
+                Progress::Ended(turn) => {
+                    let start = batch.text.len();
+                    batch.text.extend(json!({"assembled_stream": turn}).to_string().into_bytes());
+                    self.has_found_one = true;
+                    Ok(start..batch.text.len())
+                }
+            };
+            batch.pieces.push(Piece { line: self.line, offset: 0, array: 0, text });
         }
     }
 }

@@ -159,6 +159,16 @@ impl<'a> AnyValue<'a> {
         if self.exists() { self } else { other }
     }
 
+    /// Whether it holds an array or a map.
+    pub fn is_list(self) -> bool {
+        self.array_value.exists()
+    }
+
+    /// Its string, number or boolean, as it is written.
+    pub fn scalar(self) -> serde_json::Value {
+        self.string_value.to_value()
+    }
+
     pub fn word(self) -> &'a str {
         self.string_value.word()
     }
@@ -184,7 +194,7 @@ impl<'a> AnyValue<'a> {
 
     /// What it holds. A string of JSON stands for that JSON, as most SDKs can send no other.
     pub fn to_json(self) -> serde_json::Value {
-        let text = self.string_value.str().filter(|text| !super::is_too_wide(text));
+        let text = self.string_value.str().filter(|text| !super::is_too_wide(text.as_bytes()));
         text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_else(|| self.to_value())
     }
 

@@ -141,8 +141,7 @@ pub fn is_usage(key: &str) -> bool {
     usage_key(key).is_some_and(|count| !count.contains("details.") && !count.contains("cost"))
 }
 
-/// Whether an attribute is known to hold no prompt, argument, result or stack trace. Frameworks
-/// put those under names of their own, so one that is not known is taken to.
+/// Whether an attribute is known to hold no prompt, argument, result or stack trace.
 pub fn is_structure(key: &str) -> bool {
     const OTHERS: [&str; 4] =
         ["gen_ai.provider.name", "gen_ai.system", "gen_ai.conversation.id", "gen_ai.response.id"];

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Fields, Step, append, fields, take};
@@ -18,17 +19,18 @@ const IN_PIECES: [&str; 8] = [
     "summary",
 ];
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub(super) struct Assembly {
     body: Fields,
     choices: BTreeMap<u64, Choice>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 struct Choice {
     message: Fields,
     calls: Vec<Fields>,
     /// Where the latest call with each `index` is among the calls.
+    #[serde(skip)]
     places: HashMap<Option<u64>, usize>,
     finish_reason: Value,
 }

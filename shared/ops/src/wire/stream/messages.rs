@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Fault, Fields, Step, append, fields, take};
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub(super) struct Assembly {
     has_started: bool,
     message: Fields,
@@ -14,6 +15,7 @@ pub(super) struct Assembly {
     blocks: BTreeMap<u64, OpenBlock>,
 }
 
+#[derive(Serialize)]
 struct OpenBlock {
     fields: Fields,
     input_json: String,

@@ -7,6 +7,7 @@ mod chat;
 mod messages;
 mod responses;
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 use sse_core::{MessageEvent, SseDecoder, SseEvent};
 
 use super::body::Api;
+use super::{REPLY_VALUE_LIMIT, count_values};
 
 /// The last event of Responses holds the whole reply, so one may be as large as a body.
 const EVENT_LIMIT: NonZeroUsize = NonZeroUsize::new(16 << 20).expect("it is not zero");
@@ -25,6 +27,8 @@ pub enum Progress {
     Text(String),
     /// It wrote something else, such as a thought or a tool's arguments.
     Token,
+    /// An event that cannot be read came after a stream had failed. It may have begun the next.
+    Unreadable,
     Ended(Turn),
 }
 
@@ -82,9 +86,12 @@ pub struct Reader {
 
 struct Open {
     assembly: Assembly,
-    unknown: Vec<String>,
+    unknown: BTreeSet<String>,
+    /// The values in the events since the assembly was last measured.
+    unmeasured: usize,
 }
 
+#[derive(Serialize)]
 enum Assembly {
     Messages(messages::Assembly),
     Chat(chat::Assembly),
@@ -150,8 +157,11 @@ impl Reader {
         if data.is_empty() || event.event == "ping" {
             return;
         }
-        let Some(mut json) = parse(data) else {
-            if event.event == "error" {
+        let values = count_values(data);
+        let Some(mut json) = (values <= REPLY_VALUE_LIMIT).then(|| parse(data)).flatten() else {
+            if self.is_skipping && if_unreadable == Fault::Damaged {
+                progress.push(Progress::Unreadable);
+            } else if event.event == "error" {
                 progress.extend(self.fail(Fault::Error, Some(json!({"message": data}))));
             } else if self.open.is_some() || data.starts_with('{') {
                 progress.extend(self.fail(if_unreadable, None));
@@ -176,13 +186,15 @@ impl Reader {
             Assembly::Chat(it) => it.add(&mut json),
             Assembly::Responses(it) => it.add(&kind, &mut json),
         });
+        let is_too_large = self.open.as_mut().is_some_and(|open| open.outgrows_limit(values));
         match step {
             _ if error.is_some() => progress.extend(self.fail(Fault::Error, error)),
+            _ if is_too_large => progress.extend(self.fail(Fault::Damaged, None)),
             Step::Nothing => {}
             Step::Text(text) => progress.push(Progress::Text(text)),
             Step::Token => progress.push(Progress::Token),
             Step::Unknown(kind) => {
-                self.open.iter_mut().for_each(|it| it.unknown.push(kind.clone()))
+                self.open.iter_mut().for_each(|it| it.unknown.extend([kind.clone()]))
             }
             Step::Last => progress.push(self.close(None, None)),
             Step::Failed(fault) => progress.extend(self.fail(fault, None)),
@@ -205,11 +217,22 @@ impl Reader {
         if let Some(error) = error {
             body["error"] = error;
         }
-        Progress::Ended(Turn { api, body, fault, unknown: unknown.unwrap_or_default() })
+        Progress::Ended(Turn { api, body, fault, unknown: unknown.into_iter().flatten().collect() })
     }
 }
 
 impl Open {
+    /// Whether the turn has too many values, after an event with this many. Most of an event is not
+    /// kept, so the turn is measured only once that many have come.
+    fn outgrows_limit(&mut self, values: usize) -> bool {
+        self.unmeasured += values;
+        if self.unmeasured <= REPLY_VALUE_LIMIT {
+            return false;
+        }
+        self.unmeasured = 0;
+        serde_json::to_vec(&self.assembly).is_ok_and(|json| count_values(json) > REPLY_VALUE_LIMIT)
+    }
+
     /// A turn of the API that has this event.
     fn for_event(kind: &str, json: &Value) -> Option<Self> {
         let assembly = if kind.starts_with("message_") || kind.starts_with("content_block_") {
@@ -221,7 +244,7 @@ impl Open {
         } else {
             return None;
         };
-        Some(Self { assembly, unknown: Vec::new() })
+        Some(Self { assembly, unknown: BTreeSet::new(), unmeasured: 0 })
     }
 }
 

@@ -1,10 +1,11 @@
 //! The events of OpenAI's Responses API. The last holds the whole response, and the only usage.
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::{Fault, Fields, Step, fields, take};
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub(super) struct Assembly {
     response: Fields,
     /// Some gateways leave the items out of the last event.
