@@ -12,7 +12,7 @@ pub struct LogOptions {
     /// The log to append to
     #[arg(id = "log", long, value_name = "FILE", default_value = DEFAULT_LOG)]
     pub path: PathBuf,
-    /// Log the question and the tools' inputs and results, and not only structure and numbers
+    /// Log the question, the replies and the tools' inputs and results, and not only structure and numbers
     #[arg(long)]
     log_content: bool,
     /// Hide this field in logged content, such as member or question. Can be repeated

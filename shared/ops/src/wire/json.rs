@@ -148,6 +148,8 @@ impl Visitor<'_> for Lossy {
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned())
+        // The strict check is several times as fast, and nearly always passes.
+        Ok(str::from_utf8(bytes)
+            .map_or_else(|_| String::from_utf8_lossy(bytes).into(), String::from))
     }
 }

@@ -308,6 +308,9 @@ fn has_error_field(result: &str) -> bool {
         #[serde(default, borrow)]
         error: Raw<'a>,
     }
+    if !result.contains("error") {
+        return false;
+    }
     let result = result.trim_start();
     let in_json =
         || result.starts_with('{').then(|| serde_json::from_str::<Object>(result).ok())?;
