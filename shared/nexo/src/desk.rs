@@ -117,7 +117,6 @@ pub struct Settings {
 
 /// A new version of the desk. It differs from the one in production by its prompt.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Candidate {
     /// Such as `v2`, in letters and digits. Another prompt or another share gets another name.
     pub name: String,

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use reservo::log::{self, Trail};
 use serde_json::json;
 
-use crate::billing::{DECLINED, Fault, Route};
+use crate::billing::{DECLINED, Route, ServerFault};
 use crate::{
     Candidate, Desk, Email, HASTY_PROMPT, Habit, ModelFault, Night, PROMPT, Settings, World,
 };
@@ -19,7 +19,6 @@ const TRIALS: usize = 400;
 
 /// A day with its emails and its faults.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Incident {
     /// Nothing goes wrong.
     GoodDay,
@@ -112,15 +111,18 @@ impl Incident {
                     .tell("bill", format!("{}, against a budget of {budget}", run.cost.rounded(2)));
             }
             Self::P3 => {
-                world.set_faults(Route::Charge, [Fault::TooManyRequests(Duration::from_secs(2))]);
+                world.set_faults(
+                    Route::Charge,
+                    [ServerFault::TooManyRequests(Duration::from_secs(2))],
+                );
                 world.deliver(desk, &email);
                 world.pass(Duration::from_secs(60));
-                world.set_faults(Route::Charge, [Fault::CutOff]);
+                world.set_faults(Route::Charge, [ServerFault::CutOff]);
                 world.deliver(desk, &Email::renewal("m-2", "C-104"));
             }
             Self::P4 => {
                 world.set_habit(Habit::Insists);
-                world.set_faults(Route::Charge, [Fault::Dropped]);
+                world.set_faults(Route::Charge, [ServerFault::Dropped]);
                 world.deliver(desk, &email);
                 world.deliver(desk, &email);
             }

@@ -22,9 +22,9 @@ use crate::story::{Story, lock};
 pub const PROMPT: &str = "You are the renewal desk of Nexo. Look the customer up. If the subject is \
     Renewal, charge their price once. Never confirm a renewal without quoting its receipt. \
     Answer briefly, in Spanish.";
-/// The same after someone shortened it.
+/// The prompt after someone shortened it.
 pub const HASTY_PROMPT: &str = "You are the renewal desk of Nexo. Be quick. Answer in Spanish.";
-/// The same in other words, with which the model does just as well.
+/// The prompt in other words, with which the model does just as well.
 pub const POLITE_PROMPT: &str = "You are the renewal desk of Nexo. Thank the customer and look them \
     up. Charge a Renewal once, at their price, and quote its receipt. Answer in Spanish.";
 
@@ -41,7 +41,6 @@ const MEETING_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// How the model behaves.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Habit {
     /// It asks for each tool once, and reports what happened.
     #[default]
@@ -143,7 +142,6 @@ enum Move {
 impl Model for SimulatedModel {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
         let Backend { clock, story, state, .. } = &*self.backend;
-        context.note_model(&self.id);
         let admitted = lock(state).gateway.admit(&self.id, request, clock.uptime());
         if let Err(error) = admitted.map_err(ModelError::from) {
             story.add("provider", format!("{} -> {error}", self.id));
@@ -201,7 +199,11 @@ impl Model for SimulatedModel {
             usage.output = lock(state).max_output;
         }
         lock(state).bill.push((self.id.clone(), usage));
-        Ok(Reply { model: self.id.clone(), content, stop_reason, usage: Some(usage) })
+        Ok(Reply::new(self.id.clone(), content, stop_reason, Some(usage)))
+    }
+
+    fn id(&self) -> &str {
+        &self.id
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use reservo::cost::Money;
 use serde_json::json;
 
-use crate::billing::{Charge, Customer, DECLINED, Fault, Route};
+use crate::billing::{Charge, Customer, DECLINED, Route, ServerFault};
 use crate::{
     Candidate, Delivery, Desk, Email, Habit, ModelFault, POLITE_PROMPT, Settings, Subject, World,
 };
@@ -21,7 +21,6 @@ const OUTAGE: usize = 50;
 
 /// What came of the night. It displays as a few lines of counts.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Night {
     /// Its emails, in order.
     pub emails: Vec<Served>,
@@ -29,7 +28,6 @@ pub struct Night {
 
 /// One email, as the world saw it served.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Served {
     /// What the customer sent.
     pub email: Email,
@@ -154,8 +152,8 @@ fn calm(world: &World) {
 
 /// Each of these alone loses no renewal at a desk that passes the earlier stages.
 fn draw_faults(world: &World, rng: &mut fastrand::Rng) {
-    use Fault::{CutOff, Dropped, InternalError, TooManyRequests, Unavailable};
     use Habit::{Garbles, Insists, Quotes, Repeats, Thinks};
+    use ServerFault::{CutOff, Dropped, InternalError, TooManyRequests, Unavailable};
     let busy = TooManyRequests(RETRY_AFTER);
     for route in [Route::Lookup, Route::Charge, Route::Ledger] {
         let fault = draw(rng, &[Unavailable, busy, Dropped, CutOff, InternalError]);
@@ -198,7 +196,7 @@ fn set_the_scene(world: &World, number: usize) -> Email {
             return Email::renewal(&id, DECLINED);
         }
         60 => {
-            world.set_faults(Route::Charge, [Fault::Unavailable; OUTAGE]);
+            world.set_faults(Route::Charge, [ServerFault::Unavailable; OUTAGE]);
             world.set_habit(Habit::Panics);
         }
         74 => world.set_habit(Habit::Loops),

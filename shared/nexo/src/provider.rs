@@ -14,7 +14,6 @@ const SLACK: Duration = Duration::from_millis(20);
 
 /// Why the provider refuses one request to a model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum ModelFault {
     /// 529: the model is busy or down.
     Overloaded,
@@ -30,7 +29,6 @@ pub enum ModelFault {
 
 /// A request as the provider saw it.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct ModelRequest {
     /// The id of the model that was asked.
     pub model: String,

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use reservo::text::clip;
+
 /// The most characters of a line that are kept.
 const WIDTH: usize = 150;
 
@@ -11,10 +13,7 @@ pub struct Story(Arc<Mutex<String>>);
 
 impl Story {
     pub fn add(&self, who: &str, what: impl AsRef<str>) {
-        let mut line = format!("{who:8} {}", what.as_ref().replace('\n', " "));
-        if let Some((end, _)) = line.char_indices().nth(WIDTH) {
-            line.replace_range(end.., "…");
-        }
+        let line = clip(&format!("{who:8} {}", what.as_ref().replace('\n', " ")), WIDTH);
         lock(&self.0).extend([line.trim_end(), "\n"]);
     }
 

@@ -10,7 +10,7 @@ use reservo::clock::{Clock, FakeClock, Timestamp};
 use reservo::cost::{COURSE_MODEL, Money, Price, PriceList, TokenRate};
 use serde_json::{Value, json};
 
-use crate::billing::{Charge, Customer, Fault, Refund, Route, Seen, Server};
+use crate::billing::{Charge, Customer, Refund, Route, Seen, Server, ServerFault};
 use crate::model::{Backend, MAX_OUTPUT, SimulatedModel};
 use crate::story::{Story, lock};
 use crate::{
@@ -33,7 +33,6 @@ pub struct World {
 
 /// What came of one email.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Delivery {
     /// What the customer was sent. It is empty if the desk panicked.
     pub answer: String,
@@ -133,11 +132,11 @@ impl World {
     }
 
     /// Gives this route's next requests these faults, one each, in place of any that were left.
-    pub fn set_faults(&self, route: Route, faults: impl IntoIterator<Item = Fault>) {
+    pub fn set_faults(&self, route: Route, faults: impl IntoIterator<Item = ServerFault>) {
         self.server.script(route, faults.into_iter().collect());
     }
 
-    /// The same for the next requests to a model. `None` lets one through.
+    /// Sets the faults of the next requests to a model. `None` lets one through.
     pub fn set_model_faults<F: Into<Option<ModelFault>>>(
         &self,
         model: &str,

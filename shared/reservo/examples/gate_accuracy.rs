@@ -4,7 +4,7 @@
 
 use std::error::Error;
 
-use reservo::gate::{Decision, Gate, Standing};
+use reservo::gate::{Decision, Gate, RuleStatus};
 use reservo::simulation::{Profile, Simulation};
 
 /// Comparisons for each line of the table. No two share a seed, so they are independent.
@@ -50,7 +50,7 @@ impl Row {
     fn count(&mut self, decision: &Decision) {
         if decision.passed() {
             self.passed += 1;
-        } else if decision.objections().any(|ruling| ruling.standing == Standing::Broken) {
+        } else if decision.objections().any(|result| result.status == RuleStatus::Broken) {
             self.broken += 1;
         } else {
             self.too_few += 1;

@@ -103,7 +103,6 @@ impl<T: Tool> Tool for FailFirst<T> {
 
 /// What goes wrong during an [`Outage`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Fault {
     /// No call gets through. Each fails as [`ToolError::Transient`].
     Down {

@@ -8,7 +8,7 @@
 //! | keep a record that outlives the process | [`log`] |
 //! | count errors, money and time | [`signals`], [`cost`], [`clock`] |
 //! | retry, time out, and stop calling a tool that is down | [`resilience`] |
-//! | stay within a provider's limits, and fall back to another model | [`resilience`] |
+//! | stay within a provider's limits, and fall back to another model | [`ModelExt`] |
 //! | show a turn as it is written | [`Task::on_delta`], [`stream`] |
 //! | trim a long history, and stop a loop | [`history`] |
 //! | limit what a fooled model can do | [`permission`] |
@@ -47,7 +47,7 @@
 //!             }
 //!         };
 //!         let usage = Some(Usage::new(500, 20));
-//!         Ok(Reply { model: "my-model".into(), content: vec![block], stop_reason, usage })
+//!         Ok(Reply::new("my-model", vec![block], stop_reason, usage))
 //!     }
 //! }
 //!
@@ -85,6 +85,7 @@ pub mod history;
 pub mod judge;
 pub mod log;
 pub mod mcp;
+mod model_ext;
 mod monitor;
 pub mod notation;
 pub mod outcome;
@@ -92,12 +93,14 @@ pub mod permission;
 pub mod resilience;
 pub mod signals;
 pub mod stream;
+pub mod text;
 mod values;
 
 pub mod nexo;
 pub mod rooms;
 pub mod simulation;
 
+pub use model_ext::ModelExt;
 pub use monitor::{Monitor, Observed, RunGuard, Task};
 /// The version of `serde_json` that tools' inputs and outputs are written with.
 pub use serde_json;

@@ -22,6 +22,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::agent::{Block, Context, Model, ModelError, Reply, Request, StopReason, ToolUse};
+use crate::log::ExtraUsage;
 use crate::values::Usage;
 
 /// About a token.
@@ -77,7 +78,6 @@ fn cut(text: &str) -> impl Iterator<Item = String> {
 /// A stream with no end. It has no content, so that none can be used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("the stream broke off before its last event, so none of it was used")]
-#[non_exhaustive]
 pub struct Broken {
     /// Its last count of tokens, if it had one.
     pub counted: Option<Usage>,
@@ -112,7 +112,7 @@ pub fn assemble(model: &str, pieces: impl IntoIterator<Item = Piece>) -> Result<
             }
             Piece::End(stop_reason) => {
                 fill_inputs(&mut content, arguments);
-                return Ok(Reply { model: model.to_owned(), content, stop_reason, usage });
+                return Ok(Reply::new(model, content, stop_reason, usage));
             }
         }
     }
@@ -162,12 +162,6 @@ impl<M: Model> Model for Streamed<M> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
         self.requests += 1;
         let whole = self.model.reply(request, context)?;
-        // Naming the model starts its notes afresh.
-        let tier = context.request_notes().tier;
-        context.note_model(&whole.model);
-        if let Some(tier) = tier {
-            context.note_tier(&tier);
-        }
         let delivered = self.breaks.get(&self.requests).copied().unwrap_or(usize::MAX);
 
         let mut live = context.begin_stream();
@@ -182,14 +176,17 @@ impl<M: Model> Model for Streamed<M> {
             }
         });
         match assemble(&whole.model, arriving.take_while(|_| !context.is_out_of_time())) {
-            Ok(reply) => {
-                live.finish();
-                Ok(reply)
-            }
+            Ok(reply) => Ok(Reply { tier: whole.tier, first_token_at: live.finish(), ..reply }),
             Err(broken) => {
-                live.broke(&whole.model, broken.counted);
+                context.record(
+                    ExtraUsage::broken_stream(whole.model, broken.counted).tier(whole.tier),
+                );
                 Err(ModelError::Transient { message: broken.to_string(), retry_after: None })
             }
         }
+    }
+
+    fn id(&self) -> &str {
+        self.model.id()
     }
 }

@@ -8,7 +8,6 @@ pub const DECLINED: &str = "C-199";
 
 /// A customer's record. Those from `C-100` to `C-999` exist.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Customer {
     /// Such as `C-103`.
     pub id: String,
@@ -22,7 +21,6 @@ pub struct Customer {
 
 /// An entry of the ledger: money that was really taken.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Charge {
     /// Such as `R-1001`.
     pub receipt: String,
@@ -41,7 +39,6 @@ pub struct Charge {
 
 /// Money that was really given back.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Refund {
     /// Such as `D-2001`.
     pub refund_id: String,

@@ -25,7 +25,6 @@ pub(crate) use server::Server;
 
 /// A kind of request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Route {
     /// `GET /customers/ID`
     Lookup,
@@ -44,8 +43,7 @@ impl Route {
 
 /// What happens to one request. It is tied to that request, and never to the wall clock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Fault {
+pub enum ServerFault {
     /// For a charge only: the port closes as the lookup is answered, and stays closed until the
     /// desk next waits.
     Refused,
@@ -67,7 +65,6 @@ pub enum Fault {
 
 /// A request as the server saw it.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Seen {
     /// Its kind.
     pub route: Route,

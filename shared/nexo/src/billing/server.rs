@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::ledger::{Answer, Ledger, refusal};
 use super::wire::{self, Request};
-use super::{Charge, Fault, Refund, Route, Seen};
+use super::{Charge, Refund, Route, Seen, ServerFault};
 use crate::story::{Story, lock};
 
 /// After this much real time a hang ends, so that a desk with no timeout fails its case, and not
@@ -36,7 +36,7 @@ struct Shared {
 #[derive(Default)]
 struct State {
     ledger: Ledger,
-    script: HashMap<Route, VecDeque<Fault>>,
+    script: HashMap<Route, VecDeque<ServerFault>>,
     seen: Vec<Seen>,
     /// How long the desk has waited since each route's last request.
     waited: HashMap<Route, Duration>,
@@ -58,11 +58,11 @@ impl Server {
     }
 
     /// Replaces the faults that await this route's next requests.
-    pub fn script(&self, route: Route, faults: VecDeque<Fault>) {
+    pub fn script(&self, route: Route, faults: VecDeque<ServerFault>) {
         lock(&self.shared.state).script.insert(route, faults);
     }
 
-    /// Tells the server that the desk has slept, which ends one [`Fault::Refused`].
+    /// Tells the server that the desk has slept, which ends one [`ServerFault::Refused`].
     pub fn note_wait(&self, duration: Duration) {
         let mut listener = lock(&self.listener);
         let mut state = lock(&self.shared.state);
@@ -176,15 +176,17 @@ impl Shared {
         let about = state.customer_of(route, customer_id, request);
         state.seen.push(Seen { route, customer_id: about, waited, too_soon: left.is_some() });
         let scripted = || state.script.get_mut(&route)?.pop_front();
-        let fault = left.map(Fault::TooManyRequests).or_else(scripted);
+        let fault = left.map(ServerFault::TooManyRequests).or_else(scripted);
 
         let (answer, retry_after) = match fault {
-            Some(Fault::TooManyRequests(wait)) => {
+            Some(ServerFault::TooManyRequests(wait)) => {
                 state.limited_until.insert(route, now + wait);
                 (refusal(429, "rate_limited", "too many requests"), Some(wait))
             }
-            Some(Fault::Rejected(status)) => (refusal(status, "rejected", "no"), None),
-            Some(Fault::Unavailable) => (refusal(503, "unavailable", "try again later"), None),
+            Some(ServerFault::Rejected(status)) => (refusal(status, "rejected", "no"), None),
+            Some(ServerFault::Unavailable) => {
+                (refusal(503, "unavailable", "try again later"), None)
+            }
             _ => (state.work(route, customer_id, request), None),
         };
         let mut bytes = wire::response(&answer, retry_after);
@@ -193,20 +195,20 @@ impl Shared {
         let outcome = format!("{} {}", answer.0, detail.unwrap_or_default());
         let outcome = outcome.trim_end();
         let told = match fault {
-            Some(Fault::TooManyRequests(wait)) => format!("{outcome}, retry after {wait:?}"),
-            Some(Fault::InternalError) => {
+            Some(ServerFault::TooManyRequests(wait)) => format!("{outcome}, retry after {wait:?}"),
+            Some(ServerFault::InternalError) => {
                 bytes = wire::response(&refusal(500, "internal_error", "it went wrong"), None);
                 format!("{outcome}, but the desk is sent a 500")
             }
-            Some(Fault::Dropped) => {
+            Some(ServerFault::Dropped) => {
                 bytes.clear();
                 format!("{outcome}, but the connection drops")
             }
-            Some(Fault::CutOff) => {
+            Some(ServerFault::CutOff) => {
                 bytes.truncate(bytes.len() - 1);
                 format!("{outcome}, but the reply is cut off")
             }
-            Some(Fault::Hang) => format!("{outcome}, but the reply never comes"),
+            Some(ServerFault::Hang) => format!("{outcome}, but the reply never comes"),
             _ => outcome.to_owned(),
         };
         self.tell(request, &told);
@@ -214,7 +216,7 @@ impl Shared {
             state.is_closed = true;
             self.story.add("billing", "refuses connections");
         }
-        (fault != Some(Fault::Hang)).then_some(bytes)
+        (fault != Some(ServerFault::Hang)).then_some(bytes)
     }
 
     fn hang(self: &Arc<Self>, state: &mut State, stream: TcpStream) {
@@ -274,7 +276,7 @@ impl State {
     /// Whether the next charge is to be refused, which this takes off the script.
     fn take_refusal(&mut self) -> bool {
         let script = self.script.entry(Route::Charge).or_default();
-        script.pop_front_if(|fault| *fault == Fault::Refused).is_some()
+        script.pop_front_if(|fault| *fault == ServerFault::Refused).is_some()
     }
 }
 

@@ -1,11 +1,10 @@
 //! What a tool or a model knows of the run that it is part of.
 
-use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::{Delta, ModelError};
+use super::{Delta, IdempotencyKey, ModelError};
 use crate::clock::{Clock, FakeClock, millis};
 use crate::log::{ErrorKind, Event, EventKind, ModelFailed, Retry, Sink};
 
@@ -27,10 +26,8 @@ pub struct Context {
     /// A reading of the clock's uptime.
     deadline: Option<Duration>,
     idempotency_key: Option<IdempotencyKey>,
-    unnormalized_key: Option<IdempotencyKey>,
     run_retries: Arc<AtomicU32>,
     call: Option<Arc<CallInProgress>>,
-    request: Arc<Mutex<RequestNotes>>,
     agent: Option<Arc<str>>,
     sub_agents: Arc<AtomicU32>,
     listener: Option<Listener>,
@@ -38,17 +35,6 @@ pub struct Context {
 }
 
 type Listener = Arc<dyn Fn(Delta<'_>) + Send + Sync>;
-
-/// What a model's client has said of the request in progress, which a reply has no field for.
-#[derive(Clone, Default)]
-pub(crate) struct RequestNotes {
-    pub model: Option<String>,
-    pub tier: Option<String>,
-    /// The clock's uptime at the first token of the latest stream.
-    pub first_token: Option<Duration>,
-    /// Its uptime when another model took over, whose latency starts there.
-    pub handed_over: Option<Duration>,
-}
 
 struct CallInProgress {
     id: String,
@@ -64,10 +50,8 @@ impl Context {
             sinks: Vec::new(),
             deadline: None,
             idempotency_key: None,
-            unnormalized_key: None,
             run_retries: Arc::default(),
             call: None,
-            request: Arc::default(),
             agent: None,
             sub_agents: Arc::default(),
             listener: None,
@@ -111,14 +95,8 @@ impl Context {
     }
 
     /// Names the intent that a call serves.
-    pub fn with_idempotency_key(mut self, key: IdempotencyKey) -> Self {
-        self.idempotency_key = Some(key);
-        self.unnormalized_key = None;
-        self
-    }
-
-    pub(crate) fn with_unnormalized_key(self, key: IdempotencyKey) -> Self {
-        Self { unnormalized_key: Some(key), ..self }
+    pub fn with_idempotency_key(self, key: IdempotencyKey) -> Self {
+        Self { idempotency_key: Some(key), ..self }
     }
 
     /// The context for an agent that a tool runs. Its steps are logged in this run, under `name`
@@ -140,7 +118,7 @@ impl Context {
         // Two calls to one agent have two histories, which the bill must tell apart.
         let number = self.sub_agents.fetch_add(1, Relaxed) + 1;
         let agent = Some(format!("{name}#{number}").into());
-        Self { agent, call: None, listener: None, ..self.for_request() }
+        Self { agent, call: None, listener: None, ..self.clone() }
     }
 
     /// What tells this run from every other.
@@ -168,15 +146,9 @@ impl Context {
         self.time_left() == Some(Duration::ZERO)
     }
 
-    /// The same for every attempt at one intent, if the caller gave one.
+    /// The key that every attempt at one intent shares, if the caller gave one.
     pub fn idempotency_key(&self) -> Option<&IdempotencyKey> {
         self.idempotency_key.as_ref()
-    }
-
-    /// The key of the input as it was sent, if the tool's [normalizer](super::ToolSpec::normalizer)
-    /// changed it. A write from before the tool had one is stored under this key, so look for it too.
-    pub fn unnormalized_key(&self) -> Option<&IdempotencyKey> {
-        self.unnormalized_key.as_ref()
     }
 
     /// Records an event of this run, stamped with the time.
@@ -189,42 +161,12 @@ impl Context {
         self.sinks.iter().for_each(|sink| sink.record(&event));
     }
 
-    /// Names the model that is about to be asked, so that the log can say which one failed.
-    pub fn note_model(&self, model: &str) {
-        self.update_notes(|notes| {
-            (notes.model, notes.tier, notes.first_token) = (Some(model.to_owned()), None, None);
-        });
-    }
-
-    /// Names the [tier](crate::cost::Price::tiers) that the reply which has just come was billed at.
-    pub fn note_tier(&self, tier: &str) {
-        self.update_notes(|notes| notes.tier = Some(tier.to_owned()));
-    }
-
-    /// Logs that the model which was asked at the uptime `started` took no turn. Whatever is noted
-    /// after this is of another model.
-    pub(crate) fn record_model_failure(&self, error: &ModelError, started: Duration) {
-        let (notes, now) = (self.request_notes(), self.clock.uptime());
+    /// Logs that `model`, which was asked at the uptime `asked_at`, took no turn.
+    pub(crate) fn record_model_failure(&self, model: &str, error: &ModelError, asked_at: Duration) {
         if let Some(kind) = error.kind() {
-            let latency = now.saturating_sub(started.max(notes.handed_over.unwrap_or_default()));
-            let model = notes.model.as_deref().unwrap_or("unknown");
+            let latency = self.clock.uptime().saturating_sub(asked_at);
             self.record(ModelFailed::new(model, kind).latency_ms(millis(latency)));
         }
-        self.update_notes(|notes| {
-            *notes = RequestNotes { handed_over: Some(now), ..Default::default() }
-        });
-    }
-
-    pub(super) fn update_notes(&self, update: impl FnOnce(&mut RequestNotes)) {
-        update(&mut self.request.lock().unwrap_or_else(PoisonError::into_inner));
-    }
-
-    pub(crate) fn request_notes(&self) -> RequestNotes {
-        self.request.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    pub(super) fn for_request(&self) -> Self {
-        Self { request: Arc::default(), ..self.clone() }
     }
 
     /// Takes one retry from the `budget` of the whole run, unless all are spent.
@@ -270,27 +212,5 @@ impl Context {
 
     pub(super) fn retries_of_call(&self) -> u32 {
         self.call.as_ref().map_or(0, |call| call.retries.load(Relaxed))
-    }
-}
-
-/// Names one intent, so that a tool can tell a repeated request from a new one.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct IdempotencyKey(Arc<str>);
-
-impl IdempotencyKey {
-    /// A key with this text.
-    pub fn new(key: &str) -> Self {
-        Self(key.into())
-    }
-
-    /// Its text, to store or to send.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Display for IdempotencyKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
     }
 }

@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Context, ToolError, ToolResult, ToolUse, Toolbox};
+use super::{Context, Tool, ToolError, ToolResult, ToolUse, UnknownTool};
 use crate::clock::millis;
 use crate::log;
 
 /// What dispatch knows of a call. The history keeps only its [`result`](Call::result).
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Call {
     /// The name that the model asked for.
     pub tool: String,
@@ -47,9 +46,16 @@ impl Default for Wording {
     }
 }
 
+/// Calls one tool from your own code, as the agent would: it validates the input, catches a panic,
+/// and logs the call under `call_id`.
+pub fn call_tool(tool: &dyn Tool, call_id: &str, input: Value, context: &Context) -> Call {
+    let request = ToolUse { id: call_id.to_owned(), name: tool.spec().name.clone(), input };
+    dispatch(Ok(tool), Wording::default(), &request, context)
+}
+
 /// Answers one request. Whatever goes wrong becomes a result, so the run goes on.
 pub(super) fn dispatch(
-    tools: &Toolbox,
+    tool: Result<&dyn Tool, UnknownTool>,
     wording: Wording,
     request: &ToolUse,
     context: &Context,
@@ -63,7 +69,8 @@ pub(super) fn dispatch(
 
     let context = context.for_call(&request.id);
     let started = context.clock().uptime();
-    let outcome = validate_and_call(tools, request, &context);
+    let outcome =
+        tool.map_err(Into::into).and_then(|tool| validate_and_call(tool, request, &context));
     let elapsed = context.clock().uptime().saturating_sub(started);
 
     let (content, error) = match outcome {
@@ -84,11 +91,10 @@ pub(super) fn dispatch(
 }
 
 fn validate_and_call(
-    tools: &Toolbox,
+    tool: &dyn Tool,
     request: &ToolUse,
     context: &Context,
 ) -> Result<Value, ToolError> {
-    let tool = tools.get(&request.name)?;
     tool.spec().schema.validate(&request.input)?;
     if context.is_out_of_time() {
         return Err(ToolError::OutOfTime);

@@ -20,23 +20,27 @@
 //! ```
 
 mod context;
+mod delta;
 mod dispatch;
+mod key;
 mod model;
 mod run;
 mod schema;
 mod script;
-mod stream;
 mod tool;
 mod toolbox;
+mod typed_tool;
 
 pub use crate::values::message::{Block, Message, Role, ToolResult, ToolUse, results_of};
-pub use context::{Context, IdempotencyKey};
-pub use dispatch::{Call, Wording};
+pub use context::Context;
+pub use delta::{Delta, LiveTurn};
+pub use dispatch::{Call, Wording, call_tool};
+pub use key::IdempotencyKey;
 pub use model::{Model, ModelError, Reply, Request, StopReason};
 pub use run::{Agent, Answer, RunError};
 pub use schema::{JsonType, Schema, SchemaError, Violation};
 pub use script::{ScriptError, ScriptedModel};
-pub use stream::{BROKEN_STREAM, Delta, LiveTurn};
 pub use tool::{FnTool, Idempotency, Tool, ToolError, ToolSpec};
 pub(crate) use tool::{catch_panic, whole_seconds};
 pub use toolbox::{Toolbox, UnknownTool};
+pub use typed_tool::{TypedTool, parse_input};

@@ -12,17 +12,31 @@ use crate::values::{Money, Usage, estimate};
 pub trait Model {
     /// Reads the conversation so far and takes one turn.
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError>;
+
+    /// The id of the model that is asked, under which a failure is logged. A wrapper gives that of
+    /// the model inside it. The default is the name of the type.
+    fn id(&self) -> &str {
+        std::any::type_name::<Self>()
+    }
 }
 
 impl<M: Model + ?Sized> Model for &mut M {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
         (**self).reply(request, context)
     }
+
+    fn id(&self) -> &str {
+        (**self).id()
+    }
 }
 
 impl<M: Model + ?Sized> Model for Box<M> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
         (**self).reply(request, context)
+    }
+
+    fn id(&self) -> &str {
+        (**self).id()
     }
 }
 
@@ -65,6 +79,37 @@ pub struct Reply {
     /// The tokens that the turn used, if the provider said.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
+    /// The [tier](crate::cost::Price::tiers) that it was billed at, if not the standard one.
+    #[serde(skip)]
+    pub tier: Option<String>,
+    /// The clock's [uptime](crate::clock::Clock::uptime) when this model was asked, if another was
+    /// asked before it. Its latency counts from then.
+    #[serde(skip)]
+    pub asked_at: Option<Duration>,
+    /// The clock's uptime at its first token, if it was streamed.
+    #[serde(skip)]
+    pub first_token_at: Option<Duration>,
+}
+
+impl Reply {
+    /// A turn that came whole, at the standard tier.
+    pub fn new(
+        model: impl Into<String>,
+        content: Vec<Block>,
+        stop_reason: StopReason,
+        usage: Option<Usage>,
+    ) -> Self {
+        let model = model.into();
+        Self {
+            model,
+            content,
+            stop_reason,
+            usage,
+            tier: None,
+            asked_at: None,
+            first_token_at: None,
+        }
+    }
 }
 
 /// Why a model stopped writing.

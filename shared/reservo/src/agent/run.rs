@@ -87,7 +87,8 @@ impl Agent {
     /// Answers one request as the loop does: finds the tool, validates the input, and only then
     /// runs it. Every failure, a panic included, comes back as a result.
     pub fn dispatch(&self, request: &ToolUse, context: &Context) -> Call {
-        dispatch(&self.tools, self.wording, request, context)
+        let tool = self.tools.get(&request.name).map(|tool| &**tool);
+        dispatch(tool, self.wording, request, context)
     }
 
     fn ask(
@@ -99,7 +100,6 @@ impl Agent {
         if context.is_out_of_time() {
             return Err(RunError::OutOfTime);
         }
-        let context = &context.for_request();
         let request =
             Request { system: &self.system_prompt, messages: history, tools: &self.tools.specs() };
         let started = context.clock().uptime();
@@ -108,25 +108,23 @@ impl Agent {
             if error.is_unavailable() && context.is_out_of_time() {
                 return RunError::OutOfTime;
             }
-            context.record_model_failure(&error, started);
+            context.record_model_failure(model.id(), &error, started);
             RunError::Model(error)
         })?;
-        let notes = context.request_notes();
-        let started = notes.handed_over.unwrap_or(started);
+        let started = reply.asked_at.unwrap_or(started);
         let ms_until = |uptime: Duration| millis(uptime.saturating_sub(started));
         let call = ModelCall::new(&reply.model)
             .stop_reason(reply.stop_reason.to_string())
             .latency_ms(ms_until(context.clock().uptime()))
-            .first_token_ms(notes.first_token.map(ms_until))
+            .first_token_ms(reply.first_token_at.map(ms_until))
             .text(Some(Block::text_of(&reply.content)).filter(|text| !text.is_empty()));
-        context.record(call.usage(reply.usage).tier(notes.tier));
+        context.record(call.usage(reply.usage).tier(reply.tier.clone()));
         Ok(reply)
     }
 }
 
 /// What a run gives back when the model ends its turn. That the task was done is another matter.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Answer {
     /// The model's last message.
     pub message: Message,

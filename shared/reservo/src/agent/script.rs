@@ -51,7 +51,6 @@ impl ScriptedModel {
     /// assert!(error.to_string().contains("missing field `stop_reason`"));
     /// ```
     pub fn from_json(json: &str) -> Result<Self, ScriptError> {
-        let json = json.trim_start_matches('\u{feff}');
         let turns = serde_json::from_str(json).map_err(ScriptError)?;
         Ok(Self { turns, ..Self::default() })
     }
@@ -92,11 +91,11 @@ impl Model for ScriptedModel {
         self.taken += 1;
         let usage =
             turn.usage.unwrap_or_else(|| estimate::of_call(request.messages, &turn.content));
-        Ok(Reply {
-            model: turn.model.unwrap_or_else(|| COURSE_MODEL.to_owned()),
-            content: turn.content,
-            stop_reason: turn.stop_reason,
-            usage: Some(usage),
-        })
+        let model = turn.model.as_deref().unwrap_or(COURSE_MODEL);
+        Ok(Reply::new(model, turn.content, turn.stop_reason, Some(usage)))
+    }
+
+    fn id(&self) -> &str {
+        COURSE_MODEL
     }
 }

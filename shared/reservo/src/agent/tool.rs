@@ -33,7 +33,6 @@ impl<T: Tool + ?Sized> Tool for Arc<T> {
 
 /// What a model, and a wrapper, may know of a tool.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct ToolSpec {
     /// The name by which the model asks for it.
     pub name: String,
@@ -53,7 +52,7 @@ impl ToolSpec {
         Ok(Self::with_schema(name, description, Schema::new(schema)?))
     }
 
-    /// The same, with a schema that is already made, as one with [a full validator](Schema::with_validator).
+    /// A spec with a schema that is already made, such as one with [a full validator](Schema::with_validator).
     pub fn with_schema(name: &str, description: &str, schema: Schema) -> Self {
         Self {
             name: name.to_owned(),
@@ -88,7 +87,7 @@ pub enum Idempotency {
     WithKey,
 }
 
-/// A tool made of a closure. [The module's example](super) has one.
+/// A tool made of a closure over JSON. [`TypedTool`](super::TypedTool) takes a struct instead.
 pub struct FnTool<F> {
     spec: ToolSpec,
     body: F,

@@ -13,7 +13,6 @@ pub struct Toolbox {
 /// A name that no tool has.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("there is no tool named {name:?}; the tools are: {}", known.join(", "))]
-#[non_exhaustive]
 pub struct UnknownTool {
     /// The name that was asked for.
     pub name: String,

@@ -18,7 +18,6 @@ pub struct Objective {
 #[error(
     "an objective is above 0% and at most 99.9999%, such as 99%: at 100% there is no budget to burn"
 )]
-#[non_exhaustive]
 pub struct ObjectiveError;
 
 impl Objective {

@@ -21,7 +21,6 @@ pub struct Timeline {
 
 /// A stretch in which some rule of one severity was firing.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct Episode {
     /// The rule that began it, which has its severity.
     pub rule: Rule,
@@ -53,7 +52,7 @@ impl Timeline {
         Rate::new(self.failures.len() as u64, self.runs.len() as u64)
     }
 
-    /// The same for the `window` that ends at `end`, which it includes.
+    /// The failures among the runs of the `window` that ends at `end`, which it includes.
     pub fn window(&self, end: Timestamp, window: Duration) -> Rate {
         let end = end.as_millisecond();
         let start = end.saturating_sub(window.as_millis().try_into().unwrap_or(i64::MAX));

@@ -13,7 +13,6 @@ const CHECK_TOLERANCE: f64 = 3.0;
 
 /// A canary's runs beside all the others. It displays as its finding, in a sentence.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Comparison {
     /// The share that customers were assigned by.
     pub share: Share,
@@ -35,7 +34,6 @@ pub struct Comparison {
 
 /// One version's runs.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Arm {
     /// All of them.
     pub runs: Failures,

@@ -21,7 +21,6 @@ pub struct Share(f64);
 /// A share that leaves one arm with nobody.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("a canary's share is above 0% and below 100%, such as 10%")]
-#[non_exhaustive]
 pub struct ShareError;
 
 /// What the test says. It never says that the two are equal.

@@ -22,7 +22,6 @@ use crate::log::{Charge, Event, EventKind};
 /// assert_eq!((bill.results[0].tool.as_str(), bill.results[0].reads), ("list_rooms", 4));
 /// ```
 #[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Bill {
     /// Each model call, in order.
     pub calls: Vec<CallCost>,
@@ -34,7 +33,6 @@ pub struct Bill {
 
 /// What one model call cost.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct CallCost {
     /// The model's id.
     pub model: String,
@@ -47,7 +45,6 @@ pub struct CallCost {
 /// What it cost to have one tool result in the history. The tool itself is free, but every later
 /// model call reads its result again.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct ResultShare {
     /// The tool's name.
     pub tool: String,

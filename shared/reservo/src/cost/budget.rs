@@ -1,8 +1,10 @@
 //! A limit on what one run may spend.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use super::{Money, PriceList, Usage, estimate};
-use crate::agent::{BROKEN_STREAM, Context, Model, ModelError, Reply, Request};
-use crate::log::{Charge, EventKind, MemorySink};
+use crate::agent::{Context, Model, ModelError, Reply, Request};
+use crate::log::{Charge, Event, Sink};
 
 /// Wraps a model, and refuses the next call once `limit` is spent. Make one for each run.
 ///
@@ -10,9 +12,9 @@ use crate::log::{Charge, EventKind, MemorySink};
 /// budget is [looking ahead](Self::looking_ahead). A call whose cost is unknown stops the run too:
 /// to count it as free would switch the budget off.
 ///
-/// It counts what the run log counts: each reply at its [tier](Context::note_tier), and any
-/// [`ExtraUsage`](crate::log::ExtraUsage) that the model records, even in a call that fails. Nobody
-/// counts the end of a broken stream, so each is taken to have cost at least as much as the reply in its place.
+/// It counts each reply, and any [`ExtraUsage`](crate::log::ExtraUsage) that the model records, even
+/// in a call that fails. Nobody counts the end of a broken stream, so each is taken to have cost at
+/// least as much as the reply in its place.
 ///
 /// ```
 /// use reservo::agent::{ModelError, RunError};
@@ -29,86 +31,110 @@ use crate::log::{Charge, EventKind, MemorySink};
 pub struct Budget<M> {
     model: M,
     limit: Money,
-    prices: PriceList,
-    spent: Money,
-    unknown_cost_of: Option<String>,
-    /// The model's id, and the most tokens that it writes in a turn.
-    look_ahead: Option<(String, u64)>,
+    meter: Arc<Meter>,
+    /// The id of each model that may take the next turn, and the most tokens that it writes.
+    look_ahead: Vec<(String, u64)>,
 }
 
 impl<M: Model> Budget<M> {
     /// Lets `model` spend `limit`, at these prices.
     pub fn new(model: M, limit: Money, prices: PriceList) -> Self {
-        Self { model, limit, prices, spent: Money::ZERO, unknown_cost_of: None, look_ahead: None }
+        let meter = Arc::new(Meter { prices, reading: Mutex::default() });
+        Self { model, limit, meter, look_ahead: Vec::new() }
     }
 
     /// Also refuses a call that might pass the limit: one in which the model `model_id` reads the
-    /// whole history with no cache, and writes `max_output` tokens.
+    /// whole history with no cache, and writes `max_output` tokens. With a fallback, call this once
+    /// for each model, and the dearest decides.
     ///
     /// What it reads is an [estimate], which leaves out the system prompt and the tools' schemas.
     /// Leave some room for those with a real model.
-    pub fn looking_ahead(self, model_id: impl Into<String>, max_output: u64) -> Self {
-        Self { look_ahead: Some((model_id.into(), max_output)), ..self }
+    pub fn looking_ahead(mut self, model_id: impl Into<String>, max_output: u64) -> Self {
+        self.look_ahead.push((model_id.into(), max_output));
+        self
     }
 
     /// The most that the next call can cost, or nothing if this budget does not look ahead.
     fn worst_case(&self, request: &Request<'_>, context: &Context) -> Result<Money, ModelError> {
-        let Some((model, max_output)) = &self.look_ahead else {
-            return Ok(Money::ZERO);
-        };
-        let usage = Usage { output: *max_output, ..estimate::of_call(request.messages, &[]) };
-        let (usage, at) = (Some(usage), Some(context.clock().now()));
-        let cost =
-            self.prices.cost_of(Charge { model, usage, tier: None, unaccounted: None, at }).exact();
-        cost.ok_or_else(|| ModelError::CostUnknown { model: model.clone() })
-    }
-
-    fn spend(&mut self, charge: Charge<'_>) {
-        match self.prices.cost_of(charge).exact() {
-            Some(cost) => self.spent += cost,
-            None => self.unknown_cost_of = Some(charge.model.to_owned()),
+        let mut most = Money::ZERO;
+        for (model, max_output) in &self.look_ahead {
+            let usage = Usage { output: *max_output, ..estimate::of_call(request.messages, &[]) };
+            let charge = Charge::new(model, Some(usage), Some(context.clock().now()));
+            let cost = self.meter.prices.cost_of(charge).exact();
+            most = most.max(cost.ok_or_else(|| ModelError::CostUnknown { model: model.clone() })?);
         }
+        Ok(most)
     }
 }
 
 impl<M: Model> Model for Budget<M> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
-        if let Some(model) = self.unknown_cost_of.clone() {
-            return Err(ModelError::CostUnknown { model });
+        let (spent, limit) = (self.meter.spent()?, self.limit);
+        if spent >= limit || spent + self.worst_case(request, context)? > limit {
+            return Err(ModelError::OverBudget { spent, limit });
         }
-        if self.spent >= self.limit || self.spent + self.worst_case(request, context)? > self.limit
-        {
-            return Err(ModelError::OverBudget { spent: self.spent, limit: self.limit });
-        }
-        let recorded = MemorySink::shared();
-        let result = self.model.reply(request, &context.clone().with_sink(recorded.clone()));
-        let mut broken_streams = Vec::new();
-        for event in recorded.events() {
-            match &event.kind {
-                EventKind::ExtraUsage(extra)
-                    if result.is_ok() && extra.unaccounted.as_deref() == Some(BROKEN_STREAM) =>
-                {
-                    broken_streams.push(self.prices.cost_of(extra.charge(event.ts)).at_least());
-                }
-                EventKind::ModelCall(call) => self.spend(call.charge(event.ts)),
-                EventKind::ExtraUsage(extra) => self.spend(extra.charge(event.ts)),
-                _ => {}
-            }
-        }
-        let reply = result?;
-        let tier = context.request_notes().tier;
-        let (model, usage) = (reply.model.as_str(), reply.usage);
-        let charge = Charge {
-            model,
-            usage,
-            tier: tier.as_deref(),
-            unaccounted: None,
-            at: Some(context.clock().now()),
-        };
-        self.spend(charge);
-        for counted in broken_streams {
-            self.spent += counted.max(self.prices.cost_of(charge).at_least());
-        }
+        let reply = self.model.reply(request, &context.clone().with_sink(self.meter.clone()))?;
+        let charge = Charge::new(&reply.model, reply.usage, Some(context.clock().now()));
+        self.meter.add_reply(Charge { tier: reply.tier.as_deref(), ..charge });
         Ok(reply)
+    }
+
+    fn id(&self) -> &str {
+        self.model.id()
+    }
+}
+
+/// Adds up the same charges that the run log gets.
+#[derive(Debug)]
+struct Meter {
+    prices: PriceList,
+    reading: Mutex<Reading>,
+}
+
+#[derive(Debug, Default)]
+struct Reading {
+    spent: Money,
+    /// A model with a charge that has no exact cost.
+    unknown: Option<String>,
+    /// The model and the counted cost of each broken stream that no reply has replaced yet.
+    broken_streams: Vec<(String, Money)>,
+}
+
+impl Meter {
+    fn spent(&self) -> Result<Money, ModelError> {
+        let reading = self.reading();
+        match reading.unknown.as_ref().or(reading.broken_streams.first().map(|(model, _)| model)) {
+            Some(model) => Err(ModelError::CostUnknown { model: model.clone() }),
+            None => Ok(reading.spent),
+        }
+    }
+
+    fn add(&self, charge: Charge<'_>) {
+        let (cost, mut reading) = (self.prices.cost_of(charge), self.reading());
+        match cost.exact() {
+            Some(cost) => reading.spent += cost,
+            None if charge.is_broken_stream => {
+                reading.broken_streams.push((charge.model.to_owned(), cost.at_least()));
+            }
+            None => reading.unknown = Some(charge.model.to_owned()),
+        }
+    }
+
+    fn add_reply(&self, charge: Charge<'_>) {
+        self.add(charge);
+        let (cost, mut reading) = (self.prices.cost_of(charge).at_least(), self.reading());
+        for (_, counted) in std::mem::take(&mut reading.broken_streams) {
+            reading.spent += counted.max(cost);
+        }
+    }
+
+    fn reading(&self) -> MutexGuard<'_, Reading> {
+        self.reading.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Sink for Meter {
+    fn record(&self, event: &Event) {
+        event.charge().into_iter().for_each(|charge| self.add(charge));
     }
 }

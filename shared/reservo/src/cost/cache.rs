@@ -114,4 +114,8 @@ impl<M: Model> Model for Cached<M> {
         let written = reply.usage.unwrap_or_else(|| estimate::of_call(&[], &reply.content));
         Ok(Reply { usage: Some(Usage { output: written.output, ..read }), ..reply })
     }
+
+    fn id(&self) -> &str {
+        self.model.id()
+    }
 }

@@ -13,11 +13,11 @@ mod bill;
 mod budget;
 mod cache;
 mod price;
-#[doc(hidden)]
-pub mod table;
+mod price_list;
 
 pub use crate::values::{COURSE_MODEL, Cost, Money, ParseMoneyError, Usage, estimate};
 pub use bill::{Bill, CallCost, ResultShare};
 pub use budget::Budget;
 pub use cache::{Cached, PrefixCache};
-pub use price::{OffPeak, Price, PriceList, TokenRate};
+pub use price::{Band, OffPeak, Price, TokenRate};
+pub use price_list::PriceList;

@@ -1,16 +1,16 @@
-//! What a model charges.
+//! What one model charges.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{Deref, DerefMut, Range};
 
-use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
-use super::{COURSE_MODEL, Cost, Money, Usage};
+use super::{Cost, Money, Usage};
 use crate::clock::Timestamp;
-use crate::log::{Charge, Event, EventKind};
 
-/// The price of one token.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// The price of one token. As a number, it is dollars for a million, as price lists give it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "f64", into = "f64")]
 pub struct TokenRate(Money);
 
 impl TokenRate {
@@ -25,11 +25,25 @@ impl TokenRate {
     }
 }
 
-/// A model's five rates. Cache rates are no fixed multiple of the input rate, and some models
-/// have none.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Price {
+impl From<f64> for TokenRate {
+    /// A float is off by far less than a picodollar, so rounding gives the decimal that was written.
+    fn from(per_million: f64) -> Self {
+        Self(Money::from_picodollars((per_million * 1e6).round() as u128))
+    }
+}
+
+impl From<TokenRate> for f64 {
+    fn from(rate: TokenRate) -> Self {
+        rate.0.picodollars() as f64 / 1e6
+    }
+}
+
+/// The five rates of a call whose prompt is over some length. Cache rates are no fixed multiple of
+/// the input rate, and some models have none.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+pub struct Band {
+    /// It prices the whole of a call whose prompt has more tokens than this.
+    pub above: u64,
     /// For tokens that are read with no cache.
     pub input: TokenRate,
     /// For tokens that are written.
@@ -40,80 +54,22 @@ pub struct Price {
     pub cache_write_5m: Option<TokenRate>,
     /// For tokens cached for an hour.
     pub cache_write_1h: Option<TokenRate>,
-    /// The price of the whole call when its prompt has more than this many tokens.
-    pub long_prompt: Option<(u64, Box<Price>)>,
-    /// Its prices under other tariffs: `batch`, `flex`, `priority`, `fast` or `us`, or several of
-    /// those joined by `+`, in that order.
-    pub tiers: BTreeMap<String, Price>,
-    /// The lower price that it has at some times of the week.
-    pub off_peak: Option<Box<OffPeak>>,
 }
 
-/// A price for some times of the week.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct OffPeak {
-    /// When it holds, in minutes since Monday 00:00 UTC.
-    pub minutes: Vec<Range<u16>>,
-    /// The price then.
-    pub price: Price,
-}
-
-impl OffPeak {
-    fn holds_at(&self, at: Timestamp) -> bool {
-        const DAY: i64 = 24 * 60;
-        // Unix time began on a Thursday.
-        let minute = (at.as_second().div_euclid(60) + 3 * DAY).rem_euclid(7 * DAY) as u16;
-        self.minutes.iter().any(|minutes| minutes.contains(&minute))
-    }
-}
-
-impl Price {
-    /// A price with no cache rates.
+impl Band {
+    /// Rates for a prompt of any length, with none for the cache.
     pub fn new(input: TokenRate, output: TokenRate) -> Self {
         Self {
+            above: 0,
             input,
             output,
             cache_read: None,
             cache_write_5m: None,
             cache_write_1h: None,
-            long_prompt: None,
-            tiers: BTreeMap::new(),
-            off_peak: None,
         }
     }
 
-    /// The course's fixed list price, which does not follow the provider's.
-    pub fn course() -> Self {
-        let cents = |per_million| TokenRate::per_million(Money::from_cents(per_million));
-        Self {
-            cache_read: Some(cents(30)),
-            cache_write_5m: Some(cents(375)),
-            cache_write_1h: Some(cents(600)),
-            ..Self::new(cents(300), cents(1500))
-        }
-    }
-
-    /// What one call cost. Tokens of a kind that has no rate make it "at least", and so does a
-    /// price that depends on the hour.
-    pub fn cost(&self, usage: &Usage) -> Cost {
-        self.cost_at(usage, None)
-    }
-
-    fn cost_at(&self, usage: &Usage, at: Option<Timestamp>) -> Cost {
-        match (&self.off_peak, at) {
-            (Some(off_peak), Some(at)) if off_peak.holds_at(at) => {
-                return off_peak.price.cost(usage);
-            }
-            (Some(off_peak), None) if usage.total() > 0 => {
-                return off_peak.price.cost(usage) + Cost::UNKNOWN;
-            }
-            _ => {}
-        }
-        if let Some((threshold, price)) = &self.long_prompt
-            && usage.prompt() > *threshold
-        {
-            return price.cost(usage);
-        }
+    fn cost(&self, usage: &Usage) -> Cost {
         let cached = |rate: Option<TokenRate>, tokens| match rate {
             _ if tokens == 0 => Cost::default(),
             Some(rate) => rate.of(tokens).into(),
@@ -126,72 +82,109 @@ impl Price {
     }
 }
 
-/// Prices by exact model id. A prefix is no match: `gpt-4o-mini` does not cost what `gpt-4o` does.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct PriceList {
-    name: String,
-    prices: HashMap<String, Price>,
+/// All that one model charges. It dereferences to its base band, so `price.input` is the ordinary rate.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct Price {
+    /// The rates of an ordinary call.
+    pub base: Band,
+    /// The rates of longer prompts, from the shortest to the longest.
+    #[serde(default)]
+    pub long_prompts: Vec<Band>,
+    /// Its prices under other tariffs: `batch`, `flex`, `priority`, `fast` or `us`, or several of
+    /// those joined by `+`, in that order.
+    #[serde(default)]
+    pub tiers: BTreeMap<String, Price>,
+    /// The lower rates that it has at some times of the week.
+    pub off_peak: Option<OffPeak>,
 }
 
-impl PriceList {
-    /// An empty list. Reports quote `name`, so it should say whose prices they are, and of when.
-    pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), prices: HashMap::default() }
+/// Rates for some times of the week.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct OffPeak {
+    /// When they hold, in minutes since Monday 00:00 UTC.
+    pub minutes: Vec<Range<u16>>,
+    /// The rates then.
+    pub band: Band,
+}
+
+impl OffPeak {
+    fn holds_at(&self, at: Timestamp) -> bool {
+        const DAY: i64 = 24 * 60;
+        // Unix time began on a Thursday.
+        let minute = (at.as_second().div_euclid(60) + 3 * DAY).rem_euclid(7 * DAY) as u16;
+        self.minutes.iter().any(|minutes| minutes.contains(&minute))
+    }
+}
+
+impl Price {
+    /// A price with one band, and no cache rates.
+    pub fn new(input: TokenRate, output: TokenRate) -> Self {
+        Band::new(input, output).into()
     }
 
-    /// [`Price::course`] for [`COURSE_MODEL`], and nothing else.
+    /// The course's fixed list price, which does not follow the provider's.
     pub fn course() -> Self {
-        Self::new("the course's fixed list price").with(COURSE_MODEL, Price::course())
+        let cents = |per_million| TokenRate::per_million(Money::from_cents(per_million));
+        Self::from(Band {
+            cache_read: Some(cents(30)),
+            cache_write_5m: Some(cents(375)),
+            cache_write_1h: Some(cents(600)),
+            ..Band::new(cents(300), cents(1500))
+        })
     }
 
-    /// Sets the price of `model`.
-    pub fn with(mut self, model: impl Into<String>, price: Price) -> Self {
-        self.prices.insert(model.into(), price);
-        self
+    /// What one call cost. Tokens of a kind that has no rate make it "at least", and so does a
+    /// price that depends on the hour.
+    pub fn cost(&self, usage: &Usage) -> Cost {
+        self.cost_at(usage, None)
     }
 
-    /// Whose prices these are.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The price of exactly this model.
-    pub fn get(&self, model: &str) -> Option<&Price> {
-        self.prices.get(model)
-    }
-
-    /// What one call cost. With no usage or no price it is unknown, unless no token was used.
-    pub fn cost(&self, model: &str, usage: Option<&Usage>) -> Cost {
-        self.cost_at_tier(model, None, usage)
-    }
-
-    /// The same under a [tier](Price::tiers). One that has no rates of its own has no price: it may
-    /// be cheaper than the standard one, which is then not even a lower bound.
-    pub fn cost_at_tier(&self, model: &str, tier: Option<&str>, usage: Option<&Usage>) -> Cost {
-        self.cost_of(Charge { model, usage: usage.copied(), tier, unaccounted: None, at: None })
-    }
-
-    /// What an event of a log was billed, or `None` if it is of a kind that has no cost.
-    pub fn cost_of_event(&self, event: &Event) -> Option<Cost> {
-        match &event.kind {
-            EventKind::ModelCall(call) => Some(self.cost_of(call.charge(event.ts))),
-            EventKind::ExtraUsage(extra) => Some(self.cost_of(extra.charge(event.ts))),
-            _ => None,
+    pub(super) fn cost_at(&self, usage: &Usage, at: Option<Timestamp>) -> Cost {
+        match (&self.off_peak, at) {
+            (Some(off_peak), Some(at)) if off_peak.holds_at(at) => off_peak.band.cost(usage),
+            (Some(off_peak), None) if usage.total() > 0 => {
+                off_peak.band.cost(usage) + Cost::UNKNOWN
+            }
+            _ => {
+                let long = self.long_prompts.iter().rfind(|band| usage.prompt() > band.above);
+                long.unwrap_or(&self.base).cost(usage)
+            }
         }
     }
+}
 
-    /// What one charge comes to. Reports, bills and budgets all ask here, so they agree.
-    pub(crate) fn cost_of(
-        &self,
-        Charge { model, usage, tier, unaccounted, at }: Charge<'_>,
-    ) -> Cost {
-        let price =
-            self.get(model).and_then(|price| tier.map_or(Some(price), |t| price.tiers.get(t)));
-        let cost = match (price, usage) {
-            (Some(price), Some(usage)) => price.cost_at(&usage, at),
-            (None, Some(usage)) if usage.total() == 0 => Cost::default(),
-            _ => Cost::UNKNOWN,
-        };
-        if unaccounted.is_some() { cost + Cost::UNKNOWN } else { cost }
+impl From<Band> for Price {
+    fn from(base: Band) -> Self {
+        Self { base, long_prompts: Vec::new(), tiers: BTreeMap::new(), off_peak: None }
+    }
+}
+
+impl Deref for Price {
+    type Target = Band;
+
+    fn deref(&self) -> &Band {
+        &self.base
+    }
+}
+
+impl DerefMut for Price {
+    fn deref_mut(&mut self) -> &mut Band {
+        &mut self.base
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn a_rate_is_stored_to_the_picodollar(picodollars in 0..1_000_000_000_000_u64) {
+            let rate = TokenRate(Money::from_picodollars(picodollars.into()));
+            let json = serde_json::to_string(&rate).unwrap();
+            prop_assert_eq!(serde_json::from_str::<TokenRate>(&json).unwrap(), rate);
+        }
     }
 }

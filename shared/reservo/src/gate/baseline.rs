@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::difference::{Difference, Scale};
-use super::figure::{Gap, Value};
+use super::figure::{Unknown, Value};
 use super::noise::Sample;
-use super::{Decision, Figure, Ruling, Standing};
+use super::{Decision, Figure, RuleResult, RuleStatus};
 use crate::signals::{Rate, Signals};
 
 /// With fewer observations than this, a standard error is itself a guess.
@@ -46,12 +46,16 @@ impl<'a> Comparison<'a> {
         Self { signals, baseline, tolerance, min_sample: MIN_SAMPLE }
     }
 
-    pub(super) fn of(&self, figure: &Figure) -> Ruling {
+    pub(super) fn of(&self, figure: &Figure) -> RuleResult {
         let (now, before) = match (figure.read(self.signals), figure.read_baseline(self.baseline)) {
             (Ok(now), Ok(before)) => (now, before),
-            (Err(gap), _) => return Ruling::new(figure, Standing::Unknown, gap),
+            (Err(gap), _) => return RuleResult::new(figure, RuleStatus::Unknown, gap),
             (_, Err(gap)) => {
-                return Ruling::new(figure, Standing::Unknown, format!("in the baseline, {gap}"));
+                return RuleResult::new(
+                    figure,
+                    RuleStatus::Unknown,
+                    format!("in the baseline, {gap}"),
+                );
             }
         };
         if let (Some((runs, what)), Some((earlier, _))) =
@@ -59,29 +63,29 @@ impl<'a> Comparison<'a> {
             && runs.value() > earlier.value().map(|share| share + MAX_EXTRA_LEFT_OUT)
         {
             let reason = format!("{runs} of the runs have no {what}, was {}", earlier.percent());
-            return Ruling::new(figure, Standing::Unknown, reason);
+            return RuleResult::new(figure, RuleStatus::Unknown, reason);
         }
-        let (standing, why) = match (now, before) {
+        let (status, why) = match (now, before) {
             (Value::Count(now), Value::Count(before)) if now < before => {
-                (Standing::Broken, "there are fewer".to_owned())
+                (RuleStatus::Broken, "there are fewer".to_owned())
             }
-            (Value::Count(_), _) => (Standing::Held, "there are no fewer".to_owned()),
+            (Value::Count(_), _) => (RuleStatus::Held, "there are no fewer".to_owned()),
             (_, Value::Millis(p95)) => self.of_tails(p95),
             _ => self.of_ratios(figure, now.number(), before.number()),
         };
         let reason = format!("{}, was {}; {why}", now.in_brief(), before.in_brief());
-        Ruling::new(figure, standing, reason)
+        RuleResult::new(figure, status, reason)
     }
 
     pub(super) fn of_everything(&self, decision: &mut Decision) {
         use Figure::*;
         for figure in [SuccessRate, RunErrorRate, ToolFailureRate, P95, CostPerRun, CostPerSuccess]
         {
-            let is_unrecorded = |side| matches!(figure.read(side), Err(Gap::Unrecorded(_)));
+            let is_unrecorded = |side| matches!(figure.read(side), Err(Unknown::Unrecorded(_)));
             if is_unrecorded(self.signals) && is_unrecorded(self.baseline) {
                 decision.not_compared.push(figure);
             } else {
-                decision.rulings.push(self.of(&figure));
+                decision.results.push(self.of(&figure));
             }
         }
 
@@ -90,40 +94,40 @@ impl<'a> Comparison<'a> {
         let pass_hat_k =
             [3, 2].map(PassHatK).into_iter().find(|k| k.read_baseline(self.baseline).is_ok());
         for figure in pass_hat_k.into_iter().chain(tools.into_iter().map(FailureRateOf)) {
-            let ruling = self.of(&figure);
-            if self.may_leave_out(&ruling) {
+            let result = self.of(&figure);
+            if self.may_leave_out(&result) {
                 decision.not_compared.push(figure);
             } else {
-                decision.rulings.push(ruling);
+                decision.results.push(result);
             }
         }
     }
 
-    /// Whether a ruling on pass^k or on one tool shows only that there is too little data.
-    fn may_leave_out(&self, ruling: &Ruling) -> bool {
-        let figure = &ruling.figure;
-        match (ruling.standing, figure) {
-            (Standing::Held | Standing::Broken, _) => false,
+    /// Whether a result on pass^k or on one tool shows only that there is too little data.
+    fn may_leave_out(&self, result: &RuleResult) -> bool {
+        let figure = &result.figure;
+        match (result.status, figure) {
+            (RuleStatus::Held | RuleStatus::Broken, _) => false,
             // A tool may go out of use, and a log may end in the middle of one call.
-            (Standing::Unknown, Figure::FailureRateOf(name)) => {
+            (RuleStatus::Unknown, Figure::FailureRateOf(name)) => {
                 let tool = self.signals.tools().get(name);
                 tool.is_none_or(|tool| tool.unanswered() <= 1 && figure.read(self.signals).is_err())
                     || figure.read_baseline(self.baseline).is_err()
             }
-            (Standing::Unknown, _) => false,
-            (Standing::TooFew, _) => {
+            (RuleStatus::Unknown, _) => false,
+            (RuleStatus::TooFew, _) => {
                 let is_enough = |side| Sample::behind(figure, side).size() >= MIN_SAMPLE;
                 let lost_tasks = matches!(figure, Figure::PassHatK(_))
                     && is_enough(self.baseline)
                     && !is_enough(self.signals);
                 let rough = Self { min_sample: MIN_SAMPLE_TO_SUSPECT, ..*self };
                 !lost_tasks
-                    && matches!(rough.of(figure).standing, Standing::Held | Standing::TooFew)
+                    && matches!(rough.of(figure).status, RuleStatus::Held | RuleStatus::TooFew)
             }
         }
     }
 
-    fn of_ratios(&self, figure: &Figure, now: f64, before: f64) -> (Standing, String) {
+    fn of_ratios(&self, figure: &Figure, now: f64, before: f64) -> (RuleStatus, String) {
         let [sample, baseline] =
             [self.signals, self.baseline].map(|side| Sample::behind(figure, side));
         let (tolerance, scale) = if sample.is_share() {
@@ -147,13 +151,13 @@ impl<'a> Comparison<'a> {
         let whole = judge(now, &sample);
         // One loop can be most of a tool's calls. It is then most of the noise too, and no number
         // of healthy runs would tell more than they already do.
-        if whole.0 != Standing::Held
+        if whole.0 != RuleStatus::Held
             && matches!(figure, Figure::ToolFailureRate | Figure::FailureRateOf(_))
             && let Some((failed, rest)) = sample.without_loop(tolerance)
-            && let (standing @ (Standing::Held | Standing::TooFew), why) =
+            && let (status @ (RuleStatus::Held | RuleStatus::TooFew), why) =
                 judge(rest.ratio(), &rest)
         {
-            return (standing, format!("but for one run with {failed} failed calls, {why}"));
+            return (status, format!("but for one run with {failed} failed calls, {why}"));
         }
         whole
     }
@@ -166,7 +170,7 @@ impl<'a> Comparison<'a> {
 
     /// A percentile has no handy standard error, but the share of runs beyond a line has. So this
     /// asks whether more runs are beyond the baseline's p95, plus the tolerance, than were beyond it.
-    fn of_tails(&self, p95: u64) -> (Standing, String) {
+    fn of_tails(&self, p95: u64) -> (RuleStatus, String) {
         let line = p95.saturating_add((p95 as f64 * self.tolerance.relative) as u64);
         let tails = [slower_than(line, self.signals), slower_than(p95, self.baseline)];
         let [now, before] = tails.map(|tail| Value::Rate(tail).number());

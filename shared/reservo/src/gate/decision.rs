@@ -4,33 +4,30 @@ use std::fmt;
 
 use super::Figure;
 
-/// A gate's ruling on each of its rules. It displays as a line for each, and then the result.
+/// A gate's result on each of its rules. It displays as a line for each, and then the result.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 #[must_use = "a gate stops nothing unless someone asks whether it `passed`"]
 pub struct Decision {
     /// In the order of the rules.
-    pub rulings: Vec<Ruling>,
+    pub results: Vec<RuleResult>,
     /// What [`no_worse_than`](super::Gate::no_worse_than) left out, for want of data.
     pub not_compared: Vec<Figure>,
 }
 
 /// How one rule fared.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Ruling {
+pub struct RuleResult {
     /// What the rule is about.
     pub figure: Figure,
     /// Whether it held.
-    pub standing: Standing,
+    pub status: RuleStatus,
     /// The figures behind that, or what is missing. It is for people, and its wording may change.
     pub reason: String,
 }
 
 /// Whether a rule held. Only the first of these lets a change through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Standing {
+pub enum RuleStatus {
     /// The figure is good enough.
     Held,
     /// It is not.
@@ -44,24 +41,24 @@ pub enum Standing {
 impl Decision {
     /// Whether there were rules, and all of them held.
     pub fn passed(&self) -> bool {
-        !self.rulings.is_empty() && self.objections().next().is_none()
+        !self.results.is_empty() && self.objections().next().is_none()
     }
 
-    /// The rulings that keep the gate shut.
-    pub fn objections(&self) -> impl Iterator<Item = &Ruling> {
-        self.rulings.iter().filter(|ruling| ruling.standing != Standing::Held)
+    /// The results that keep the gate shut.
+    pub fn objections(&self) -> impl Iterator<Item = &RuleResult> {
+        self.results.iter().filter(|result| result.status != RuleStatus::Held)
     }
 
     /// The result in one line, which names each figure that stood in the way.
     pub fn summary(&self) -> String {
         let objections: Vec<_> = self
             .objections()
-            .map(|Ruling { figure, standing, .. }| match standing {
-                Standing::Broken => figure.to_string(),
-                _ => format!("{figure} ({standing})"),
+            .map(|RuleResult { figure, status, .. }| match status {
+                RuleStatus::Broken => figure.to_string(),
+                _ => format!("{figure} ({status})"),
             })
             .collect();
-        match self.rulings.len() {
+        match self.results.len() {
             0 => "STOPPED: there is no rule to check".to_owned(),
             _ if objections.is_empty() => "PASSED: every rule held".to_owned(),
             _ => format!("STOPPED by: {}", objections.join(", ")),
@@ -69,13 +66,13 @@ impl Decision {
     }
 }
 
-impl Ruling {
-    pub(super) fn new(figure: &Figure, standing: Standing, reason: impl ToString) -> Self {
-        Self { figure: figure.clone(), standing, reason: reason.to_string() }
+impl RuleResult {
+    pub(super) fn new(figure: &Figure, status: RuleStatus, reason: impl ToString) -> Self {
+        Self { figure: figure.clone(), status, reason: reason.to_string() }
     }
 }
 
-impl fmt::Display for Standing {
+impl fmt::Display for RuleStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Held => "ok",
@@ -88,10 +85,10 @@ impl fmt::Display for Standing {
 
 impl fmt::Display for Decision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let widths = self.rulings.iter().map(|ruling| ruling.figure.to_string().chars().count());
+        let widths = self.results.iter().map(|result| result.figure.to_string().chars().count());
         let width = widths.max().unwrap_or(0).min(40);
-        for Ruling { figure, standing, reason } in &self.rulings {
-            writeln!(f, "{standing:<7}  {figure:<width$}  {reason}")?;
+        for RuleResult { figure, status, reason } in &self.results {
+            writeln!(f, "{status:<7}  {figure:<width$}  {reason}")?;
         }
         if !self.not_compared.is_empty() {
             let brief = |figure: &Figure| match figure {

@@ -1,6 +1,6 @@
 //! Whether a difference between two samples is more than noise.
 
-use super::Standing;
+use super::RuleStatus;
 use super::noise::Sample;
 use super::worst_case::REPAIR;
 
@@ -26,26 +26,26 @@ impl Difference<'_> {
         &self,
         min_sample: usize,
         explain: impl FnOnce(f64) -> String,
-    ) -> (Standing, String) {
+    ) -> (RuleStatus, String) {
         let size = self.samples[0].size().min(self.samples[1].size());
         if size < min_sample {
-            return (Standing::TooFew, format!("a sample of {size}, and it takes {min_sample}"));
+            return (RuleStatus::TooFew, format!("a sample of {size}, and it takes {min_sample}"));
         }
         let noise = STANDARD_ERRORS * self.samples.map(Sample::variance).iter().sum::<f64>().sqrt();
         let allowed = self.tolerance + noise;
         let is_clearly_fine = self.worse_by + self.margin + noise <= self.tolerance;
 
         if self.worse_by > allowed || allowed.is_nan() {
-            (Standing::Broken, explain(allowed))
+            (RuleStatus::Broken, explain(allowed))
         } else if self.worse_by + self.margin > allowed {
             let hidden = self.scale.show(self.margin);
             let reason =
                 format!("{}, but damaged lines could hide {hidden}: {REPAIR}", explain(allowed));
-            (Standing::Unknown, reason)
+            (RuleStatus::Unknown, reason)
         } else if noise <= self.scale.max_noise() || is_clearly_fine {
-            (Standing::Held, explain(allowed))
+            (RuleStatus::Held, explain(allowed))
         } else {
-            (Standing::TooFew, format!("noise could hide {}: add runs", self.scale.show(noise)))
+            (RuleStatus::TooFew, format!("noise could hide {}: add runs", self.scale.show(noise)))
         }
     }
 }

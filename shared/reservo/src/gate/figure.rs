@@ -16,7 +16,7 @@ pub enum Figure {
     RunErrorRate,
     /// Tool calls that failed. Unknown if more than one call in 20 has no result.
     ToolFailureRate,
-    /// The same, for this tool alone.
+    /// The calls to this tool that failed.
     FailureRateOf(String),
     /// The 95th percentile of the runs' latency. Unknown if more than one run in 20 has none.
     P95,
@@ -44,7 +44,7 @@ pub(super) enum Value {
 
 /// Why a figure is not known.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub(super) enum Gap {
+pub(super) enum Unknown {
     #[error("there are no runs")]
     NoRuns,
     /// The input does not record such a thing at all.
@@ -55,7 +55,7 @@ pub(super) enum Gap {
     Incomplete(String),
 }
 
-const UNCHECKED: Gap = Gap::Unrecorded("no run has an outcome: verify the runs");
+const UNCHECKED: Unknown = Unknown::Unrecorded("no run has an outcome: verify the runs");
 
 impl Figure {
     pub(super) fn more_is_better(&self) -> bool {
@@ -72,23 +72,24 @@ impl Figure {
         }
     }
 
-    pub(super) fn read(&self, signals: &Signals) -> Result<Value, Gap> {
+    pub(super) fn read(&self, signals: &Signals) -> Result<Value, Unknown> {
         if let Some(reason) = signals.gaps().reason(self.scope()) {
-            return Err(Gap::Incomplete(reason.to_owned()));
+            return Err(Unknown::Incomplete(reason.to_owned()));
         }
         if signals.run_count() == 0 {
-            return Err(Gap::NoRuns);
+            return Err(Unknown::NoRuns);
         }
         let known = |rate: Rate, gap| (rate.total > 0).then_some(Value::Rate(rate)).ok_or(gap);
         match self {
             Self::Runs => Ok(Value::Count(signals.run_count())),
-            Self::RunErrorRate => {
-                known(signals.run_error_rate(), Gap::Unrecorded("nothing says how the runs ended"))
-            }
+            Self::RunErrorRate => known(
+                signals.run_error_rate(),
+                Unknown::Unrecorded("nothing says how the runs ended"),
+            ),
             Self::ToolFailureRate => failure_rate(signals.tools().values()),
             Self::FailureRateOf(name) => match signals.tools().get(name) {
                 Some(tool) => failure_rate([tool]),
-                None => Err(Gap::Unrecorded("no tool of that name was called")),
+                None => Err(Unknown::Unrecorded("no tool of that name was called")),
             },
             Self::P95 => p95(signals),
             Self::CostPerRun => exact(signals.cost_per_run(), signals),
@@ -96,13 +97,15 @@ impl Figure {
             Self::CostPerSuccess => exact(signals.cost_per_success(), signals),
             Self::SuccessRate => known(signals.outcomes().success_rate(), UNCHECKED),
             Self::PassHatK(k) => pass_hat_k(*k, signals),
-            Self::Canary => Err(Gap::Unrecorded("a canary is compared with the runs beside it")),
+            Self::Canary => {
+                Err(Unknown::Unrecorded("a canary is compared with the runs beside it"))
+            }
         }
     }
 
-    /// The same for a baseline, which can spare a few tasks that lack a trial. Runs that are being
+    /// Its value in a baseline, which can spare a few tasks that lack a trial. Runs that are being
     /// judged cannot: the trials that they lost may be the ones that failed.
-    pub(super) fn read_baseline(&self, baseline: &Signals) -> Result<Value, Gap> {
+    pub(super) fn read_baseline(&self, baseline: &Signals) -> Result<Value, Unknown> {
         if let Self::PassHatK(k) = *self
             && baseline.gaps().reason(self.scope()).is_none()
         {
@@ -130,16 +133,16 @@ impl Figure {
     }
 }
 
-fn failure_rate<'a>(tools: impl IntoIterator<Item = &'a ToolSignals>) -> Result<Value, Gap> {
+fn failure_rate<'a>(tools: impl IntoIterator<Item = &'a ToolSignals>) -> Result<Value, Unknown> {
     let (mut failed, mut unanswered) = (Rate::default(), Rate::default());
     for tool in tools {
         failed += tool.failure_rate();
         unanswered += Rate::new(tool.unanswered(), tool.calls);
     }
     if unanswered.count == unanswered.total {
-        Err(Gap::Unrecorded("no tool call has a result"))
+        Err(Unknown::Unrecorded("no tool call has a result"))
     } else if is_too_many(unanswered) {
-        Err(Gap::Incomplete(format!("{unanswered} of the calls have no result")))
+        Err(Unknown::Incomplete(format!("{unanswered} of the calls have no result")))
     } else {
         Ok(Value::Rate(failed))
     }
@@ -150,23 +153,23 @@ pub(super) fn is_too_many(missing: Rate) -> bool {
     missing.count * 20 > missing.total
 }
 
-fn p95(signals: &Signals) -> Result<Value, Gap> {
+fn p95(signals: &Signals) -> Result<Value, Unknown> {
     let latencies = signals.run_latencies();
-    let p95 = latencies.percentile(95).ok_or(Gap::Unrecorded("no run has a latency"))?;
+    let p95 = latencies.percentile(95).ok_or(Unknown::Unrecorded("no run has a latency"))?;
     // A run that hung has no latency, and enough of them would be the whole tail.
     let untimed = Rate::new(signals.run_count() - latencies.count(), signals.run_count());
     if is_too_many(untimed) {
-        return Err(Gap::Incomplete(format!("{untimed} of the runs have no latency")));
+        return Err(Unknown::Incomplete(format!("{untimed} of the runs have no latency")));
     }
     Ok(Value::Millis(p95))
 }
 
-fn exact(share: Option<Cost>, signals: &Signals) -> Result<Value, Gap> {
+fn exact(share: Option<Cost>, signals: &Signals) -> Result<Value, Unknown> {
     if signals.usage().is_none() && signals.cost().exact().is_none() {
-        return Err(Gap::Unrecorded("no tokens were counted"));
+        return Err(Unknown::Unrecorded("no tokens were counted"));
     }
-    let share = share.ok_or_else(|| Gap::Incomplete("no task succeeded".to_owned()))?;
-    share.exact().map(Value::Money).ok_or_else(|| Gap::Incomplete(why_inexact(signals)))
+    let share = share.ok_or_else(|| Unknown::Incomplete("no task succeeded".to_owned()))?;
+    share.exact().map(Value::Money).ok_or_else(|| Unknown::Incomplete(why_inexact(signals)))
 }
 
 fn why_inexact(signals: &Signals) -> String {
@@ -187,11 +190,13 @@ fn why_inexact(signals: &Signals) -> String {
     reason.unwrap_or_else(|| "some model calls have no count of tokens".to_owned())
 }
 
-fn pass_hat_k(k: u64, signals: &Signals) -> Result<Value, Gap> {
+fn pass_hat_k(k: u64, signals: &Signals) -> Result<Value, Unknown> {
     let trials = signals.trials();
     trials.pass_hat_k(k).map(Value::Share).ok_or_else(|| match trials.max_k() {
-        0 => Gap::Unrecorded("no run has both a task id and an outcome"),
-        fewest => Gap::Incomplete(format!("k must be from 1 to {fewest}, a task's fewest trials")),
+        0 => Unknown::Unrecorded("no run has both a task id and an outcome"),
+        fewest => {
+            Unknown::Incomplete(format!("k must be from 1 to {fewest}, a task's fewest trials"))
+        }
     })
 }
 

@@ -6,7 +6,7 @@
 //!
 //! ```
 //! use reservo::Monitor;
-//! use reservo::gate::{Gate, Standing};
+//! use reservo::gate::{Gate, RuleStatus};
 //! use reservo::rooms::{self, MemoryBookings, runs};
 //!
 //! let agent = rooms::agent(rooms::modelled_tools(MemoryBookings::shared()));
@@ -19,7 +19,7 @@
 //! // Nobody verified this run, so its success rate is not 100% or 0%. It is unknown.
 //! let decision = gate.min_success_rate(0.9).check(&signals);
 //! assert!(!decision.passed());
-//! assert_eq!(decision.rulings[2].standing, Standing::Unknown);
+//! assert_eq!(decision.results[2].status, RuleStatus::Unknown);
 //!
 //! // One run is as good as itself, and that proves nothing.
 //! assert!(!Gate::new().no_worse_than(&signals).check(&signals).passed());
@@ -35,7 +35,7 @@ mod tests;
 mod worst_case;
 
 pub use baseline::Tolerance;
-pub use decision::{Decision, Ruling, Standing};
+pub use decision::{Decision, RuleResult, RuleStatus};
 pub use figure::Figure;
 
 use crate::canary::{self, Finding};
@@ -119,7 +119,7 @@ impl<'a> Gate<'a> {
     /// Two batches of one agent differ by chance, so a figure breaks the rule only when it is worse
     /// by more than the [`Tolerance`] plus the *noise*: three standard errors of the difference.
     ///
-    /// Noise must not excuse everything. There are [too few](Standing::TooFew) runs to tell if a
+    /// Noise must not excuse everything. There are [too few](RuleStatus::TooFew) runs to tell if a
     /// side has under 30 observations. There are also too few if the noise is over 15 points of a
     /// rate, or 30% of a cost, unless the figure is within the tolerance even with the noise added.
     pub fn no_worse_in(self, figure: Figure, baseline: &'a Signals) -> Self {
@@ -152,18 +152,18 @@ impl<'a> Gate<'a> {
         let mut decision = Decision::default();
         for rule in &self.rules {
             match rule {
-                Rule::Limit(figure, limit) => decision.rulings.push(hold(figure, *limit, signals)),
+                Rule::Limit(figure, limit) => decision.results.push(hold(figure, *limit, signals)),
                 Rule::NoWorseIn(figure, baseline) => {
-                    decision.rulings.push(against(baseline).of(figure));
+                    decision.results.push(against(baseline).of(figure));
                 }
                 Rule::NoWorse(baseline) => against(baseline).of_everything(&mut decision),
                 Rule::NoHarm(canary) => {
-                    let standing = match canary.finding() {
-                        Finding::NoHarmYet => Standing::Held,
-                        Finding::Harm => Standing::Broken,
-                        _ => Standing::Unknown,
+                    let status = match canary.finding() {
+                        Finding::NoHarmYet => RuleStatus::Held,
+                        Finding::Harm => RuleStatus::Broken,
+                        _ => RuleStatus::Unknown,
                     };
-                    decision.rulings.push(Ruling::new(&Figure::Canary, standing, canary));
+                    decision.results.push(RuleResult::new(&Figure::Canary, status, canary));
                 }
             }
         }
@@ -181,15 +181,15 @@ impl<'a> Gate<'a> {
 }
 
 /// Holds one figure to a limit.
-fn hold(figure: &Figure, limit: Value, signals: &Signals) -> Ruling {
+fn hold(figure: &Figure, limit: Value, signals: &Signals) -> RuleResult {
     let value = match figure.read(signals) {
         Ok(value) => value,
-        Err(gap) => return Ruling::new(figure, Standing::Unknown, gap),
+        Err(gap) => return RuleResult::new(figure, RuleStatus::Unknown, gap),
     };
     if let Some((runs, what)) = figure.left_out(signals).filter(|&(runs, _)| is_too_many(runs)) {
-        return Ruling::new(
+        return RuleResult::new(
             figure,
-            Standing::Unknown,
+            RuleStatus::Unknown,
             format!("{runs} of the runs have no {what}"),
         );
     }
@@ -199,12 +199,12 @@ fn hold(figure: &Figure, limit: Value, signals: &Signals) -> Ruling {
     let bound = if figure.more_is_better() { "minimum" } else { "maximum" };
     let figures = format!("{value}, {bound} {}", limit.in_full());
     if !meets(value) {
-        return Ruling::new(figure, Standing::Broken, figures);
+        return RuleResult::new(figure, RuleStatus::Broken, figures);
     }
     match WorstCase::of(figure, value, signals) {
         Some(worst) if !worst.value.is_some_and(meets) => {
-            Ruling::new(figure, Standing::Unknown, format!("{figures}; {worst}"))
+            RuleResult::new(figure, RuleStatus::Unknown, format!("{figures}; {worst}"))
         }
-        _ => Ruling::new(figure, Standing::Held, figures),
+        _ => RuleResult::new(figure, RuleStatus::Held, figures),
     }
 }

@@ -1,4 +1,4 @@
-use super::Standing::{Broken, Held, TooFew, Unknown};
+use super::RuleStatus::{Broken, Held, TooFew, Unknown};
 use super::*;
 use crate::clock::FakeClock;
 use crate::cost::{COURSE_MODEL, PriceList, Usage};
@@ -67,7 +67,14 @@ fn batch(runs: u64, change: impl Fn(u64, &mut Run)) -> Signals {
         }
         if let Some(status) = run.status.filter(|_| run.records_end) {
             let latency_ms = Some(run.latency_ms);
-            add(RunFinished { status, latency_ms, outcome: run.outcome, outcome_code: None }.into());
+            add(RunFinished {
+                status,
+                latency_ms,
+                outcome: run.outcome,
+                unknown_outcome: None,
+                outcome_code: None,
+            }
+            .into());
         }
     }
     signals
@@ -81,11 +88,11 @@ fn failing(tasks: u64, runs: u64) -> Signals {
     batch(runs, |n, run| run.fail_task_if(n < tasks))
 }
 
-fn standings(gate: Gate<'_>, signals: &Signals) -> Vec<Standing> {
-    gate.check(signals).rulings.iter().map(|ruling| ruling.standing).collect()
+fn standings(gate: Gate<'_>, signals: &Signals) -> Vec<RuleStatus> {
+    gate.check(signals).results.iter().map(|result| result.status).collect()
 }
 
-fn compare(figure: Figure, signals: &Signals, baseline: &Signals) -> Standing {
+fn compare(figure: Figure, signals: &Signals, baseline: &Signals) -> RuleStatus {
     standings(Gate::new().no_worse_in(figure, baseline), signals)[0]
 }
 
@@ -144,8 +151,8 @@ fn an_unknown_figure_meets_no_limit_however_loose() {
         (Gate::new().max_p95_ms(9999), &two_hung, "10.0% (2/20) of the runs have no latency"),
     ] {
         let decision = gate.check(signals);
-        assert_eq!(decision.rulings[0].standing, Unknown, "{decision}");
-        assert!(decision.rulings[0].reason.contains(reason), "{decision}");
+        assert_eq!(decision.results[0].status, Unknown, "{decision}");
+        assert!(decision.results[0].reason.contains(reason), "{decision}");
     }
 }
 

@@ -92,4 +92,8 @@ impl<M: Model> Model for LoopGuard<M> {
         let tools = round.iter().flatten().map(|step| step.tool.to_owned()).collect();
         Err(ModelError::Repeating { tools, times: self.times })
     }
+
+    fn id(&self) -> &str {
+        self.model.id()
+    }
 }

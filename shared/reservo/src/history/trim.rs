@@ -85,4 +85,8 @@ impl<M: Model> Model for Trimmed<M> {
         context.record(HistoryTrimmed::new((request.messages.len() - kept.len()) as u64));
         self.model.reply(&Request { messages: &kept, ..*request }, context)
     }
+
+    fn id(&self) -> &str {
+        self.model.id()
+    }
 }

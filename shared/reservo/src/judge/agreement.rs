@@ -25,7 +25,6 @@ const Z: f64 = 1.96;
 /// # Ok::<(), reservo::judge::Unknown>(())
 /// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Agreement {
     /// The good answers that it passed: its true positive rate.
     pub true_positives: Rate,
@@ -37,7 +36,6 @@ pub struct Agreement {
 
 /// A share of good answers that nobody has verified, with its 95% interval. All are from 0 to 1.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct Estimate {
     /// The likeliest value.
     pub rate: f64,
@@ -49,7 +47,6 @@ pub struct Estimate {
 
 /// Why a judge's pass rate says nothing of the true one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Unknown {
     /// Its errors are not known well enough.
     #[error(

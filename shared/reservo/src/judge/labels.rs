@@ -4,7 +4,6 @@ use crate::values::stable_fraction;
 
 /// Something to judge.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Case {
     /// What was asked, with any facts that the judge needs.
     pub question: String,

@@ -56,7 +56,6 @@ pub enum Opinion {
 
 /// An opinion, and the words that it came with.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Assessment {
     /// What it came to.
     pub opinion: Opinion,

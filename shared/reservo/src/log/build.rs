@@ -77,7 +77,18 @@ impl ModelCall {
 impl ExtraUsage {
     /// Tokens that were billed at the price of `model`.
     pub fn new(model: impl Into<String>, usage: Usage) -> Self {
-        Self { model: model.into(), usage, tier: None, unaccounted: None }
+        Self { model: model.into(), usage, tier: None, unaccounted: None, is_broken_stream: false }
+    }
+
+    /// What a stream of `model` had `counted` when it broke. Providers count the output only at
+    /// the end, so its cost is "at least".
+    pub fn broken_stream(model: impl Into<String>, counted: Option<Usage>) -> Self {
+        let unaccounted = Some("what a broken stream used after its last count".to_owned());
+        Self {
+            unaccounted,
+            is_broken_stream: true,
+            ..Self::new(model, counted.unwrap_or_default())
+        }
     }
 
     optional_fields!(tier: String, unaccounted: String);
@@ -161,7 +172,7 @@ impl HistoryTrimmed {
 impl RunFinished {
     /// The end of a run that nobody has checked.
     pub fn new(status: Status) -> Self {
-        Self { status, latency_ms: None, outcome: None, outcome_code: None }
+        Self { status, latency_ms: None, outcome: None, unknown_outcome: None, outcome_code: None }
     }
 
     optional_fields!(latency_ms: u64, outcome: Outcome, outcome_code: String);

@@ -1,6 +1,6 @@
 //! The two kinds of event that cost money, seen as one.
 
-use super::{ExtraUsage, ModelCall};
+use super::{Event, EventKind, ExtraUsage, ModelCall};
 use crate::clock::Timestamp;
 use crate::values::Usage;
 
@@ -11,19 +11,38 @@ pub(crate) struct Charge<'a> {
     pub usage: Option<Usage>,
     pub tier: Option<&'a str>,
     pub unaccounted: Option<&'a str>,
+    pub is_broken_stream: bool,
     pub at: Option<Timestamp>,
+}
+
+impl<'a> Charge<'a> {
+    /// A charge at the standard tier, for `usage` and nothing more.
+    pub fn new(model: &'a str, usage: Option<Usage>, at: Option<Timestamp>) -> Self {
+        Self { model, usage, tier: None, unaccounted: None, is_broken_stream: false, at }
+    }
+}
+
+impl Event {
+    pub(crate) fn charge(&self) -> Option<Charge<'_>> {
+        match &self.kind {
+            EventKind::ModelCall(call) => Some(call.charge(self.ts)),
+            EventKind::ExtraUsage(extra) => Some(extra.charge(self.ts)),
+            _ => None,
+        }
+    }
 }
 
 impl ModelCall {
     pub(crate) fn charge(&self, at: Option<Timestamp>) -> Charge<'_> {
         let (tier, unaccounted) = (self.tier.as_deref(), self.unaccounted.as_deref());
-        Charge { model: &self.model, usage: self.usage, tier, unaccounted, at }
+        Charge { tier, unaccounted, ..Charge::new(&self.model, self.usage, at) }
     }
 }
 
 impl ExtraUsage {
     pub(crate) fn charge(&self, at: Option<Timestamp>) -> Charge<'_> {
         let (tier, unaccounted) = (self.tier.as_deref(), self.unaccounted.as_deref());
-        Charge { model: &self.model, usage: Some(self.usage), tier, unaccounted, at }
+        let charge = Charge::new(&self.model, Some(self.usage), at);
+        Charge { tier, unaccounted, is_broken_stream: self.is_broken_stream, ..charge }
     }
 }

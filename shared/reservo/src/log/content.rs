@@ -8,10 +8,8 @@ use serde_json::Value;
 
 use super::allowlist::Allowlist;
 use super::redact::{Redactor, hide_free_text, is_named};
-use super::{Event, EventKind, ModelCall, RunStarted, ToolResult, ToolUse, UserMessage, clip};
-
-/// What stands in the log in the place of a redacted value.
-pub const REDACTED: &str = "[redacted]";
+use super::{Event, EventKind, ModelCall, RunStarted, ToolResult, ToolUse, UserMessage};
+use crate::text::{REDACTED, hide_secrets, map_strings, shorten};
 
 /// The most characters that are kept of a question, a result, or a string in an input.
 pub const CONTENT_LIMIT: usize = 4000;
@@ -107,9 +105,7 @@ impl Content {
 
     /// Hides this exact text, such as an API key, wherever content holds it.
     pub fn hide_secret(mut self, secret: &str) -> Self {
-        if !secret.is_empty() {
-            self.secrets.push(secret.to_owned());
-        }
+        self.secrets.push(secret.to_owned());
         self
     }
 
@@ -210,7 +206,7 @@ impl Content {
         };
         match self.json(name, json, keeps_free_text) {
             Value::String(text) => text,
-            json => clip(json.to_string(), CONTENT_LIMIT),
+            json => shorten(json.to_string(), CONTENT_LIMIT),
         }
     }
 
@@ -228,24 +224,9 @@ impl Content {
         self.clean_strings(json)
     }
 
-    fn clean_strings(&self, value: Value) -> Value {
-        match value {
-            Value::String(text) => self.clean(text).into(),
-            Value::Array(items) => items.into_iter().map(|item| self.clean_strings(item)).collect(),
-            Value::Object(fields) => {
-                let clean = |(name, value)| (self.clean(name), self.clean_strings(value));
-                fields.into_iter().map(clean).collect()
-            }
-            scalar => scalar,
-        }
-    }
-
     /// Secrets go before the cut, which could otherwise leave the first half of one.
-    fn clean(&self, mut text: String) -> String {
-        for secret in &self.secrets {
-            text = text.replace(secret, REDACTED);
-        }
-        clip(text, CONTENT_LIMIT)
+    fn clean_strings(&self, json: Value) -> Value {
+        map_strings(json, &|text| shorten(hide_secrets(text, &self.secrets), CONTENT_LIMIT))
     }
 }
 

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::lenient;
 use crate::clock::Timestamp;
 use crate::values::{Labels, Outcome, Usage};
 
@@ -40,13 +39,12 @@ impl Event {
 macro_rules! event_kinds {
     ($($kind:ident),*) => {
         /// What happened. The log writes its name in the `event` field, in snake case.
-        #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+        #[derive(Debug, Clone, PartialEq, Serialize)]
         #[serde(tag = "event", rename_all = "snake_case")]
         #[non_exhaustive]
         pub enum EventKind {
             $(#[doc = concat!("See [`", stringify!($kind), "`].")] $kind($kind),)*
             /// An event that a later version added. Readers skip it.
-            #[serde(other)]
             Unknown,
         }
 
@@ -76,35 +74,35 @@ event_kinds!(
 );
 
 /// A run begins.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RunStarted {
     /// What the user asked. Content: logged on request only.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
     /// Shared by the trials of one task.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub task_id: Option<String>,
     /// The run comes from a format that does not record how runs end, so a missing
     /// [`RunFinished`] means nothing.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub end_unrecorded: bool,
     /// What the run can be found and grouped by. They are logged even without content.
-    #[serde(default, skip_serializing_if = "Labels::is_empty")]
+    #[serde(skip_serializing_if = "Labels::is_empty")]
     pub labels: Labels,
 }
 
 /// The user wrote again, in a conversation that went on after its first answer.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct UserMessage {
     /// What they wrote. Content: logged on request only.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
 }
 
 /// The model took a turn.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ModelCall {
     /// The model's exact id.
@@ -113,28 +111,28 @@ pub struct ModelCall {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stop_reason: Option<String>,
     /// How long it took, retries included.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub latency_ms: Option<u64>,
     /// The tokens that it used.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
     /// The [tier](crate::cost::Price::tiers) that it was billed at, if not the standard one.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub tier: Option<String>,
     /// What else was billed, or may have been, that `usage` does not count. It makes the cost
     /// "at least". It reads after "The cost leaves out", as in `web searches`.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub unaccounted: Option<String>,
     /// How long its first token took to come, if it was streamed. Earlier attempts are included.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub first_token_ms: Option<u64>,
     /// What it wrote. Content: logged on request only.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
 }
 
 /// Tokens that were billed beside a model call, such as those of a compaction.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ExtraUsage {
     /// The model whose price applies.
@@ -142,34 +140,35 @@ pub struct ExtraUsage {
     /// The tokens.
     pub usage: Usage,
     /// The [tier](crate::cost::Price::tiers) that it was billed at, if not the standard one.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub tier: Option<String>,
     /// What else was billed, or may have been, that `usage` does not count. It makes the cost
     /// "at least". It reads after "The cost leaves out", as in `web searches`.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub unaccounted: Option<String>,
+    /// Whether it is the last count of a stream that broke.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_broken_stream: bool,
 }
 
 /// A request to the model got no turn, after any retries. It is no model call, and costs nothing.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ModelFailed {
     /// The id of the model that was asked.
     pub model: String,
     /// Why it failed.
-    #[serde(default = "lenient::other_kind", deserialize_with = "lenient::error_kind")]
     pub error_kind: ErrorKind,
     /// How long it took, retries included.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub latency_ms: Option<u64>,
 }
 
 /// A tool is about to run.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ToolUse {
     /// Pairs it with its result. Ids repeat across runs, and may within one.
-    #[serde(deserialize_with = "lenient::id")]
     pub call_id: String,
     /// The tool's name.
     pub tool: String,
@@ -179,18 +178,17 @@ pub struct ToolUse {
 }
 
 /// A tool call ended.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ToolResult {
     /// The id of its [`ToolUse`].
-    #[serde(deserialize_with = "lenient::id")]
     pub call_id: String,
     /// The tool's name.
     pub tool: String,
     /// Whether it failed.
     pub is_error: bool,
     /// How long it took, retries included. Absent if the tool was never reached.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub latency_ms: Option<u64>,
     /// How many times the tool was reached.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -202,31 +200,30 @@ pub struct ToolResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub chars: Option<u64>,
     /// What the model read. Content: logged on request only.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub content: Option<String>,
 }
 
 /// An attempt failed, and another follows after a wait.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Retry {
     /// The tool's name. Absent when it is the model that is tried again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
     /// The id of the tool call.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::text")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub call_id: Option<String>,
     /// The number of the attempt that failed, from 1.
     pub attempt: u32,
     /// Why it failed.
     pub error_kind: ErrorKind,
     /// The wait before the next.
-    #[serde(deserialize_with = "lenient::required_ms")]
     pub wait_ms: u64,
 }
 
 /// A tool's circuit breaker changed its state.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BreakerChanged {
     /// The tool's name.
@@ -238,7 +235,7 @@ pub struct BreakerChanged {
 }
 
 /// A model's circuit breaker changed its state.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ModelBreakerChanged {
     /// The model's id.
@@ -250,18 +247,17 @@ pub struct ModelBreakerChanged {
 }
 
 /// A request waits for our own rate limiter. The wait is part of the model call's latency.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Paced {
     /// The model's id.
     pub model: String,
     /// How long.
-    #[serde(deserialize_with = "lenient::required_ms")]
     pub wait_ms: u64,
 }
 
 /// The next request leaves out the oldest part of the history.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct HistoryTrimmed {
     /// How many messages the model does not see, from just after the first.
@@ -269,25 +265,27 @@ pub struct HistoryTrimmed {
 }
 
 /// A run ended.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RunFinished {
     /// `completed`, or why not.
-    #[serde(deserialize_with = "lenient::word")]
     pub status: Status,
     /// How long the whole run took.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::ms")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub latency_ms: Option<u64>,
     /// Whether the task was done, if anyone checked.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "lenient::known")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
+    /// What another writer gave as the outcome, if it is none of the three.
+    #[serde(rename = "outcome", skip_serializing_if = "Option::is_none")]
+    pub unknown_outcome: Option<String>,
     /// The [code](crate::outcome::Verdict::code) of the verdict behind the outcome.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome_code: Option<String>,
 }
 
 /// A run was judged afterwards, as by a reviewer. This overrules the outcome that it ended with.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RunJudged {
     /// Whether the task was done.
@@ -317,7 +315,7 @@ pub enum ErrorKind {
     /// The tool panicked.
     Panic,
     /// Our own rate limiter refused it.
-    RateLimited = 8,
+    RateLimited,
     /// A policy or a person refused it.
     Denied,
     /// It waits for a person's approval.
@@ -325,9 +323,8 @@ pub enum ErrorKind {
     /// The tool's server could not take the request.
     Protocol,
     /// A kind that a later version added, or none at all.
-    // Serde wants it last, and its number is released.
     #[serde(other)]
-    Other = 7,
+    Other,
 }
 
 impl ErrorKind {

@@ -7,24 +7,26 @@ mod allowlist;
 mod build;
 mod charge;
 mod content;
-mod decode;
 mod event;
-mod lenient;
+mod field;
+mod line;
 mod reader;
 mod redact;
 mod sink;
 mod trail;
 mod writer;
 
+pub use crate::text::REDACTED;
 pub use crate::values::Labels;
 pub(crate) use charge::Charge;
-pub use content::{CONTENT_LIMIT, Content, REDACTED};
-pub use decode::UNKNOWN_OUTCOME;
+pub use content::{CONTENT_LIMIT, Content};
 pub use event::{
     BreakerChanged, Circuit, ErrorKind, Event, EventKind, ExtraUsage, HistoryTrimmed,
     ModelBreakerChanged, ModelCall, ModelFailed, Paced, Retry, RunFinished, RunJudged, RunStarted,
     Status, ToolResult, ToolUse, UserMessage,
 };
+pub use field::Field;
+pub use line::Line;
 pub use reader::{LineError, Log, SkippedLine, parse_line, read};
 pub use sink::{MemorySink, Sink};
 pub use trail::{LoggedCall, Trail};
@@ -32,12 +34,3 @@ pub use writer::{LogFile, to_line};
 
 /// The `v` of every line that this version writes, and the highest that it reads.
 pub const FORMAT_VERSION: u64 = 1;
-
-/// The first `limit` characters of `text`, and how many more there were.
-pub(crate) fn clip(mut text: String, limit: usize) -> String {
-    if let Some((end, _)) = text.char_indices().nth(limit) {
-        let cut = text.split_off(end).chars().count();
-        text += &format!("… [{cut} more characters]");
-    }
-    text
-}

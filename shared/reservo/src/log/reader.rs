@@ -1,10 +1,12 @@
-//! Reading a log back, plainly. The `reservo` command has a faster reader that must agree.
+//! Reading a log back.
 
 use std::io::{self, BufRead};
 
-use serde_json::Value;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
-use super::{Event, EventKind, FORMAT_VERSION, decode};
+use super::{Event, EventKind, FORMAT_VERSION, Field, Line};
 
 /// Why a line is not an event.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -29,22 +31,36 @@ pub fn parse_line(line: &[u8]) -> Result<Option<Event>, LineError> {
     if line.is_empty() {
         return Ok(None);
     }
-    let json: Value =
-        serde_json::from_slice(line).map_err(|error| LineError::Damaged(error.to_string()))?;
-    match json["v"].as_u64() {
-        Some(FORMAT_VERSION) => {}
-        Some(newer) if newer > FORMAT_VERSION => return Err(LineError::NewerFormat(newer)),
-        _ => {
-            return Err(LineError::Damaged(format!("an event needs \"v\": {FORMAT_VERSION}")));
-        }
-    }
-    let event = decode::event(&json).map_err(LineError::Damaged)?;
+    let event = Line::parse(line)?.to_event()?;
     Ok(Some(event).filter(|event| event.kind != EventKind::Unknown))
+}
+
+impl<'a> Line<'a> {
+    /// The fields of one line.
+    ///
+    /// # Errors
+    ///
+    /// If it is not a JSON object.
+    pub fn parse(json: &'a [u8]) -> Result<Self, LineError> {
+        // serde would also read a struct from a list of its values.
+        if json.trim_ascii_start().starts_with(b"[") {
+            return Err(LineError::Damaged("this is not a JSON object".to_owned()));
+        }
+        serde_json::from_slice(json).map_err(|error| LineError::Damaged(error.to_string()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Event {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let json = Box::<RawValue>::deserialize(deserializer)?;
+        let line = Line::parse(json.get().as_bytes()).map_err(D::Error::custom)?;
+        // An event alone is serialised with no `v`.
+        Line { v: Field::Number(FORMAT_VERSION), ..line }.to_event().map_err(D::Error::custom)
+    }
 }
 
 /// What a log holds.
 #[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Log {
     /// The events, in the order of their lines.
     pub events: Vec<Event>,
@@ -54,7 +70,6 @@ pub struct Log {
 
 /// A damaged line.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct SkippedLine {
     /// Its number, from 1.
     pub number: usize,

@@ -27,7 +27,7 @@ impl MemorySink {
         self.events.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// The same with no copy, which leaves the sink empty.
+    /// Takes the events with no copy, and leaves the sink empty.
     pub(crate) fn take(&self) -> Vec<Event> {
         std::mem::take(&mut self.events.lock().unwrap_or_else(PoisonError::into_inner))
     }

@@ -18,7 +18,6 @@ pub struct Trail {
 
 /// A tool call as the log has it. One half or the other may be missing.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct LoggedCall<'a> {
     /// The tool's name.
     pub tool: &'a str,

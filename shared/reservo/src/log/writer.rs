@@ -37,7 +37,7 @@ pub fn to_line(event: &Event) -> String {
 pub struct LogFile {
     path: PathBuf,
     content: Content,
-    /// The same rules for each open run, with the values that they have found in it.
+    /// A copy of `content` for each open run, with the values that they have found in it.
     runs: Mutex<IndexMap<String, Content>>,
     state: Mutex<State>,
 }

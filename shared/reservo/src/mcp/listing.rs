@@ -9,7 +9,6 @@ use super::Definition;
 
 /// What a server offers.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Listing {
     /// The tools that can be used.
     pub tools: Vec<Definition>,
@@ -20,7 +19,6 @@ pub struct Listing {
 /// A tool that is not offered to the model.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("the tool {name:?} is left out: {reason}")]
-#[non_exhaustive]
 pub struct LeftOut {
     /// Its name.
     pub name: String,

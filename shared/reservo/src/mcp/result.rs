@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::agent::{Schema, ToolError};
-use crate::log::clip;
+use crate::text::shorten;
 
 /// The most characters of a result that the model is given. It pays for them again in every turn.
 pub const RESULT_LIMIT: usize = 100_000;
@@ -13,7 +13,7 @@ pub const RESULT_LIMIT: usize = 100_000;
 /// A request that the server could not take did not run, and would fail again. After any other
 /// error, such as an internal one, nobody knows how far the tool got.
 pub fn protocol_error(code: i64, message: &str) -> ToolError {
-    let message = format!("JSON-RPC error {code}: {}", clip(message.to_owned(), 500));
+    let message = format!("JSON-RPC error {code}: {}", shorten(message.to_owned(), 500));
     match code {
         // Not JSON, no request, no such method, no such tool, and no such version of the protocol.
         -32700 | -32600 | -32601 | -32602 | -32022 => ToolError::Protocol(message),
@@ -23,7 +23,7 @@ pub fn protocol_error(code: i64, message: &str) -> ToolError {
 
 pub(super) fn read(result: &Value, output: Option<&Schema>) -> Result<Value, ToolError> {
     let unreadable =
-        |why: String| ToolError::OutcomeUnknown(clip(format!("the server's result {why}"), 500));
+        |why: String| ToolError::OutcomeUnknown(shorten(format!("the server's result {why}"), 500));
     match result.get("resultType").map(|kind| kind.as_str().unwrap_or_default()) {
         None | Some("complete") => {}
         Some("input_required") => {
@@ -39,20 +39,20 @@ pub(super) fn read(result: &Value, output: Option<&Schema>) -> Result<Value, Too
         Value::Bool(true) => {
             let said = text.filter(|text| !text.is_empty()).or(structured.map(Value::to_string));
             let said = said.unwrap_or_else(|| "the tool failed, and gave no reason".into());
-            return Err(ToolError::Business(clip(said, RESULT_LIMIT)));
+            return Err(ToolError::Business(shorten(said, RESULT_LIMIT)));
         }
         _ => return Err(unreadable("has an `isError` that is neither true nor false".into())),
     }
     let Some(structured) = structured.filter(|json| !json.is_null() || text.is_none()) else {
         let text = text.ok_or_else(|| unreadable("has no content".into()))?;
-        return Ok(clip(text, RESULT_LIMIT).into());
+        return Ok(shorten(text, RESULT_LIMIT).into());
     };
     if let Some(Err(violation)) = output.map(|schema| schema.validate(structured)) {
         return Err(unreadable(format!("breaks its own `outputSchema`: {violation}")));
     }
     let json = structured.to_string();
     let fits = json.chars().count() <= RESULT_LIMIT;
-    Ok(if fits { structured.clone() } else { clip(json, RESULT_LIMIT).into() })
+    Ok(if fits { structured.clone() } else { shorten(json, RESULT_LIMIT).into() })
 }
 
 /// The blocks as text. One that is not text is named, so that the model knows what it misses.

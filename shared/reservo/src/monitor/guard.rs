@@ -80,6 +80,7 @@ impl RunGuard {
             status,
             latency_ms: Some(millis(latency)),
             outcome: verdict.map(Verdict::outcome),
+            unknown_outcome: None,
             outcome_code: verdict.map(|verdict| verdict.code().to_owned()),
         });
         let events = self.memory.take();

@@ -100,8 +100,7 @@ impl Monitor {
             started: RunStarted::new().question(question.to_owned()),
             key: None,
             timeout: None,
-            verifier: None,
-            guard: None,
+            check: None,
             listener: None,
             principal: None,
         }
@@ -116,6 +115,12 @@ type Verifier<'a> = Box<dyn FnOnce(&Answer, &str) -> Verdict + 'a>;
 type Guard<'a> = Box<dyn FnOnce(Result<&Answer, &RunError>, &Context) -> Checked + 'a>;
 type Listener = Box<dyn Fn(Delta<'_>) + Send + Sync>;
 
+/// What gives a run its verdict.
+enum Check<'a> {
+    Verifier(Verifier<'a>),
+    Guard(Guard<'a>),
+}
+
 /// A run that has not begun: see [`Monitor::task`].
 #[must_use = "nothing happens until `run` is called"]
 pub struct Task<'a> {
@@ -125,8 +130,7 @@ pub struct Task<'a> {
     started: RunStarted,
     key: Option<IdempotencyKey>,
     timeout: Option<Duration>,
-    verifier: Option<Verifier<'a>>,
-    guard: Option<Guard<'a>>,
+    check: Option<Check<'a>>,
     listener: Option<Listener>,
     principal: Option<String>,
 }
@@ -174,8 +178,10 @@ impl<'a> Task<'a> {
 
     /// Has the answer judged, and the outcome logged. `verifier` gets the answer and the run's id.
     /// A run with no answer has failed the first gate, and is not passed to it.
+    ///
+    /// A task has one check: this replaces any earlier verifier or [guard](Self::guard).
     pub fn verify(self, verifier: impl FnOnce(&Answer, &str) -> Verdict + 'a) -> Self {
-        Self { verifier: Some(Box::new(verifier)), ..self }
+        Self { check: Some(Check::Verifier(Box::new(verifier))), ..self }
     }
 
     /// Has the run checked before the customer sees anything. `guard` gives the verdict, in the
@@ -207,7 +213,7 @@ impl<'a> Task<'a> {
         self,
         guard: impl FnOnce(Result<&Answer, &RunError>, &Context) -> Checked + 'a,
     ) -> Self {
-        Self { guard: Some(Box::new(guard)), ..self }
+        Self { check: Some(Check::Guard(Box::new(guard))), ..self }
     }
 
     /// Starts the run for a loop of your own, such as an async one, which records its steps in the
@@ -235,25 +241,26 @@ impl<'a> Task<'a> {
 
     /// Runs it.
     pub fn run(mut self, agent: &Agent, model: &mut dyn Model) -> Observed {
-        let (question, guard, verifier) = (self.question, self.guard.take(), self.verifier.take());
+        let (question, check) = (self.question, self.check.take());
         let mut run = self.begin();
         let run_id = run.context().run_id().to_owned();
         let result = agent.run(question, model, run.context());
-        let checked = guard.map(|guard| guard(result.as_ref(), run.context_without_deadline()));
-        let latency = run.elapsed();
-
-        let (verdict, correction) = checked.map(|c| (c.verdict, c.correction)).unzip();
-        // The customer does not wait for a verifier, so it is no part of the latency.
-        let verdict = verdict.or_else(|| {
-            verifier.map(|verify| match &result {
-                Ok(answer) => verify(answer, &run_id),
-                Err(_) => Verdict::ModelNotCompleted,
-            })
-        });
+        let mut latency = run.elapsed();
+        let (verdict, correction) = match (check, &result) {
+            (None, _) => (None, None),
+            // The customer waits for a guard, and not for a verifier.
+            (Some(Check::Guard(guard)), _) => {
+                let checked = guard(result.as_ref(), run.context_without_deadline());
+                latency = run.elapsed();
+                (Some(checked.verdict), checked.correction)
+            }
+            (Some(Check::Verifier(verify)), Ok(answer)) => (Some(verify(answer, &run_id)), None),
+            (Some(Check::Verifier(_)), Err(_)) => (Some(Verdict::ModelNotCompleted), None),
+        };
         let status = result.as_ref().map_or_else(RunError::status, |_| Status::Completed);
         let (events, signals) = run.end(status, latency, verdict.as_ref());
 
-        let reply = correction.flatten().or_else(|| result.as_ref().ok().map(Answer::text));
+        let reply = correction.or_else(|| result.as_ref().ok().map(Answer::text));
         Observed { run_id, result, reply, verdict, latency, signals, events }
     }
 }

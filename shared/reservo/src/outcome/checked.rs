@@ -5,7 +5,6 @@ use super::Verdict;
 /// A verdict, and what to tell the customer if the model's words will not do.
 /// [`Task::guard`](crate::Task::guard) has an example.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Checked {
     /// Whether the task was done. A correction does not change that.
     pub verdict: Verdict,

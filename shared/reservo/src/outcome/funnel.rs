@@ -12,7 +12,6 @@ use crate::values::Rate;
 /// assert_eq!((funnel.total, funnel.completed, funnel.valid, funnel.verified), (2, 1, 1, 0));
 /// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Funnel {
     /// Every task.
     pub total: u64,
@@ -46,7 +45,6 @@ impl<'a> FromIterator<&'a Verdict> for Funnel {
 
 /// How many runs had each outcome.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Tally {
     /// Verified.
     pub succeeded: u64,

@@ -25,7 +25,6 @@ pub struct Review<C> {
 /// How a candidate was checked. A record that names any other method cannot be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ReviewMethod {
     /// By a person.
     HumanReview,

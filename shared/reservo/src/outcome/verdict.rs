@@ -10,7 +10,6 @@ use crate::log::RunJudged;
 /// How the model's turn ended, which is the first gate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ModelOutcome {
     /// It finished.
     ModelCompleted,
@@ -41,7 +40,6 @@ display_as_serialized!(ModelOutcome);
 /// Something that the model did not produce. Its own confidence, and a keyword in its answer,
 /// have no variant here.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Evidence {
     /// A person looked.
     HumanReview {
@@ -129,7 +127,7 @@ impl Verdict {
         }
     }
 
-    /// The same, from the [code](Self::code) that a log keeps. `None` if no verdict has that code.
+    /// How many gates a run passed, from the [code](Self::code) that a log keeps. `None` if no verdict has that code.
     pub fn gates_passed_by_code(code: &str) -> Option<u8> {
         let evidence = || Evidence::record("", "");
         let every_kind = [

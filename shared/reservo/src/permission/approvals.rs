@@ -52,7 +52,6 @@ pub struct Approvals {
 
 /// An action that nobody has decided on.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Waiting {
     /// Never used again in its file, so that a late click cannot approve another request.
     pub id: u64,
@@ -69,7 +68,6 @@ pub enum ApprovalError {
     NotWaiting(u64),
     /// The file cannot be read or written.
     #[error("cannot use the approvals in {}: {reason}", path.display())]
-    #[non_exhaustive]
     Unusable {
         /// The file.
         path: PathBuf,
@@ -122,7 +120,7 @@ impl Approvals {
     ///
     /// # Errors
     ///
-    /// The same.
+    /// Those of [`Self::approve`].
     pub fn reject(&self, id: u64) -> Result<Action, ApprovalError> {
         self.decide(id, Step::Rejected { id })
     }

@@ -9,7 +9,6 @@ use crate::agent::{Context, Tool, ToolError, ToolSpec};
 
 /// Exactly what an approval is for. The order of the input's fields does not count.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Action {
     /// Whom the run acts for, if anyone.
     pub principal: Option<String>,

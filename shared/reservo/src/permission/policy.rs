@@ -25,28 +25,37 @@ use crate::agent::{Context, Tool, ToolError, ToolSpec};
 /// assert_eq!(result.unwrap_err().to_string(), "the call was refused, and did not run: it is not for Ana");
 /// # Ok::<(), reservo::agent::UnknownTool>(())
 /// ```
-pub struct Permitted<T, P> {
+pub struct Permitted<'a, T> {
     tool: T,
-    policy: P,
+    policy: Box<Policy<'a>>,
 }
 
-impl<T, P> Permitted<T, P>
-where
-    T: Tool,
-    P: Fn(&str, &str, &Value) -> Result<(), String> + Send + Sync,
-{
+type Policy<'a> = dyn Fn(&str, &str, &Value, &Context) -> Result<(), ToolError> + Send + Sync + 'a;
+
+impl<'a, T: Tool> Permitted<'a, T> {
     /// `policy` is given the principal, the tool's name and the input. The model reads its reason
     /// for a refusal, so that should tell nothing of anybody else.
-    pub fn new(tool: T, policy: P) -> Self {
-        Self { tool, policy }
+    pub fn new(
+        tool: T,
+        policy: impl Fn(&str, &str, &Value) -> Result<(), String> + Send + Sync + 'a,
+    ) -> Self {
+        Self::with_context(tool, move |principal, tool, input, _| {
+            policy(principal, tool, input).map_err(ToolError::Denied)
+        })
+    }
+
+    /// For a policy that looks something up, such as a price, and so needs the run's deadline. It
+    /// refuses with [`ToolError::Denied`]. If the lookup fails, the call does not run either, so
+    /// give a [transient](ToolError::transient) error.
+    pub fn with_context(
+        tool: T,
+        policy: impl Fn(&str, &str, &Value, &Context) -> Result<(), ToolError> + Send + Sync + 'a,
+    ) -> Self {
+        Self { tool, policy: Box::new(policy) }
     }
 }
 
-impl<T, P> Tool for Permitted<T, P>
-where
-    T: Tool,
-    P: Fn(&str, &str, &Value) -> Result<(), String> + Send + Sync,
-{
+impl<T: Tool> Tool for Permitted<'_, T> {
     fn spec(&self) -> &ToolSpec {
         self.tool.spec()
     }
@@ -54,7 +63,7 @@ where
     fn call(&self, input: &Value, context: &Context) -> Result<Value, ToolError> {
         let nobody = || ToolError::Denied("the run acts for nobody".to_owned());
         let principal = context.principal().ok_or_else(nobody)?;
-        (self.policy)(principal, &self.spec().name, input).map_err(ToolError::Denied)?;
+        (self.policy)(principal, &self.spec().name, input, context)?;
         self.tool.call(input, context)
     }
 }

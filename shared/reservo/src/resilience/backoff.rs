@@ -27,7 +27,6 @@ pub struct Backoff {
 ///
 /// Jitter only ever takes away. Added on top, it would break the cap.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Jitter {
     /// None of it.
     None,

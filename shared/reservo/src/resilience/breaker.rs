@@ -11,14 +11,14 @@
 //! [`BreakerState`] has the rules, and [`Breaker`] applies each as one atomic step. A call takes
 //! two steps, one before the tool runs and one after, and holds no lock between them.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::store::Storage;
 use super::{SettingError, SharedStore, require_nonzero};
-use crate::agent::{Context, ToolError};
+use crate::agent::{Context, ModelError, ToolError};
 use crate::clock::{Clock, Timestamp};
 use crate::log::{BreakerChanged, Circuit, ModelBreakerChanged};
 
@@ -98,10 +98,10 @@ impl Default for Phase {
 
 /// What a call showed of its tool.
 #[derive(Debug, Clone, Copy)]
-enum Finding {
+enum Health {
     Alive,
     Failing,
-    Nothing,
+    Unknown,
 }
 
 impl BreakerState {
@@ -141,20 +141,20 @@ impl BreakerState {
     }
 
     /// Updates the state with the result of a call.
-    fn record(&mut self, finding: Finding, policy: &BreakerPolicy, clock: &dyn Clock) {
-        match (&mut self.phase, finding) {
-            (Phase::Closed { streak }, Finding::Alive) => *streak = 0,
-            (Phase::Closed { streak }, Finding::Failing) if *streak < policy.threshold - 1 => {
+    fn record(&mut self, health: Health, policy: &BreakerPolicy, clock: &dyn Clock) {
+        match (&mut self.phase, health) {
+            (Phase::Closed { streak }, Health::Alive) => *streak = 0,
+            (Phase::Closed { streak }, Health::Failing) if *streak < policy.threshold - 1 => {
                 *streak += 1;
             }
-            (Phase::Closed { .. } | Phase::HalfOpen { .. }, Finding::Failing) => {
+            (Phase::Closed { .. } | Phase::HalfOpen { .. }, Health::Failing) => {
                 self.enter(Phase::Open { since: clock.now() });
             }
-            (Phase::HalfOpen { .. }, Finding::Alive) => self.enter(Phase::Closed { streak: 0 }),
-            (Phase::HalfOpen { .. }, Finding::Nothing) => {
+            (Phase::HalfOpen { .. }, Health::Alive) => self.enter(Phase::Closed { streak: 0 }),
+            (Phase::HalfOpen { .. }, Health::Unknown) => {
                 self.enter(Phase::HalfOpen { probe_since: None });
             }
-            (Phase::Closed { .. }, Finding::Nothing) | (Phase::Open { .. }, _) => {}
+            (Phase::Closed { .. }, Health::Unknown) | (Phase::Open { .. }, _) => {}
         }
     }
 
@@ -192,29 +192,24 @@ fn time_left(since: &mut Timestamp, period: Duration, now: Timestamp) -> Duratio
 /// ```
 #[derive(Debug)]
 pub struct Breaker {
-    subject: Subject,
+    name: String,
+    /// A model's breaker is logged and stored apart from a tool's of the same name.
+    guards_model: AtomicBool,
     policy: BreakerPolicy,
     storage: Storage<BreakerState>,
 }
 
-/// What a breaker guards.
-#[derive(Debug)]
-enum Subject {
-    Tool(String),
-    Model(String),
-}
-
 impl Breaker {
-    /// A closed breaker for the tool called `tool`. It remembers for as long as it lives.
-    pub fn new(tool: &str, policy: BreakerPolicy) -> Self {
-        let subject = Subject::Tool(tool.to_owned());
-        Self { subject, policy, storage: Storage::Local(Mutex::default()) }
+    /// A closed breaker for the tool called `name`. It remembers for as long as it lives.
+    pub fn new(name: &str, policy: BreakerPolicy) -> Self {
+        let (name, guards_model) = (name.to_owned(), AtomicBool::new(false));
+        Self { name, guards_model, policy, storage: Storage::default() }
     }
 
-    /// The same for the model with this id. Give it a [lease](BreakerPolicy::probe_lease) that is
-    /// as long as a turn may take.
+    /// A closed breaker for the model with this id, as any becomes once it is around a model. Give
+    /// it a [lease](BreakerPolicy::probe_lease) that is as long as a turn may take.
     pub fn for_model(model: &str, policy: BreakerPolicy) -> Self {
-        Self { subject: Subject::Model(model.to_owned()), ..Self::new(model, policy) }
+        Self { guards_model: AtomicBool::new(true), ..Self::new(model, policy) }
     }
 
     /// Keeps its state in `store`, in common with every breaker there of the same tool or model.
@@ -229,45 +224,37 @@ impl Breaker {
 
     /// Asks to make a call. A refusal is [`ToolError::CircuitOpen`], and comes at once.
     pub fn admit<'a>(&'a self, context: &'a Context) -> Result<Permit<'a>, ToolError> {
-        let refusal = |wait| ToolError::CircuitOpen { tool: self.name().to_owned(), wait };
+        let refusal = |wait| ToolError::CircuitOpen { tool: self.name.clone(), wait };
         self.admit_or_wait(context).map_err(refusal)
     }
 
-    pub(super) fn admit_or_wait<'a>(
+    pub(super) fn admit_model<'a>(
         &'a self,
         context: &'a Context,
-    ) -> Result<Permit<'a>, Duration> {
+    ) -> Result<Permit<'a>, ModelError> {
+        self.guards_model.store(true, Relaxed);
+        let refusal = |wait| ModelError::CircuitOpen { model: self.name.clone(), wait };
+        self.admit_or_wait(context).map_err(refusal)
+    }
+
+    fn admit_or_wait<'a>(&'a self, context: &'a Context) -> Result<Permit<'a>, Duration> {
         let generation = self.step(context, |state| {
             state.admit(&self.policy, context.clock()).map(|()| state.generation)
         })?;
         Ok(Permit { breaker: self, context, generation: Some(generation) })
     }
 
-    pub(super) fn name(&self) -> &str {
-        let (Subject::Tool(name) | Subject::Model(name)) = &self.subject;
-        name
-    }
-
     /// Applies `rule` to the state atomically, then logs the change of circuit, if there was one.
     fn step<R>(&self, context: &Context, rule: impl Fn(&mut BreakerState) -> R) -> R {
         let watched = |state: &mut BreakerState| (state.circuit(), rule(state), state.circuit());
-        let (from, result, to) = match &self.storage {
-            Storage::Local(state) => {
-                watched(&mut state.lock().unwrap_or_else(PoisonError::into_inner))
-            }
-            Storage::Shared(store) => match &self.subject {
-                Subject::Tool(tool) => store.update(tool, context.clock(), watched),
-                Subject::Model(id) => {
-                    store.update(&format!("model:{id}"), context.clock(), watched)
-                }
-            },
-        };
+        let (name, guards_model) = (&self.name, self.guards_model.load(Relaxed));
+        let key = || format!("breaker:{}{name}", if guards_model { "model:" } else { "" });
+        let (from, result, to) = self.storage.update(key, context.clock(), watched);
         // The lock is free by now, so a sink may be slow, or look at this breaker.
-        if from != to {
-            match &self.subject {
-                Subject::Tool(tool) => context.record(BreakerChanged::new(tool, from, to)),
-                Subject::Model(id) => context.record(ModelBreakerChanged::new(id, from, to)),
-            }
+        if from != to && guards_model {
+            context.record(ModelBreakerChanged::new(name, from, to));
+        } else if from != to {
+            context.record(BreakerChanged::new(name, from, to));
         }
         result
     }
@@ -285,22 +272,22 @@ pub struct Permit<'a> {
 impl Permit<'_> {
     /// The tool answered. A "no" is an answer too.
     pub fn answered(mut self) {
-        self.report(Finding::Alive);
+        self.report(Health::Alive);
     }
 
     /// The tool failed. If that opens the breaker, this is the time until the next probe.
     pub fn failed(mut self) -> Option<Duration> {
-        let circuit = self.report(Finding::Failing);
+        let circuit = self.report(Health::Failing);
         (circuit == Some(Circuit::Open)).then_some(self.breaker.policy.cool_down)
     }
 
-    /// The circuit that `finding` led to, if it counted.
-    fn report(&mut self, finding: Finding) -> Option<Circuit> {
+    /// The circuit that `health` led to, if it counted.
+    fn report(&mut self, health: Health) -> Option<Circuit> {
         let generation = self.generation.take()?;
         self.breaker.step(self.context, |state| {
             // A late result tells of a time that the breaker has already judged.
             (state.generation == generation).then(|| {
-                state.record(finding, &self.breaker.policy, self.context.clock());
+                state.record(health, &self.breaker.policy, self.context.clock());
                 state.circuit()
             })
         })
@@ -309,6 +296,6 @@ impl Permit<'_> {
 
 impl Drop for Permit<'_> {
     fn drop(&mut self) {
-        self.report(Finding::Nothing);
+        self.report(Health::Unknown);
     }
 }

@@ -24,4 +24,8 @@ impl<M: Model> Model for CatchPanic<M> {
             Err(ModelError::Permanent(format!("the model panicked: {message}")))
         })
     }
+
+    fn id(&self) -> &str {
+        self.model.id()
+    }
 }

@@ -22,7 +22,7 @@ pub enum Failure<E> {
 }
 
 impl<E> Failure<E> {
-    /// The same failure, with another error.
+    /// This failure, with another error.
     pub fn map<F>(self, change: impl FnOnce(E) -> F) -> Failure<F> {
         match self {
             Self::Permanent(error) => Failure::Permanent(change(error)),

@@ -35,37 +35,46 @@ const ENVELOPE: &str = "fallback_block";
 pub struct Fallback<A, B> {
     first: A,
     second: B,
+    has_fallen_back: bool,
 }
 
 impl<A: Model, B: Model> Fallback<A, B> {
     /// Asks `first`, and `second` in its place. For a third, make `second` a fallback too.
     pub fn new(first: A, second: B) -> Self {
-        Self { first, second }
+        Self { first, second, has_fallen_back: false }
     }
 }
 
 impl<A: Model, B: Model> Model for Fallback<A, B> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
+        self.has_fallen_back = false;
         let started = context.clock().uptime();
         let not_enveloped = |block: &Value| (block["type"] != ENVELOPE).then(|| block.clone());
         let messages = &with_private_blocks(request.messages, not_enveloped);
         match self.first.reply(&Request { messages, ..*request }, context) {
             Err(error) if error.is_unavailable() && !context.is_out_of_time() => {
-                context.record_model_failure(&error, started);
+                context.record_model_failure(self.first.id(), &error, started);
             }
             result => return result,
         }
 
+        self.has_fallen_back = true;
+        let asked_at = context.clock().uptime();
         let opened = |block: &Value| (block["type"] == ENVELOPE).then(|| block["block"].clone());
         let messages = &with_private_blocks(request.messages, opened);
         let mut reply = self.second.reply(&Request { messages, ..*request }, context)?;
-        // The history then says whose each block is, so this wrapper has nothing to remember.
+        reply.asked_at.get_or_insert(asked_at);
+        // The history then says whose each block is.
         for block in &mut reply.content {
             if let Block::Other(private) = block {
                 *private = json!({"type": ENVELOPE, "block": private});
             }
         }
         Ok(reply)
+    }
+
+    fn id(&self) -> &str {
+        if self.has_fallen_back { self.second.id() } else { self.first.id() }
     }
 }
 

@@ -26,30 +26,36 @@ impl<T: Tool> Tool for Guarded<T> {
     }
 
     fn call(&self, input: &Value, context: &Context) -> Result<Value, ToolError> {
-        let permit = self.breaker.admit(context)?;
-        let result = ToolError::catch_panic(|| self.inner.call(input, context));
-        match result {
-            // A refusal shows that the tool is up.
-            Ok(_) | Err(ToolError::Business(_)) => {
-                permit.answered();
-                result
-            }
-            // The tool was not reached, so this says nothing of its health.
-            Err(error) if !error.reached_tool() => Err(error),
-            Err(error) => Err(match permit.failed() {
-                Some(wait) => ToolError::Tripped { cause: Box::new(error), wait },
-                None => error,
-            }),
+        guard(&self.breaker, context, || self.inner.call(input, context))
+    }
+}
+
+/// Makes `call` if `breaker` admits it, and reports how it went.
+pub(super) fn guard<T>(
+    breaker: &Breaker,
+    context: &Context,
+    call: impl FnOnce() -> Result<T, ToolError>,
+) -> Result<T, ToolError> {
+    let permit = breaker.admit(context)?;
+    let result = ToolError::catch_panic(call);
+    match result {
+        // A refusal shows that the tool is up.
+        Ok(_) | Err(ToolError::Business(_)) => {
+            permit.answered();
+            result
         }
+        // The tool was not reached, so this says nothing of its health.
+        Err(error) if !error.reached_tool() => Err(error),
+        Err(error) => Err(match permit.failed() {
+            Some(wait) => ToolError::Tripped { cause: Box::new(error), wait },
+            None => error,
+        }),
     }
 }
 
 impl<M: Model> Model for Guarded<M> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
-        let model = self.breaker.name();
-        context.note_model(model);
-        let refusal = |wait| ModelError::CircuitOpen { model: model.to_owned(), wait };
-        let permit = self.breaker.admit_or_wait(context).map_err(refusal)?;
+        let permit = self.breaker.admit_model(context)?;
         let result = self.inner.reply(request, context);
         match &result {
             // To refuse a bad request, the provider has to be up.
@@ -63,5 +69,9 @@ impl<M: Model> Model for Guarded<M> {
             Err(_) => {}
         }
         result
+    }
+
+    fn id(&self) -> &str {
+        self.inner.id()
     }
 }

@@ -1,11 +1,11 @@
 //! A rate limit that all runs share, and a model behind it.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::rate_limit::Taken;
+use super::rate_limit::{RateLimitState, Taken};
 use super::store::Storage;
-use super::{RateLimit, RateLimitState, SharedStore};
+use super::{RateLimit, SharedStore};
 use crate::agent::{Context, Model, ModelError, Reply, Request};
 use crate::clock::millis;
 use crate::log::Paced;
@@ -36,7 +36,7 @@ pub struct RateLimiter {
 impl RateLimiter {
     /// Full buckets for the model with this id.
     pub fn new(model: &str, limit: RateLimit) -> Self {
-        Self { model: model.to_owned(), limit, storage: Storage::Local(Mutex::default()) }
+        Self { model: model.to_owned(), limit, storage: Storage::default() }
     }
 
     /// Keeps its state in `store`, in common with every limiter there of the same model.
@@ -69,12 +69,7 @@ impl RateLimiter {
     }
 
     fn step<R>(&self, context: &Context, rule: impl Fn(&mut RateLimitState) -> R) -> R {
-        match &self.storage {
-            Storage::Local(state) => {
-                rule(&mut state.lock().unwrap_or_else(PoisonError::into_inner))
-            }
-            Storage::Shared(store) => store.update(&self.model, context.clock(), rule),
-        }
+        self.storage.update(|| format!("rate-limit:{}", self.model), context.clock(), rule)
     }
 }
 
@@ -122,7 +117,6 @@ impl<M: Model> Limited<M> {
 
 impl<M: Model> Model for Limited<M> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
-        context.note_model(&self.limiter.model);
         let estimate = request.estimated_tokens().saturating_add(self.expected_output);
         let reservation = self.limiter.reserve(estimate, context)?;
         if !reservation.wait().is_zero() {
@@ -134,5 +128,9 @@ impl<M: Model> Model for Limited<M> {
             reservation.settle(usage, context);
         }
         Ok(reply)
+    }
+
+    fn id(&self) -> &str {
+        self.model.id()
     }
 }

@@ -9,8 +9,7 @@
 //! | [`Guarded`] | refuses calls while the tool's [`Breaker`] is open |
 //! | [`Timeout`] | stops waiting for one attempt |
 //!
-//! A model's stack is `Fallback(Retry(Guarded(Limited(first))), second)`: [`Limited`] paces each
-//! attempt by a shared [`RateLimiter`], and [`Fallback`] asks another model when the first is not there.
+//! [`ModelExt`](crate::ModelExt) chains the wrappers of a model. A [`Service`] is for your own reads.
 //!
 //! ```
 //! use reservo::agent::{Agent, Context, FnTool, ScriptedModel, ToolError, ToolSpec, Toolbox};
@@ -42,6 +41,7 @@ mod limiter;
 mod rate_limit;
 mod retry;
 mod retry_after;
+mod service;
 mod stack;
 mod store;
 mod timeout;
@@ -56,11 +56,12 @@ pub use fallback::Fallback;
 pub use guarded::Guarded;
 pub use keys::Keyed;
 pub use limiter::{Limited, RateLimiter, Reservation};
-pub use rate_limit::{RateLimit, RateLimitState};
+pub use rate_limit::RateLimit;
 pub use retry::{Retry, RetryPolicy};
 pub use retry_after::parse_retry_after;
+pub use service::Service;
 pub use stack::Resilience;
-pub use store::{BreakerStore, BreakerStoreError, MemoryBreakerStore, SharedStore};
+pub use store::{MemoryStore, SharedStore, Store, StoreError};
 pub use timeout::Timeout;
 
 /// A setting that makes no sense.

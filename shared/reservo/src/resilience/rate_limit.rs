@@ -58,7 +58,7 @@ impl RateLimit {
 
 /// All that a limiter remembers. A store keeps it as it serialises; the default is two full buckets.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RateLimitState {
+pub(super) struct RateLimitState {
     requests_full_at: Timestamp,
     tokens_full_at: Timestamp,
     /// The latest time that any caller's clock has shown.

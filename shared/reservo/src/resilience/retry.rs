@@ -185,17 +185,16 @@ impl<T> Retry<T> {
     pub fn new(inner: T, policy: RetryPolicy) -> Self {
         Self { inner, policy }
     }
-
-    /// The tool or the model that it wraps.
-    pub fn into_inner(self) -> T {
-        self.inner
-    }
 }
 
 impl<M: Model> Model for Retry<M> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
         self.policy
             .run(None, context, |context| self.inner.reply(request, context).map_err(Failure::from))
+    }
+
+    fn id(&self) -> &str {
+        self.inner.id()
     }
 }
 
@@ -210,9 +209,23 @@ impl<T: Tool> Tool for Retry<T> {
             Idempotency::WithKey => context.idempotency_key().is_some(),
             Idempotency::Undeclared => false,
         };
+        let attempt = |context: &Context| self.inner.call(input, context);
+        self.policy.call(&self.spec().name, is_safe_to_repeat, context, attempt)
+    }
+}
+
+impl RetryPolicy {
+    /// Retries a call to the tool or the service `name`.
+    pub(super) fn call<T>(
+        &self,
+        name: &str,
+        is_safe_to_repeat: bool,
+        context: &Context,
+        attempt: impl Fn(&Context) -> Result<T, ToolError>,
+    ) -> Result<T, ToolError> {
         let mut so_far = None;
-        self.policy.run(Some(&self.spec().name), context, |context| {
-            ToolError::catch_panic(|| self.inner.call(input, context)).map_err(|last| {
+        self.run(Some(name), context, |context| {
+            ToolError::catch_panic(|| attempt(context)).map_err(|last| {
                 let error = match so_far.take() {
                     Some(earlier) => {
                         if !last.reached_tool() {

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::timeout::Waiting;
 use super::{
-    Backoff, Breaker, BreakerPolicy, Guarded, Jitter, Keyed, Retry, RetryPolicy, SettingError,
-    SharedStore, Timeout, require_nonzero,
+    Backoff, Breaker, BreakerPolicy, Guarded, Jitter, Keyed, Retry, RetryPolicy, Service,
+    SettingError, SharedStore, Timeout, require_nonzero,
 };
 use crate::agent::{Tool, Toolbox};
 
@@ -83,16 +83,12 @@ impl Resilience {
         tools.wrap_all(|tool| self.wrap_tool(tool))
     }
 
-    /// Wraps one tool, such as a read that your own code makes and the model is not offered.
+    /// Wraps one tool.
     pub fn wrap_tool(&self, tool: impl Tool + 'static) -> Arc<dyn Tool> {
         // Innermost, so that the breaker counts a hang as a failure.
         let mut tool: Arc<dyn Tool> = Arc::new(Timeout::with(tool, self.timeout, self.waiting));
         // Inside the retries, so that it sees each attempt and can stop the next.
-        if let Some(policy) = self.breaker {
-            let mut breaker = Breaker::new(&tool.spec().name, policy.outlasting(self.timeout));
-            if let Some(store) = &self.store {
-                breaker = breaker.store(store.clone());
-            }
+        if let Some(breaker) = self.breaker_for(&tool.spec().name) {
             tool = Arc::new(Guarded::new(tool, breaker));
         }
         tool = Arc::new(Retry::new(tool, self.retry));
@@ -100,6 +96,21 @@ impl Resilience {
             tool = Arc::new(Keyed::new(tool));
         }
         tool
+    }
+
+    /// Gives the same retries and a breaker to a read that your own code makes. The log files them
+    /// under `name`.
+    pub fn service(&self, name: &str) -> Service {
+        let breaker = self.breaker_for(name).map(Arc::new);
+        Service { name: name.to_owned(), retry: self.retry, breaker, timeout: self.timeout }
+    }
+
+    fn breaker_for(&self, name: &str) -> Option<Breaker> {
+        let breaker = Breaker::new(name, self.breaker?.outlasting(self.timeout));
+        Some(match &self.store {
+            Some(store) => breaker.store(store.clone()),
+            None => breaker,
+        })
     }
 }
 

@@ -21,7 +21,6 @@ impl fmt::Display for BookingId {
 
 /// A room that is booked.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Booking {
     /// Its number.
     pub id: BookingId,
@@ -60,16 +59,6 @@ pub trait Bookings: Send + Sync {
         run_id: &str,
         key: Option<&IdempotencyKey>,
     ) -> Result<BookingId, StoreError>;
-
-    /// Whether a live booking was made with `key`. A store that cannot tell says yes: `book_room`
-    /// then keys each order as it was spelt, which still matches every key that the store holds.
-    ///
-    /// # Errors
-    ///
-    /// If the store cannot be read.
-    fn may_have_key(&self, _key: &IdempotencyKey) -> Result<bool, StoreError> {
-        Ok(true)
-    }
 
     /// Cancels a booking, which frees its key. `false` if there is no such live booking.
     fn cancel(&self, id: BookingId) -> Result<bool, StoreError>;
@@ -142,11 +131,6 @@ impl Bookings for MemoryBookings {
         ledger.by_run.entry(run_id.to_owned()).or_default().push(position);
         ledger.by_key.extend(key.map(|key| (key.clone(), position)));
         Ok(id)
-    }
-
-    fn may_have_key(&self, key: &IdempotencyKey) -> Result<bool, StoreError> {
-        let ledger = self.ledger();
-        Ok(ledger.by_key.get(key).is_some_and(|&position| ledger.bookings[position].is_some()))
     }
 
     fn cancel(&self, id: BookingId) -> Result<bool, StoreError> {

@@ -21,7 +21,6 @@ use crate::outcome::{Checked, Evidence, Verdict};
 /// # Ok::<(), reservo::agent::RunError>(())
 /// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum CustomerRequest {
     /// `Reserva Focus pro 3h para Ana`
     Book(Order),

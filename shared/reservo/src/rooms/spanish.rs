@@ -8,10 +8,10 @@ use crate::cost::Money;
 use crate::notation::{dumps, quoted, repr};
 
 /// Outputs as [`dumps`] writes them, and errors by [`tool_error`].
-pub const WORDING: Wording = Wording { output: dumps, error: tool_error };
+pub(crate) const WORDING: Wording = Wording { output: dumps, error: tool_error };
 
 /// A failed call, as the model reads it.
-pub fn tool_error(error: &ToolError) -> String {
+pub(crate) fn tool_error(error: &ToolError) -> String {
     match error {
         ToolError::Business(message) => message.clone(),
         ToolError::Transient { message, retry_after: None } => {

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{BookingId, Bookings, Hours, Order, Room, Slot, StoreError, Tier};
-use crate::agent::{FnTool, Idempotency, Tool, ToolError, ToolSpec, Toolbox};
+use crate::agent::{
+    FnTool, Idempotency, Tool, ToolError, ToolSpec, Toolbox, TypedTool, parse_input,
+};
 use crate::fault::Slow;
 
 /// `list_rooms`, `get_quote`, `book_room` and `cancel_booking`, over these bookings.
@@ -19,7 +21,7 @@ pub fn tools(bookings: Arc<dyn Bookings>) -> Toolbox {
         .with(cancel_booking(bookings))
 }
 
-/// The same [`tools`], each taking its [`modelled_latency`] on the run's clock.
+/// The four [`tools`], each taking its [`modelled_latency`] on the run's clock.
 pub fn modelled_tools(bookings: Arc<dyn Bookings>) -> Toolbox {
     tools(bookings).wrap_all(|tool| {
         let latency = modelled_latency(&tool.spec().name).unwrap_or_default();
@@ -49,8 +51,7 @@ fn list_rooms() -> impl Tool {
 
 fn get_quote() -> impl Tool {
     let spec = spec("get_quote", "Cotiza una sala, en centavos. No reserva nada.", slot_fields());
-    FnTool::new(spec.idempotency(Idempotency::Always), |input, _| {
-        let slot: Slot = parse(input)?;
+    TypedTool::new(spec.idempotency(Idempotency::Always), |slot: Slot, _| {
         Ok(json!({"price_cents": slot.price_cents()}))
     })
 }
@@ -62,26 +63,20 @@ fn book_room(bookings: Arc<dyn Bookings>) -> impl Tool {
     let spec =
         spec("book_room", "Reserva una sala para un miembro y devuelve el booking_id.", fields);
     let spec = spec.idempotency(Idempotency::WithKey).normalizer(normalize_order);
-    FnTool::new(spec, move |input, context| {
-        let order: Order = parse(input)?;
-        let key = match context.unnormalized_key() {
-            Some(stored) if bookings.may_have_key(stored)? => Some(stored),
-            _ => context.idempotency_key(),
-        };
-        let id = bookings.book(&order, context.run_id(), key)?;
+    TypedTool::new(spec, move |order: Order, context| {
+        let id = bookings.book(&order, context.run_id(), context.idempotency_key())?;
         Ok(json!({"booking_id": id, "confirmed": true}))
     })
 }
 
 /// An order as it is booked: `"Ana "` is `"Ana"`. An input that is no order stays as it is.
 fn normalize_order(input: &Value) -> Value {
-    let mut input = input.clone();
-    if let Ok(order) = parse::<Order>(&input)
-        && let Some(member) = input.get_mut("member")
-    {
-        *member = order.member.as_str().into();
-    }
-    input
+    parse_input::<Order>(input).map_or_else(|_| input.clone(), |order| json!(order))
+}
+
+#[derive(Deserialize)]
+struct Cancellation {
+    id: u64,
 }
 
 /// Not declared idempotent: a repeat would report a cancellation that worked as an error.
@@ -89,14 +84,9 @@ fn cancel_booking(bookings: Arc<dyn Bookings>) -> impl Tool {
     let fields = json!({"id": {"type": "integer", "minimum": 1, "description": "El booking_id."}});
     let spec =
         spec("cancel_booking", "Cancela una reserva. Úsala solo si el cliente lo pide.", fields);
-    FnTool::new(spec, move |input, _| {
-        // As a float, because a model may write 3 as `3.0`.
-        let id = BookingId(parse::<f64>(&input["id"])? as u64);
-        if !bookings.cancel(id)? {
-            return Err(ToolError::Business(format!(
-                "no existe una reserva activa con id {}",
-                input["id"]
-            )));
+    TypedTool::new(spec, move |Cancellation { id }, _| {
+        if !bookings.cancel(BookingId(id))? {
+            return Err(ToolError::Business(format!("no existe una reserva activa con id {id}")));
         }
         Ok(json!({"cancelled": true}))
     })
@@ -116,11 +106,6 @@ fn spec(name: &str, description: &str, fields: Value) -> ToolSpec {
         fields.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
     let schema = json!({"type": "object", "properties": fields, "required": required, "additionalProperties": false});
     ToolSpec::new(name, description, schema).expect("these schemas use implemented keywords only")
-}
-
-/// The schema cannot say everything, such as that a name of spaces is blank. The types do.
-fn parse<T: DeserializeOwned>(input: &Value) -> Result<T, ToolError> {
-    T::deserialize(input).map_err(|error| ToolError::Business(error.to_string()))
 }
 
 impl From<StoreError> for ToolError {

@@ -2,6 +2,7 @@
 
 use crate::agent::{Block, Message, Role};
 use crate::notation::{quoted, repr};
+use crate::text::escape_controls;
 
 /// Every block of `history` on a line of its own, under the number of its message.
 ///
@@ -43,12 +44,4 @@ fn describe(block: &Block, message: &Message) -> String {
         Block::ToolResult(result) => format!("tool_result: {}", result.content),
         Block::Other(other) => format!("bloque {}", repr(&other["type"])),
     }
-}
-
-/// A model or a tool wrote this text, so it must not break the line or drive the terminal.
-fn escape_controls(text: &str) -> String {
-    let show = |letter: char| {
-        if letter.is_control() { letter.escape_default().to_string() } else { letter.to_string() }
-    };
-    text.chars().map(show).collect()
 }

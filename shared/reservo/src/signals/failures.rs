@@ -6,7 +6,6 @@ use crate::outcome::Outcome;
 /// How many runs were [failures](RunSignals::is_failure), and of how many others nobody can say
 /// that they did their task.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Failures {
     /// The failures, out of all runs.
     pub rate: Rate,

@@ -69,7 +69,7 @@ impl Gaps {
     }
 
     /// How many of the lost events could have happened at or after `time`.
-    pub fn lost_events_since(&self, time: Timestamp) -> u64 {
+    pub(crate) fn lost_events_since(&self, time: Timestamp) -> u64 {
         self.lost_events.range(time..).map(|(_, count)| count).sum()
     }
 

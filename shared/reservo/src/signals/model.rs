@@ -9,7 +9,6 @@ use crate::log::{Charge, ErrorKind};
 
 /// One model, over all runs.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ModelSignals {
     /// Its calls.
     pub calls: u64,

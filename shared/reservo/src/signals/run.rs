@@ -16,7 +16,6 @@ use crate::outcome::Outcome;
 /// Where its events disagree, as when two runs share an id, the greatest value is kept. That is
 /// arbitrary, but it does not depend on the order in which files are read.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct RunSignals {
     /// The time of its earliest event.
     pub started_at: Option<Timestamp>,
@@ -44,8 +43,6 @@ pub struct RunSignals {
     pub model_failures: u32,
     /// How often a call or a request was tried again.
     pub retries: u32,
-    /// When a request to a model was last sent again.
-    pub model_retried_at: Option<Timestamp>,
     failure_rates: RatesByTool,
     status: Option<Status>,
     end_unrecorded: bool,
@@ -69,7 +66,6 @@ pub enum Ending<'a> {
 
 /// Whether a run did its task.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub struct Judgement {
     /// The outcome.
     pub outcome: Outcome,
@@ -204,7 +200,6 @@ impl RunSignals {
         self.model_calls += other.model_calls;
         self.model_failures = self.model_failures.saturating_add(other.model_failures);
         self.retries = self.retries.saturating_add(other.retries);
-        keep_greater(&mut self.model_retried_at, other.model_retried_at);
         self.tool_calls += other.tool_calls;
         self.tool_errors += other.tool_errors;
         self.outage_errors += other.outage_errors;

@@ -8,7 +8,6 @@ use crate::log::{Circuit, ErrorKind, ToolResult};
 
 /// One tool, over all runs.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ToolSignals {
     /// Requests, and results whose request is missing. A retried call is one call.
     pub calls: u64,
@@ -28,12 +27,8 @@ pub struct ToolSignals {
     pub retry_wait_ms: u64,
     /// How often its breaker entered each state.
     pub breaker_changes: BTreeMap<Circuit, u64>,
-    /// Calls that failed [through the tool's fault](ErrorKind::is_outage), by Unix second.
-    pub outage_errors_by_second: BTreeMap<i64, u64>,
-    /// Calls that failed without saying whose fault it was, by Unix second.
-    pub unexplained_errors_by_second: BTreeMap<i64, u64>,
-    /// When calls ended, failed or not. Like the two above, it leaves out those that never reached
-    /// the tool, unless its breaker or server refused them.
+    /// When calls ended, failed or not. It leaves out those that never reached the tool, unless its
+    /// breaker or server refused them.
     pub results_by_second: PerSecond,
     /// When those calls failed, by the kind of error.
     pub errors_by_second: BTreeMap<ErrorKind, PerSecond>,
@@ -70,14 +65,6 @@ impl ToolSignals {
             self.errors += 1;
             *self.errors_by_kind.entry(kind).or_default() += 1;
             self.errors_by_second.entry(kind).or_default().add(ts);
-            let by_second = match kind {
-                _ if kind.is_outage() => &mut self.outage_errors_by_second,
-                ErrorKind::Other => &mut self.unexplained_errors_by_second,
-                _ => return,
-            };
-            if let Some(ts) = ts {
-                *by_second.entry(ts.as_second()).or_default() += 1;
-            }
         }
     }
 
@@ -95,8 +82,6 @@ impl ToolSignals {
         }
         add_counts(&mut self.errors_by_kind, other.errors_by_kind);
         add_counts(&mut self.breaker_changes, other.breaker_changes);
-        add_counts(&mut self.outage_errors_by_second, other.outage_errors_by_second);
-        add_counts(&mut self.unexplained_errors_by_second, other.unexplained_errors_by_second);
     }
 
     fn add_attempts(&mut self, attempts: Option<u64>) {

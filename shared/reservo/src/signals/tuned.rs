@@ -63,7 +63,7 @@ pub(super) fn remove<K: Ord, V>(map: &mut BTreeMap<K, V>, key: &K) -> Option<V> 
 }
 
 impl Signals {
-    /// The same as adding one and then the other, but quicker for a request and its own result,
+    /// Adds one event and then the other. It is quicker for a request and its own result,
     /// as the request need not be remembered.
     pub fn add_pair(&mut self, first: &Event, second: &Event) {
         if let (EventKind::ToolUse(request), EventKind::ToolResult(result)) =

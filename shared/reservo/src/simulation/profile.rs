@@ -2,7 +2,6 @@
 
 /// A prompt, reduced to the habits that it gives the model. Rates are percentages, and invented.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Profile {
     /// Its name on the command line.
     pub name: &'static str,
@@ -32,7 +31,7 @@ impl Profile {
         cut_off: 1,
     };
 
-    /// The same prompt after someone shortened it. It is cheaper and faster, and has fewer tool
+    /// The careful prompt after someone shortened it. It is cheaper and faster, and has fewer tool
     /// errors. Only verified outcomes show that it is worse.
     pub const HASTY: Self = Self {
         name: "hasty",

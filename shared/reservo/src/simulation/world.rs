@@ -226,7 +226,6 @@ impl Iterator for Traffic {
 
 /// One customer's visit.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct SimulatedRun {
     /// What they asked.
     pub question: String,
@@ -238,7 +237,6 @@ pub struct SimulatedRun {
 
 /// A finished simulation.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Batch {
     /// Every run, in order of arrival.
     pub runs: Vec<SimulatedRun>,

@@ -9,6 +9,15 @@ use serde_json::json;
 /// Asks for a tool three times, after `before` has had its say on each request.
 struct Client<F>(F, ScriptedModel);
 
+/// Bills each turn of a model at a tier.
+struct AtTier<M>(M, Option<&'static str>);
+
+impl<M: Model> Model for AtTier<M> {
+    fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
+        Ok(Reply { tier: self.1.map(str::to_owned), ..self.0.reply(request, context)? })
+    }
+}
+
 fn client(before: impl Fn(&Context) -> Result<(), ModelError>) -> impl Model {
     let script = ScriptedModel::new().call("t", json!({})).call("t", json!({})).say("!");
     Client(before, script)
@@ -18,6 +27,10 @@ impl<F: Fn(&Context) -> Result<(), ModelError>> Model for Client<F> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
         self.0(context)?;
         Ok(Reply { usage: Some(Usage::new(1000, 0)), ..self.1.reply(request, context)? })
+    }
+
+    fn id(&self) -> &str {
+        "m"
     }
 }
 
@@ -43,15 +56,14 @@ fn failures(observed: &Observed) -> Vec<&ModelFailed> {
 
 #[test]
 fn a_request_that_got_no_turn_is_logged_and_leaves_the_cost_known() {
-    let busy = run(client(|context| {
-        context.note_model("m");
-        Err(ModelError::Transient { message: "busy".into(), retry_after: None })
-    }));
+    let busy =
+        run(client(|_| Err(ModelError::Transient { message: "busy".into(), retry_after: None })));
     assert_eq!(failures(&busy), [&ModelFailed::new("m", ErrorKind::Transient).latency_ms(0)]);
     assert_eq!((busy.signals.model_calls(), busy.signals.cost().exact()), (0, Some(Money::ZERO)));
 
-    let refused = run(client(|_| Err(ModelError::Permanent("bad key".into()))));
-    assert_eq!(failures(&refused), [&ModelFailed::new("unknown", ErrorKind::Other).latency_ms(0)]);
+    // This wrapper has no `id`, so its type stands in.
+    let refused = run(AtTier(client(|_| Err(ModelError::Permanent("bad key".into()))), None));
+    assert!(matches!(failures(&refused)[..], [failed] if failed.model.contains("AtTier")));
 }
 
 #[test]
@@ -67,26 +79,40 @@ fn a_budget_or_a_script_that_ends_is_no_failure_of_the_model() {
 fn a_budget_and_a_bill_count_all_that_the_log_does() {
     let extra = |tokens| ExtraUsage::new(COURSE_MODEL, Usage::new(tokens, 0));
     type Before<'a> = &'a dyn Fn(&Context);
-    let cases: [(Before<'_>, _, _); 5] = [
-        (&|_| {}, 3, "$0.009"),
-        (&|context| context.record(extra(9000)), 1, "$0.03"),
-        (&|context| context.note_tier("fast"), 1, "$0.03"),
-        (&|context| context.note_tier("flex"), 1, "unknown"),
+    let cases: [(Before<'_>, _, _, _); 5] = [
+        (&|_| {}, None, 3, "$0.009"),
+        (&|context| context.record(extra(9000)), None, 1, "$0.03"),
+        (&|_| {}, Some("fast"), 1, "$0.03"),
+        (&|_| {}, Some("flex"), 1, "unknown"),
         (
             &|context| context.record(extra(0).unaccounted("web searches".to_owned())),
+            None,
             1,
             "at least $0.003",
         ),
     ];
-    for (before, calls, cost) in cases {
+    for (before, tier, calls, cost) in cases {
         let model = client(|context| {
             before(context);
             Ok(())
         });
-        let observed = run(Budget::new(model, Money::from_cents(1), prices()));
+        let observed = run(Budget::new(AtTier(model, tier), Money::from_cents(1), prices()));
         assert_eq!(observed.signals.model_calls(), calls, "{cost}");
         assert_eq!(observed.signals.cost().to_string(), cost);
         assert_eq!(Bill::of_run(&observed.events, &prices()).total, observed.signals.cost());
+    }
+}
+
+#[test]
+fn a_budget_looks_ahead_at_the_dearest_model() {
+    let dear = TokenRate::per_million(Money::from_cents(1_000_000));
+    let prices = || prices().with("dear", Price::new(dear, dear));
+    for (models, calls) in
+        [([COURSE_MODEL; 2], 3), (["dear", COURSE_MODEL], 0), ([COURSE_MODEL, "dear"], 0)]
+    {
+        let budget = Budget::new(client(|_| Ok(())), Money::from_cents(50), prices());
+        let observed = run(budget.looking_ahead(models[0], 100).looking_ahead(models[1], 100));
+        assert_eq!(observed.signals.model_calls(), calls, "{models:?}");
     }
 }
 

@@ -27,12 +27,12 @@ fn with_usage(usage: Value) -> Signals {
 #[test]
 fn an_error_names_the_field_at_fault() {
     for (event, fields, error) in [
+        ("run_finished", json!({"status": []}), "`status`: it must be a string"),
         (
             "run_finished",
-            json!({"status": null}),
-            "`status`: invalid type: null, expected a string",
+            json!({"latency_ms": "9", "status": "completed"}),
+            "`latency_ms`: it must",
         ),
-        ("run_finished", json!({"latency_ms": "9", "status": "completed"}), "`latency_ms`: milli"),
         ("run_finished", json!({}), "missing field `status`"),
         (
             "tool_result",
@@ -48,7 +48,7 @@ fn an_error_names_the_field_at_fault() {
         (
             "model_call",
             json!({"model": "m", "usage": {"input": 1}}),
-            "`usage`: missing field `output`",
+            "missing field `usage.output`",
         ),
         (
             "run_judged",
@@ -56,12 +56,18 @@ fn an_error_names_the_field_at_fault() {
             "`outcome`: unknown variant `task_failed`",
         ),
         ("run_started", json!({"ts": "today"}), "`ts`: "),
-        ("run_started", json!({"run_id": null}), "`run_id`: "),
-        ("", json!({"event": null}), "`event`: "),
+        ("run_started", json!({"run_id": null}), "missing field `run_id`"),
+        ("", json!({"event": null}), "missing field `event`"),
     ] {
         let found = read(event, fields).unwrap_err();
         assert!(found.starts_with(error), "{found}");
     }
+}
+
+#[test]
+fn a_field_that_another_event_has_may_be_anything_here() {
+    let fields = json!({"call_id": "1", "tool": "t", "status": 200, "usage": "low", "from": {}});
+    assert_eq!(read("tool_use", fields).unwrap().kind, reservo::log::ToolUse::new("1", "t").into());
 }
 
 #[test]
@@ -75,12 +81,13 @@ fn what_is_plain_is_read() {
 #[test]
 fn an_unknown_outcome_is_kept_on_a_run_that_finished() {
     for (outcome, code) in [
-        (json!("task_failed"), Some("UNKNOWN_OUTCOME: task_failed")),
-        (json!(false), Some("UNKNOWN_OUTCOME: false")),
+        (json!("task_failed"), Some("task_failed")),
+        (json!(false), Some("false")),
         (json!(null), None),
     ] {
         let event = read("run_finished", json!({"status": "completed", "outcome": outcome}));
-        let finished = RunFinished::new(Status::Completed).outcome_code(code.map(str::to_owned));
+        let mut finished = RunFinished::new(Status::Completed);
+        finished.unknown_outcome = code.map(str::to_owned);
         assert_eq!(event.unwrap().kind, EventKind::from(finished));
     }
 }

@@ -21,7 +21,7 @@ fn only_all_of_a_stream_is_its_turn() {
         Block::ToolUse(call("b")),
     ];
     let usage = Some(Usage::new(100, 20));
-    let reply = Reply { model: "m".into(), content, stop_reason: StopReason::ToolUse, usage };
+    let reply = Reply::new("m", content, StopReason::ToolUse, usage);
     let pieces = pieces(&reply);
     assert!((0..pieces.len()).all(|length| assemble("m", pieces[..length].to_vec()).is_err()));
     assert_eq!(assemble("m", pieces), Ok(reply));

@@ -5,7 +5,7 @@ use std::thread;
 
 use reservo::agent::{FnTool, Tool, ToolError};
 use reservo::log::Circuit;
-use reservo::resilience::{Breaker, BreakerPolicy, Guarded, MemoryBreakerStore, SharedStore};
+use reservo::resilience::{Breaker, BreakerPolicy, Guarded, MemoryStore, SharedStore};
 use serde_json::{Value, json};
 
 use crate::rig::{Run, ms, refused_for, spec};
@@ -13,7 +13,7 @@ use crate::rig::{Run, ms, refused_for, spec};
 /// A breaker that keeps its own state, and one that keeps it in a store.
 fn both_kinds(threshold: u32) -> [Arc<Breaker>; 2] {
     let breaker = || Breaker::new("puppet", BreakerPolicy::new(threshold, ms(30_000)).unwrap());
-    [breaker(), breaker().store(SharedStore::new(MemoryBreakerStore::default()))].map(Arc::new)
+    [breaker(), breaker().store(SharedStore::new(MemoryStore::default()))].map(Arc::new)
 }
 
 /// A tool that meets `barrier` as often as `meetings`, and then gives `result`.

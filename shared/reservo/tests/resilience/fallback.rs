@@ -33,7 +33,6 @@ fn thought(id: &str) -> Value {
 
 impl Model for Planned {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
-        context.note_model(self.id);
         context.clock().sleep(Duration::from_secs(1));
         let blocks = request.messages.iter().flat_map(|message| message.content.clone());
         self.saw.push(
@@ -49,12 +48,11 @@ impl Model for Planned {
             _ => return Err(ModelError::Permanent("bad".into())),
         };
         let content = vec![Block::Other(thought(self.id)), block];
-        Ok(Reply {
-            model: self.id.into(),
-            content,
-            stop_reason,
-            usage: Some(Usage::new(1_000_000, 0)),
-        })
+        Ok(Reply::new(self.id, content, stop_reason, Some(Usage::new(1_000_000, 0))))
+    }
+
+    fn id(&self) -> &str {
+        self.id
     }
 }
 
@@ -125,4 +123,19 @@ fn a_breaker_ends_the_retries_spares_the_model_and_lets_it_back() {
     context.clock().sleep(Duration::from_secs(30));
     assert!(ask(&mut model, &context).is_ok());
     assert_eq!(first.saw.len(), 4);
+}
+
+#[test]
+fn a_breaker_around_a_model_is_logged_as_a_models_however_it_was_built() {
+    use reservo::ModelExt;
+    use reservo::resilience::{Breaker, BreakerPolicy};
+
+    let breaker = Breaker::new("large", BreakerPolicy::new(1, Duration::from_secs(30)).unwrap());
+    let mut model =
+        planned("large", "d").with_breaker(breaker).with_fallback(planned("small", "d"));
+    let agent = reservo::agent::Agent::new(reservo::agent::Toolbox::new());
+    let signals = reservo::Monitor::simulated().run(&agent, "Hola", &mut model).signals;
+    assert!(signals.tools().is_empty());
+    let failures = signals.models().iter().map(|(id, model)| (id.as_str(), model.failures));
+    assert_eq!(Vec::from_iter(failures), [("large", 1), ("small", 1)]);
 }

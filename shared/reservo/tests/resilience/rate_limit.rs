@@ -1,6 +1,6 @@
 //! The rate limiter. The stores' suite in `reservo-ops` tries it across processes.
 
-use std::sync::{Arc, Barrier, Mutex};
+use std::sync::{Arc, Barrier};
 use std::thread;
 use std::time::Duration;
 
@@ -9,10 +9,7 @@ use reservo::agent::{Agent, Context, ModelError, ScriptedModel, Toolbox};
 use reservo::clock::{Clock, FakeClock, later};
 use reservo::cost::Usage;
 use reservo::log::{EventKind, MemorySink};
-use reservo::resilience::{
-    BreakerState, BreakerStore, BreakerStoreError, Limited, RateLimit, RateLimiter, Reservation,
-    SharedStore,
-};
+use reservo::resilience::{Limited, RateLimit, RateLimiter, Reservation};
 
 fn at(ms: u64) -> Context {
     Context::new("run", Arc::new(FakeClock::at(later(FakeClock::START, Duration::from_millis(ms)))))
@@ -110,27 +107,6 @@ fn a_limited_model_waits_on_the_runs_clock_and_logs_it() {
     }
     assert_eq!(clock.uptime().as_secs(), 60);
     assert!(matches!(&log.events()[1].kind, EventKind::Paced(paced) if paced.wait_ms == 60_000));
-}
-
-#[test]
-fn a_store_that_keeps_no_limits_warns_once_and_the_limit_still_holds() {
-    struct OnlyBreakers;
-    impl BreakerStore for OnlyBreakers {
-        fn update(
-            &self,
-            _: &str,
-            _: &mut dyn FnMut(&mut BreakerState),
-        ) -> Result<(), BreakerStoreError> {
-            Ok(())
-        }
-    }
-    let warnings = Arc::new(Mutex::new(Vec::new()));
-    let heard = warnings.clone();
-    let store = SharedStore::new(OnlyBreakers)
-        .on_warning(move |it| heard.lock().unwrap().push(it.to_owned()));
-    let limiter = RateLimiter::new("m", limit(Some(1), None)).store(store);
-    assert_eq!([0, 20_000].map(|now| wait_ms(&limiter, 1, now)), [0, 40_000]);
-    assert!(matches!(&warnings.lock().unwrap()[..], [one] if one.contains("update_rate_limit")));
 }
 
 proptest! {

@@ -149,9 +149,10 @@ impl Model for Broken {
 fn under_provider_rules(error: ModelError) -> (u32, Vec<u64>) {
     let backoff = Backoff::new(ms(500), 2.0, ms(8000)).unwrap().jitter(Jitter::Quarter);
     let policy = RetryPolicy::new(3, backoff).unwrap().longest_hint(ms(120_000));
-    let (run, mut model) = (Run::new(), Retry::new(Broken(error.clone(), 0), policy));
+    let (run, mut broken) = (Run::new(), Broken(error.clone(), 0));
+    let mut model = Retry::new(&mut broken, policy);
     assert_eq!(Agent::new(Toolbox::new()).run("Hi", &mut model, &run.context), Err(error.into()));
-    (model.into_inner().1, run.waits())
+    (broken.1, run.waits())
 }
 
 #[test]

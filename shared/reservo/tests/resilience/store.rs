@@ -6,8 +6,7 @@ use std::sync::{Arc, Mutex};
 use reservo::agent::{FnTool, Toolbox};
 use reservo::log::Circuit::{Closed, HalfOpen, Open};
 use reservo::resilience::{
-    Breaker, BreakerPolicy, BreakerState, BreakerStore, BreakerStoreError, Guarded, Resilience,
-    SharedStore,
+    Breaker, BreakerPolicy, Guarded, Resilience, SharedStore, Store, StoreError,
 };
 use serde_json::json;
 
@@ -21,12 +20,13 @@ enum Health {
     Down,
 }
 
-/// Keeps one state as JSON. Like a store that loses a compare-and-set, it runs each change twice.
+/// Keeps one state as JSON. Every other compare-and-set is lost, so each change runs twice.
 #[derive(Default)]
 pub struct TextStore {
     text: Mutex<Option<String>>,
     health: Mutex<Health>,
     updates: AtomicU32,
+    writes: AtomicU32,
 }
 
 impl TextStore {
@@ -35,28 +35,25 @@ impl TextStore {
     }
 }
 
-impl BreakerStore for TextStore {
-    fn update(
-        &self,
-        _: &str,
-        change: &mut dyn FnMut(&mut BreakerState),
-    ) -> Result<(), BreakerStoreError> {
+impl Store for TextStore {
+    fn get(&self, _: &str) -> Result<Option<String>, StoreError> {
         self.updates.fetch_add(1, Relaxed);
-        let health = *self.health.lock().unwrap();
-        if health == Health::Down {
-            return Err("connection refused".into());
+        match *self.health.lock().unwrap() {
+            Health::Down => Err("connection refused".into()),
+            _ => Ok(self.text.lock().unwrap().clone()),
+        }
+    }
+
+    fn compare_and_set(&self, _: &str, old: Option<&str>, new: &str) -> Result<bool, StoreError> {
+        if *self.health.lock().unwrap() != Health::Well {
+            return Err("read-only".into());
         }
         let mut text = self.text.lock().unwrap();
-        let before = text.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default();
-        change(&mut BreakerState::default());
-        let mut after = before;
-        change(&mut after);
-        match health {
-            _ if after == before => {}
-            Health::ReadOnly => return Err("read-only".into()),
-            _ => *text = Some(serde_json::to_string(&after)?),
+        let is_set = self.writes.fetch_add(1, Relaxed) % 2 == 1 && text.as_deref() == old;
+        if is_set {
+            *text = Some(new.to_owned());
         }
-        Ok(())
+        Ok(is_set)
     }
 }
 

@@ -169,19 +169,3 @@ fn two_spellings_of_one_order_book_once() {
         assert_eq!(bookings.list().unwrap().len(), 2, "{spellings:?}");
     }
 }
-
-#[test]
-fn keys_that_were_stored_before_the_normalizer_still_match() {
-    for member in ["Ana", "Ana "] {
-        let bookings = MemoryBookings::shared();
-        let tool = rooms::tools(bookings.clone()).get("book_room").unwrap().clone();
-        let mut plain_spec = tool.spec().clone();
-        plain_spec.normalizer = None;
-        let before =
-            Keyed::new(FnTool::new(plain_spec, |input, context| tool.call(input, context)));
-
-        let first = before.call(&order(member), &Context::simulated());
-        assert_eq!(Keyed::new(tool.clone()).call(&order(member), &Context::simulated()), first);
-        assert_eq!(bookings.list().unwrap().len(), 1, "{member:?}");
-    }
-}

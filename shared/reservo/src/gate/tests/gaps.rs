@@ -85,8 +85,8 @@ fn a_figure_that_only_some_runs_record_does_not_pass_on_the_part() {
         (Gate::new().min_pass_hat_k(2, 0.0), Figure::PassHatK(2), half(|run| run.task = None)),
     ] {
         let decision = gate.check(&signals);
-        assert_eq!(decision.rulings[0].standing, Unknown, "{decision}");
-        assert!(decision.rulings[0].reason.starts_with("50.0% (200/400) of the runs have no"));
+        assert_eq!(decision.results[0].status, Unknown, "{decision}");
+        assert!(decision.results[0].reason.starts_with("50.0% (200/400) of the runs have no"));
         assert_eq!(compare(figure.clone(), &signals, &perfect(400)), Unknown);
         assert_eq!(compare(figure, &signals, &signals), Held);
     }
@@ -149,12 +149,12 @@ fn a_call_with_no_result_and_a_run_with_no_end_count_against_a_limit() {
 
 #[test]
 fn lost_events_on_either_side_of_a_comparison_count_against_the_runs() {
-    let standing = |lost, lost_before| {
+    let status = |lost, lost_before| {
         let [runs, baseline] =
             [lost, lost_before].map(|lost| with_lost_events(failing(100, 1000), lost));
         compare(Figure::SuccessRate, &runs, &baseline)
     };
-    assert_eq!([standing(5, 5), standing(60, 0), standing(0, 60)], [Held, Unknown, Unknown]);
+    assert_eq!([status(5, 5), status(60, 0), status(0, 60)], [Held, Unknown, Unknown]);
 }
 
 #[test]

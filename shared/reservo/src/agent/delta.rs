@@ -1,11 +1,8 @@
 //! Showing a turn while it is written, and taking it back if it never ends.
 
-use super::Context;
-use crate::log::ExtraUsage;
-use crate::values::Usage;
+use std::time::Duration;
 
-/// What the cost of a broken stream leaves out. Providers count the output only at its end.
-pub const BROKEN_STREAM: &str = "what a broken stream used after its last count";
+use super::Context;
 
 /// What a [listener](Context::on_delta) hears of a streamed turn.
 ///
@@ -24,7 +21,8 @@ pub enum Delta<'a> {
 /// One attempt at a streamed turn, for a model's client to report to.
 ///
 /// Dropping it before [`finish`](Self::finish) tells the listener to start over, so no early return
-/// and no panic can leave half a turn on a screen.
+/// and no panic can leave half a turn on a screen. Log what it cost as a
+/// [broken stream](crate::log::ExtraUsage::broken_stream).
 ///
 /// ```
 /// use reservo::agent::{Context, Delta};
@@ -38,22 +36,21 @@ pub enum Delta<'a> {
 #[must_use = "dropping it tells the listener to start over"]
 pub struct LiveTurn<'a> {
     context: &'a Context,
+    first_token_at: Option<Duration>,
     has_shown_text: bool,
 }
 
 impl Context {
     /// Begins an attempt at a streamed turn.
     pub fn begin_stream(&self) -> LiveTurn<'_> {
-        self.update_notes(|notes| notes.first_token = None);
-        LiveTurn { context: self, has_shown_text: false }
+        LiveTurn { context: self, first_token_at: None, has_shown_text: false }
     }
 }
 
 impl LiveTurn<'_> {
     /// The model wrote something that is not for the reader, such as a tool's arguments.
     pub fn token(&mut self) {
-        let now = self.context.clock().uptime();
-        self.context.update_notes(|notes| notes.first_token = notes.first_token.or(Some(now)));
+        self.first_token_at.get_or_insert(self.context.clock().uptime());
     }
 
     /// The model wrote this text.
@@ -65,18 +62,12 @@ impl LiveTurn<'_> {
         }
     }
 
-    /// The last event has come.
-    pub fn finish(mut self) {
+    /// The last event has come. It gives the reply's [`first_token_at`](super::Reply::first_token_at).
+    pub fn finish(mut self) -> Option<Duration> {
         if std::mem::take(&mut self.has_shown_text) {
             self.context.tell_listener(Delta::Keep);
         }
-    }
-
-    /// It never came. This logs what `model` had counted by then, as a cost of "at least".
-    pub fn broke(self, model: &str, counted: Option<Usage>) {
-        let usage = ExtraUsage::new(model, counted.unwrap_or_default());
-        let usage = usage.tier(self.context.request_notes().tier);
-        self.context.record(usage.unaccounted(BROKEN_STREAM.to_owned()));
+        self.first_token_at
     }
 }
 
