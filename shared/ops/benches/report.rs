@@ -89,7 +89,7 @@ fn against_a_report(question: &str, log: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The same log with 50,000 customers, of whom one in ten has the canary.
+/// Copies the log with 50,000 customers, of whom one in ten has the canary.
 fn label(log: &Path, labelled: &Path) -> Result<()> {
     const START: &str = r#""event":"run_started""#;
     let mut file = BufWriter::new(fs::File::create(labelled)?);

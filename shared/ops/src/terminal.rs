@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use crate::text::escape_controls;
+use reservo::text::escape_controls;
 
 /// Writes a result to stdout. A reader that has left, as `head` does, is no error.
 pub fn print(text: impl Display) -> io::Result<()> {

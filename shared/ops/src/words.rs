@@ -8,7 +8,7 @@ use reservo::clock::Timestamp;
 use reservo::cost::{Cost, Money, Usage};
 use reservo::signals::{Failures, Rate, RateRange};
 
-use crate::text::clip;
+use reservo::text::clip;
 
 /// What stands in a table for a figure that is not known.
 pub const UNKNOWN: &str = "-";

@@ -20,12 +20,12 @@ pub struct Alerts {
     pub unknown: Option<String>,
     pub failures: Failures,
     pub episodes: Vec<Episode>,
-    pub rules: Vec<Standing>,
+    pub rules: Vec<RuleSummary>,
     pub notes: Vec<String>,
 }
 
 /// Whether a rule is of any use on this log.
-pub struct Standing {
+pub struct RuleSummary {
     pub rule: Rule,
     pub can_fire: bool,
     pub is_too_thin: bool,
@@ -52,12 +52,12 @@ impl Alerts {
             failures.add(run);
             unfinished += u64::from(run.ending() == Ending::Unfinished);
         }
-        let standing = |&rule: &Rule| {
+        let summary = |&rule: &Rule| {
             let runs = failures.rate.total as f64 * rule.long.div_duration_f64(length).min(1.0);
             // The mean hides quiet hours, in which it may have happened all the same.
             let fired_on_one = episodes.iter().any(|it| it.rule == rule && it.failures.count == 1);
             let is_too_thin = fired_on_one || rule.is_too_thin(objective, runs as u64);
-            Standing { rule, can_fire: rule.can_fire(objective), is_too_thin }
+            RuleSummary { rule, can_fire: rule.can_fire(objective), is_too_thin }
         };
         let untimed =
             signals.runs().filter(|(_, run)| run.started_at.is_none() && run.is_failure()).count();
@@ -75,7 +75,7 @@ impl Alerts {
             )),
             _ => None,
         };
-        let rules = rules.iter().map(standing).collect();
+        let rules = rules.iter().map(summary).collect();
         let mut alerts = Self {
             objective,
             span,
@@ -107,7 +107,7 @@ impl Alerts {
     }
 
     fn notes_on_rules(&self, first: Timestamp, length: Duration) -> Vec<String> {
-        let those = |holds: &dyn Fn(&Standing) -> bool| {
+        let those = |holds: &dyn Fn(&RuleSummary) -> bool| {
             let names = self.rules.iter().filter(|it| holds(it)).map(|it| words::rule(&it.rule));
             names.reduce(|all, name| format!("{all} and {name}"))
         };

@@ -6,10 +6,10 @@
 mod alerts;
 mod coverage;
 mod cusum;
-mod findings;
 mod jump;
 mod notes;
 mod outage;
+mod problems;
 mod report;
 mod runs;
 mod timeline;

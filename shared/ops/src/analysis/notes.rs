@@ -6,8 +6,8 @@ use reservo::cost::Usage;
 use reservo::signals::Signals;
 
 use super::Report;
-use crate::text::clip;
 use crate::words::{self, count};
+use reservo::text::clip;
 
 impl Report<'_> {
     /// A sentence each.

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use reservo::clock::Timestamp;
-use reservo::log::{ErrorKind, Status};
-use reservo::signals::{Ending, PerSecond, RunSignals, Signals};
+use reservo::log::ErrorKind;
+use reservo::signals::{PerSecond, Signals};
 
 use super::cusum::{History, Series};
 use crate::words;
@@ -34,16 +34,14 @@ pub struct Outage<'a> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Service<'a> {
     Tool(&'a str),
-    /// By its id, if the input says which it was.
-    Model(Option<&'a str>),
+    Model(&'a str),
 }
 
 impl fmt::Display for Service<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tool(name) => f.write_str(&words::name(name)),
-            Self::Model(Some(id)) => write!(f, "the model {}", words::name(id)),
-            Self::Model(None) => f.write_str("the model"),
+            Self::Model(id) => write!(f, "the model {}", words::name(id)),
         }
     }
 }
@@ -72,12 +70,7 @@ struct Errors {
 pub fn find(signals: &Signals, with_unexplained: bool) -> Vec<Outage<'_>> {
     let mut outages = Vec::new();
     for (name, tool) in signals.tools() {
-        let mut errors = Errors::default();
-        errors.at_fault.extend(tool.outage_errors_by_second.clone());
-        errors.by_kind = outage_kinds(&tool.errors_by_second);
-        if with_unexplained {
-            errors.unexplained.extend(tool.unexplained_errors_by_second.clone());
-        }
+        let errors = Errors::new(&tool.errors_by_second, with_unexplained);
         if let Some(all) = errors.all() {
             let calls = Series::from_iter(tool.results_by_second.counts());
             outages.extend(
@@ -90,12 +83,12 @@ pub fn find(signals: &Signals, with_unexplained: bool) -> Vec<Outage<'_>> {
     let every_call = LazyCell::new(|| {
         Series::from_iter(models.values().flat_map(|it| it.calls_by_second.counts()))
     });
-    for (id, errors) in model_errors(signals, with_unexplained) {
+    for (id, model) in models {
+        let errors = Errors::new(&model.failures_by_second, with_unexplained);
         let Some(all) = errors.all() else { continue };
         // A request may name an alias, and its reply the exact id. So a model that never answered
         // under this id is judged among the calls to all models.
-        let model = id.map(|id| &models[id]).filter(|model| model.calls > 0);
-        let own = model.map(|model| Series::from_iter(model.calls_by_second.counts()));
+        let own = (model.calls > 0).then(|| Series::from_iter(model.calls_by_second.counts()));
         let calls = [own.as_ref().unwrap_or_else(|| &every_call), &all];
         outages
             .extend(errors.outages(Service::Model(id), &History { errors: &all, calls: &calls }));
@@ -104,42 +97,20 @@ pub fn find(signals: &Signals, with_unexplained: bool) -> Vec<Outage<'_>> {
     outages
 }
 
-fn model_errors(signals: &Signals, with_unexplained: bool) -> BTreeMap<Option<&str>, Errors> {
-    let mut by_model = BTreeMap::<_, Errors>::new();
-    for (id, model) in signals.models() {
-        let errors = by_model.entry(Some(id.as_str())).or_default();
-        errors.by_kind = outage_kinds(&model.failures_by_second);
-        for (&kind, failures) in &model.failures_by_second {
+impl Errors {
+    fn new(by_second: &BTreeMap<ErrorKind, PerSecond>, with_unexplained: bool) -> Self {
+        let mut errors = Self::default();
+        for (&kind, seconds) in by_second {
             if kind.is_outage() {
-                errors.at_fault.extend(failures.counts());
+                errors.at_fault.extend(seconds.counts());
+                errors.by_kind.push((kind, Series::from_iter(seconds.counts())));
             } else if kind == ErrorKind::Other && with_unexplained {
-                errors.unexplained.extend(failures.counts());
+                errors.unexplained.extend(seconds.counts());
             }
         }
+        errors
     }
-    if signals.model_retries() > 0 {
-        let only_model = signals.models().keys().next().filter(|_| signals.models().len() == 1);
-        let seconds = signals.runs().filter_map(|(_, run)| unlogged_model_failure(run));
-        let errors = by_model.entry(only_model.map(String::as_str)).or_default();
-        errors.at_fault.extend(seconds.map(|second| (second, 1)));
-    }
-    by_model
-}
 
-fn outage_kinds(errors: &BTreeMap<ErrorKind, PerSecond>) -> Vec<(ErrorKind, Series)> {
-    let at_fault = errors.iter().filter(|(kind, _)| kind.is_outage());
-    at_fault.map(|(&kind, errors)| (kind, Series::from_iter(errors.counts()))).collect()
-}
-
-/// The second in which a run gave up on its model, in a log that has no `model_failed`. Only
-/// retries tell that from a turn that made no sense.
-pub fn unlogged_model_failure(run: &RunSignals) -> Option<i64> {
-    let retried_at = run.model_retried_at?.as_second();
-    let gave_up = run.model_failures == 0 && run.ending() == Ending::Failed(&Status::ModelError);
-    gave_up.then(|| retried_at.max(run.ended_at().map_or(retried_at, Timestamp::as_second)))
-}
-
-impl Errors {
     /// Both sorts together, if there are any.
     fn all(&self) -> Option<Series> {
         let all: Series = self.at_fault.iter().chain(&self.unexplained).copied().collect();

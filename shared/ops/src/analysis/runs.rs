@@ -9,7 +9,6 @@ use reservo::log::{Labels, Status};
 use reservo::outcome::{Outcome, Verdict};
 use reservo::signals::{Ending, Rate, RunSignals, Signals};
 
-use super::outage::unlogged_model_failure;
 use super::{Coverage, Outage, Service};
 
 /// A run and its id.
@@ -148,9 +147,7 @@ impl<'a> Rankings<'a> {
             let errors = match outage.service {
                 Service::Tool(_) if outage.confirmed => run.outage_errors,
                 Service::Tool(_) => run.tool_errors,
-                Service::Model(_) => {
-                    u64::from(run.model_failures) + u64::from(unlogged_model_failure(run).is_some())
-                }
+                Service::Model(_) => run.model_failures.into(),
             };
             if errors > 0
                 && let Some(start) = run.started_at.map(Timestamp::as_second)

@@ -127,11 +127,17 @@ impl Time {
         let times = || trail.events.iter().filter_map(|event| event.ts);
         let logged = times().max().zip(times().min()).map(millis_between).filter(|&ms| ms > 0);
         let (mut in_model, mut in_tools, mut waiting_to_retry) = (None, None, None);
+        let mut failed_at = None;
         // A sub-agent's time is within that of the tool call that started it.
         for event in trail.events.iter().filter(|event| event.agent.is_none()) {
             let (sum, ms): (&mut Option<u64>, _) = match &event.kind {
                 EventKind::ModelCall(call) => (&mut in_model, call.latency_ms),
-                EventKind::ModelFailed(failed) => (&mut in_model, failed.latency_ms),
+                EventKind::ModelFailed(failed) => {
+                    // When a fallback fails too, its latency includes the first model's.
+                    let since = event.ts.zip(std::mem::replace(&mut failed_at, event.ts));
+                    let most = since.map_or(u64::MAX, millis_between);
+                    (&mut in_model, failed.latency_ms.map(|ms| ms.min(most)))
+                }
                 EventKind::ToolResult(result) => (&mut in_tools, result.latency_ms),
                 EventKind::Retry(retry) => (&mut waiting_to_retry, Some(retry.wait_ms)),
                 _ => continue,

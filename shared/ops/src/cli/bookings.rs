@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::values::{DEFAULT_STATE, Format};
 use crate::stores::SqliteBookings;
 use crate::terminal;
-use crate::text::escape_controls;
+use reservo::text::escape_controls;
 
 /// List what `reservo run` has booked
 #[derive(clap::Args)]

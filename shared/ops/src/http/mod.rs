@@ -1,6 +1,5 @@
 //! One POST, with the limits that every request of ours has.
 
-mod proxy;
 mod tls;
 mod url;
 
@@ -8,15 +7,15 @@ use std::io::{self, Read};
 use std::time::Duration;
 
 use ureq::http::{HeaderMap, Response};
+use ureq::{Proxy, ProxyProtocol};
 
-pub use self::proxy::ProxyError;
 pub use self::tls::Tls;
 pub use self::url::Url;
 
 /// The most of a reply that is read. A long turn of a model is a few hundred kilobytes.
 pub const REPLY_LIMIT: u64 = 16 << 20;
 
-/// The same for a stream, which spends a few hundred bytes on each token.
+/// The most that is read of a stream, which spends a few hundred bytes on each token.
 const STREAM_LIMIT: u64 = 64 << 20;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -111,11 +110,28 @@ impl Failure {
     }
 }
 
+/// ureq would go around a SOCKS proxy, which could send a key where it must not go.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY is SOCKS, which is not supported: write \
+     http://HOST:PORT, or add the server to NO_PROXY"
+)]
+pub struct SocksProxy;
+
 impl Endpoint {
-    pub fn new(url: Url, headers: HeaderMap, tls: Tls) -> Result<Self, ProxyError> {
+    pub fn new(url: Url, headers: HeaderMap, tls: Tls) -> Result<Self, SocksProxy> {
+        // A proxy's loopback is another machine's.
+        let proxy =
+            Proxy::try_from_env().filter(|it| !url.is_loopback() && !it.is_no_proxy(url.uri()));
+        if !matches!(
+            proxy.as_ref().map(Proxy::protocol),
+            None | Some(ProxyProtocol::Http | ProxyProtocol::Https)
+        ) {
+            return Err(SocksProxy);
+        }
         let config = ureq::Agent::config_builder()
-            .tls_config(tls.config(&url))
-            .proxy(proxy::for_url(&url, |name| std::env::var(name).ok())?)
+            .tls_config(tls.config())
+            .proxy(proxy)
             // The headers hold a key, which must not follow a redirect to wherever it points.
             .max_redirects(0)
             .http_status_as_error(false)
@@ -163,5 +179,5 @@ pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 pub fn excerpt(text: &str) -> String {
     const LIMIT: usize = 300;
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    crate::text::clip(&line, LIMIT)
+    reservo::text::clip(&line, LIMIT)
 }

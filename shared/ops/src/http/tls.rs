@@ -7,8 +7,6 @@ use std::{fmt, io};
 use rustls::crypto::CryptoProvider;
 use ureq::tls::{self, ClientCert, PemItem, RootCerts, TlsConfig};
 
-use super::Url;
-
 /// Whom to trust, and who to say that we are. The default is the system's roots, and nobody.
 #[derive(Default)]
 pub struct Tls {
@@ -39,22 +37,13 @@ impl Tls {
         Ok(Self { identity: Some(identity), ..self })
     }
 
-    pub(super) fn config(self, url: &Url) -> TlsConfig {
-        let roots = self.roots.or_else(|| url.is_https().then(system_roots)?);
+    pub(super) fn config(self) -> TlsConfig {
         TlsConfig::builder()
             .unversioned_rustls_crypto_provider(Arc::new(crypto()))
-            // Mozilla's, for a system that has none, as a bare container may.
-            .root_certs(roots.unwrap_or(RootCerts::WebPki))
+            .root_certs(self.roots.unwrap_or(RootCerts::PlatformVerifier))
             .client_cert(self.identity)
             .build()
     }
-}
-
-fn system_roots() -> Option<RootCerts> {
-    let found = rustls_native_certs::load_native_certs().certs;
-    let roots: Vec<_> =
-        found.iter().map(|der| tls::Certificate::from_der(der).to_owned()).collect();
-    (!roots.is_empty()).then(|| RootCerts::new_with_certs(&roots))
 }
 
 #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds anywhere")]

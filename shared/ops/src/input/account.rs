@@ -3,8 +3,8 @@
 use anyhow::bail;
 use reservo::signals::{Gaps, Scope};
 
+use super::diagnostics::Diagnostics;
 use super::files::Source;
-use super::findings::Findings;
 use super::{Format, Options, damage};
 use crate::words;
 
@@ -14,7 +14,7 @@ const FORMATS_READ: &str = "The formats that are read: Reservo's run log, OpenTe
 
 /// What one pass found, with the names of its files.
 pub(super) struct Account<'a> {
-    pub findings: &'a Findings,
+    pub diagnostics: &'a Diagnostics,
     pub sources: &'a [Source],
     pub options: &'a Options,
 }
@@ -34,8 +34,8 @@ impl Account<'_> {
     /// Adds all that could change a figure to `gaps`, and the rest to `notes`.
     pub fn add_to(&self, gaps: &mut Gaps, notes: &mut Vec<String>) {
         let since = self.options.since.map(|since| since.at);
-        damage::add_gaps(self.findings, self.sources, since, gaps);
-        self.findings.not_understood().for_each(|(scope, sentence)| gaps.add(scope, sentence));
+        damage::add_gaps(self.diagnostics, self.sources, since, gaps);
+        self.diagnostics.not_understood().for_each(|(scope, sentence)| gaps.add(scope, sentence));
         let (lost, foreign) = self.left_out();
         if !lost.is_empty() {
             gaps.add(Scope::Everything, format!(
@@ -50,7 +50,7 @@ impl Account<'_> {
             ));
         }
         let copies =
-            self.findings.formats.keys().flat_map(|&file| self.sources[file].copies.clone());
+            self.diagnostics.formats.keys().flat_map(|&file| self.sources[file].copies.clone());
         let copies = words::list(copies, 3);
         if !copies.is_empty() {
             notes.push(format!("Left out, as copies of other files: {copies}."));
@@ -59,13 +59,14 @@ impl Account<'_> {
 
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings: Vec<_> = self.damage().map(|at| format!("skipped {at}")).collect();
-        let unnamed = self.findings.skipped - self.findings.reasons.len() as u64;
+        let unnamed = self.diagnostics.skipped - self.diagnostics.reasons.len() as u64;
         if unnamed > 0 {
             warnings.push(format!("more damaged lines skipped: {unnamed}"));
         }
-        if !self.findings.unrecognised.is_empty() {
+        if !self.diagnostics.unrecognised.is_empty() {
             let format = self.options.from.map_or("a known format", Format::name);
-            let files = some_of(self.findings.unrecognised.iter().map(|&file| &self.sources[file]));
+            let files =
+                some_of(self.diagnostics.unrecognised.iter().map(|&file| &self.sources[file]));
             warnings.push(format!("not recognised as {format}, and left out: {files}"));
         }
         warnings
@@ -77,8 +78,8 @@ impl Account<'_> {
             format!("there are no files in that folder. {FORMATS_READ}")
         } else if let Some(damage) = self.damage().next() {
             format!("no run could be read. The first fault is at {damage}. {FORMATS_READ}")
-        } else if self.findings.unrecognised.is_empty() {
-            let notes: String = self.findings.notes().map(|note| format!(" {note}")).collect();
+        } else if self.diagnostics.unrecognised.is_empty() {
+            let notes: String = self.diagnostics.notes().map(|note| format!(" {note}")).collect();
             format!("there are no runs in {files}.{notes} {FORMATS_READ}")
         } else {
             format!(
@@ -88,18 +89,18 @@ impl Account<'_> {
     }
 
     fn damage(&self) -> impl Iterator<Item = String> {
-        let reasons = self.findings.reasons.iter();
+        let reasons = self.diagnostics.reasons.iter();
         reasons.map(|(at, reason)| format!("{}:{}: {reason}", self.sources[at.file].name, at.line))
     }
 
     /// The files that were left out: those that may hold runs, and the others.
     fn left_out(&self) -> (Vec<&Source>, Vec<&Source>) {
-        let has_transcripts = self.findings.formats.values().any(|&it| it == Format::ClaudeCode);
+        let has_transcripts = self.diagnostics.formats.values().any(|&it| it == Format::ClaudeCode);
         let (mut lost, mut foreign) = (Vec::new(), Vec::new());
-        for file in &self.findings.unrecognised {
+        for file in &self.diagnostics.unrecognised {
             let source = &self.sources[*file];
             let is_lost =
-                !self.findings.unwanted.contains(file) && source.may_hold_runs(has_transcripts);
+                !self.diagnostics.unwanted.contains(file) && source.may_hold_runs(has_transcripts);
             if is_lost { &mut lost } else { &mut foreign }.push(source);
         }
         (lost, foreign)

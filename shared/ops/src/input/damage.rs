@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use memchr::{memchr_iter, memmem};
 use reservo::signals::{Gaps, Scope};
 
+use super::diagnostics::{Damage, Diagnostics, Extent, Refusal};
 use super::files::{Batch, Batches, Source};
-use super::findings::{Damage, Extent, Findings, Refusal};
 use super::formats::Format;
 
 /// No line of a run log is shorter.
@@ -33,11 +33,11 @@ pub(super) fn extent(format: Format, record: &[u8]) -> Extent {
 
 /// Gives each damaged record the time of the later of the sound records around it. That reads the
 /// damaged files again, so that the first pass need not keep the time of every line.
-pub(super) fn add_times(findings: &mut Findings, sources: &[Source]) -> anyhow::Result<()> {
-    findings.damage.sort_by_key(|damage| damage.at);
-    for damage in findings.damage.chunk_by_mut(|one, other| one.at.file == other.at.file) {
+pub(super) fn add_times(diagnostics: &mut Diagnostics, sources: &[Source]) -> anyhow::Result<()> {
+    diagnostics.damage.sort_by_key(|damage| damage.at);
+    for damage in diagnostics.damage.chunk_by_mut(|one, other| one.at.file == other.at.file) {
         let file = damage[0].at.file;
-        add_times_in(&sources[file], findings.formats[&file], damage)
+        add_times_in(&sources[file], diagnostics.formats[&file], damage)
             .map_err(|refusal| refusal.in_file(&sources[file].name))?;
     }
     Ok(())
@@ -65,7 +65,7 @@ fn add_times_in(source: &Source, format: Format, mut rest: &mut [Damage]) -> Res
 
 /// Adds the damage that could have touched runs which started at or after `since`.
 pub(super) fn add_gaps(
-    findings: &Findings,
+    diagnostics: &Diagnostics,
     sources: &[Source],
     since: Option<Timestamp>,
     gaps: &mut Gaps,
@@ -73,8 +73,8 @@ pub(super) fn add_gaps(
     let is_inside =
         |damage: &&Damage| since.zip(damage.latest).is_none_or(|(since, at)| at >= since);
     let mut first = BTreeMap::new();
-    for damage in findings.damage.iter().filter(is_inside) {
-        let is_among_lists = findings.files_of_lists.contains(&damage.at.file);
+    for damage in diagnostics.damage.iter().filter(is_inside) {
+        let is_among_lists = diagnostics.files_of_lists.contains(&damage.at.file);
         let (events, scope) = match damage.extent {
             Extent::Events(events) if !is_among_lists => (events, None),
             Extent::Run if !is_among_lists => (1, Some(Scope::Tools)),
@@ -97,7 +97,7 @@ pub(super) fn add_gaps(
             ),
         );
     }
-    if findings.skipped > findings.damage.len() as u64 {
+    if diagnostics.skipped > diagnostics.damage.len() as u64 {
         gaps.add(Scope::Everything, "Too many lines are damaged for any figure to be known.");
     }
 }

@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde::de::IgnoredAny;
 
-use super::collect::Collect;
+use super::aggregate::Aggregate;
 use super::copies::Fingerprints;
 use super::damage;
+use super::diagnostics::{Diagnostics, Extent, Position, Refusal};
 use super::files::{Batch, Record};
-use super::findings::{Extent, Findings, Position, Refusal};
 use super::formats::fast_line::{FastLine, Parsed};
 use super::formats::{Format, Json, Read, Readers, Rejection};
 use super::output::Output;
 use super::skim::skim;
 use crate::wire::Raw;
-use crate::wire::json::{self, Fault};
+use crate::wire::json::{SyntaxError, repair};
+
+const NOT_UTF_8: &str = "this is not UTF-8: if the file is in another encoding, save it as UTF-8";
 
 /// One thread's reader of every format.
 pub(super) struct Importer<'a, C> {
@@ -23,13 +25,13 @@ pub(super) struct Importer<'a, C> {
     readers: Readers,
 }
 
-impl<'a, C: Collect> Importer<'a, C> {
+impl<'a, C: Aggregate> Importer<'a, C> {
     pub fn new(output: Output<'a, C>) -> Self {
         Self { output, fast_line: FastLine::new(C::INPUTS), readers: Readers::default() }
     }
 
-    pub fn findings(&mut self) -> &mut Findings {
-        &mut self.output.findings
+    pub fn diagnostics(&mut self) -> &mut Diagnostics {
+        &mut self.output.diagnostics
     }
 
     /// The format of the first record that is plainly in one, or in `only` that one.
@@ -37,10 +39,10 @@ impl<'a, C: Collect> Importer<'a, C> {
         for record in batch.records() {
             let Ok(text) = record.text else { continue };
             Refusal::check(text, record.line)?;
-            let as_written =
-                simdutf8::basic::from_utf8(text).ok().and_then(|t| Format::of(t, only));
-            let normalized = || format_within(&json::normalize(text).ok()?.0, only);
-            if let Some(format) = as_written.or_else(normalized) {
+            // Lossily, so that a file in another encoding is told so, line by line.
+            let text = String::from_utf8_lossy(text);
+            let repaired = || format_within(&repair(&text)?, only);
+            if let Some(format) = format_within(&text, only).or_else(repaired) {
                 return Ok(Some(format));
             }
         }
@@ -49,7 +51,7 @@ impl<'a, C: Collect> Importer<'a, C> {
 
     /// Translates a batch of the file with this index.
     pub fn read(&mut self, format: Format, file: usize, batch: &Batch) -> Result<(), Refusal> {
-        self.output.findings.formats.insert(file, format);
+        self.output.diagnostics.formats.insert(file, format);
         if self.output.at.file != file {
             self.output.numbered = 0;
         }
@@ -64,7 +66,9 @@ impl<'a, C: Collect> Importer<'a, C> {
             let is_read = may_skim
                 && record.text.is_ok_and(|text| skim(text, &mut skimmed).is_some())
                 && Refusal::check(&skimmed, record.line).is_ok()
-                && self.read_standard(format, &skimmed, record.array);
+                && simdutf8::basic::from_utf8(&skimmed).is_ok_and(|text| {
+                    self.read_one(format, Json { text, array: record.array }).is_ok()
+                });
             if !is_read {
                 self.read_record(format, record)?;
             }
@@ -74,7 +78,7 @@ impl<'a, C: Collect> Importer<'a, C> {
     /// Reads a run log up to the first line that needs the full parser. It returns how many lines
     /// that was, and the rest.
     fn read_everyday_lines<'t>(&mut self, mut text: &'t str) -> (u64, &'t str) {
-        let Output { collector, wanted, copies, .. } = &mut self.output;
+        let Output { aggregate, wanted, copies, .. } = &mut self.output;
         let mut lines = 0;
         while let Some(Parsed { event, result, rest }) = self.fast_line.parse(text) {
             match result {
@@ -82,8 +86,8 @@ impl<'a, C: Collect> Importer<'a, C> {
                 _ if !wanted(&event.run_id) => {}
                 // It has no content, and its place is not kept.
                 _ if C::CONTENT => break,
-                Some(result) => collector.add_pair(event, result, Position::default()),
-                None => collector.add(event, Position::default()),
+                Some(result) => aggregate.add_pair(event, result, Position::default()),
+                None => aggregate.add(event, Position::default()),
             }
             lines += 1 + u64::from(result.is_some());
             text = rest;
@@ -91,57 +95,37 @@ impl<'a, C: Collect> Importer<'a, C> {
         (lines, text)
     }
 
-    /// Reads a record that is one sound value in standard JSON, as nearly all are, in one parse.
-    fn read_standard(&mut self, format: Format, original: &[u8], array: u64) -> bool {
-        simdutf8::basic::from_utf8(original)
-            .is_ok_and(|text| self.read_one(format, Json { text, original, array }).is_ok())
-    }
-
     fn read_record(&mut self, format: Format, record: Record) -> Result<(), Refusal> {
-        let (array, too_deep) = (record.array, Refusal::TooDeep { line: record.line });
-        let mut rest = match record.text {
-            Ok(text) => Refusal::check(text, record.line).map(|()| text)?,
+        let bytes = match record.text {
+            Ok(bytes) => bytes,
             Err(reason) => return self.settle(Err(reason.into()), || Extent::Runs),
         };
-        if self.read_standard(format, rest, array) {
-            return Ok(());
+        Refusal::check(bytes, record.line)?;
+        match simdutf8::basic::from_utf8(bytes) {
+            Ok(text) => self.read_value(format, Json { text, array: record.array }),
+            Err(_) => self.settle(Err(NOT_UTF_8.into()), || damage::extent(format, bytes)),
         }
-        // A line can hold several values, where a file with no last line end was joined to another.
-        while !rest.is_empty() {
-            let lost = move || damage::extent(format, rest);
-            let (text, length) = match json::normalize(rest) {
-                Ok(value) if matches!(rest, [b'{' | b'[', ..]) => value,
-                Ok(_) => return self.settle(Err("this is not a JSON object".into()), lost),
-                Err(Fault::TooDeep) => return Err(too_deep),
-                Err(fault) => return self.settle(Err(fault.into()), lost),
-            };
-            let (original, after) = rest.split_at(length);
-            rest = after.strip_prefix(b",").unwrap_or(after).trim_ascii_start();
-            if !matches!(rest, [] | [b'{' | b'[', ..]) {
-                return self.settle(Err("there is more on the line than JSON".into()), lost);
-            }
-            self.read_value(format, Json { text: &text, original, array })?;
-        }
-        Ok(())
     }
 
     /// Reads a record, or the records in a list.
     fn read_value(&mut self, format: Format, json: Json) -> Result<(), Refusal> {
         let mut read = self.read_one(format, json);
-        // serde refuses a key that is there twice. A `Value` keeps the last.
-        if matches!(&read, Err(Rejection::Damaged(why)) if why.starts_with("duplicate field"))
-            && let Ok(value) = serde_json::from_str::<Value>(json.text)
-        {
-            read = self.read_one(format, Json { text: &value.to_string(), ..json });
+        if let Err(Rejection::Damaged(reason)) = &mut read {
+            if let Some(text) = &repair(json.text) {
+                return self.read_value(format, Json { text, ..json });
+            } else if let Err(error) = serde_json::from_str::<IgnoredAny>(json.text) {
+                *reason = if error.is_eof() {
+                    SyntaxError::CutOff.to_string()
+                } else {
+                    format!("this is not JSON: {error} of this record")
+                };
+            } else if let Some(items) = records_in(json.text, format) {
+                self.output.diagnostics.files_of_lists.insert(self.output.at.file);
+                let each = |item: Raw| self.read_value(format, Json { text: item.json(), ..json });
+                return items.into_iter().try_for_each(each);
+            }
         }
-        if let Err(Rejection::Damaged(_)) = read
-            && let Some(items) = records_in(json.text, format)
-        {
-            self.output.findings.files_of_lists.insert(self.output.at.file);
-            let each = |item: Raw| self.read_value(format, Json { text: item.json(), ..json });
-            return items.into_iter().try_for_each(each);
-        }
-        self.settle(read, || damage::extent(format, json.original))
+        self.settle(read, || damage::extent(format, json.text.as_bytes()))
     }
 
     fn read_one(&mut self, format: Format, json: Json) -> Read {
@@ -154,7 +138,7 @@ impl<'a, C: Collect> Importer<'a, C> {
         match read {
             Ok(()) => {}
             Err(Rejection::Damaged(reason)) => {
-                self.output.findings.skip(self.output.at, lost(), reason)
+                self.output.diagnostics.skip(self.output.at, lost(), reason)
             }
             Err(Rejection::NewerFormat(version)) => {
                 return Err(Refusal::NewerFormat { line: self.output.at.line, version });
@@ -164,8 +148,8 @@ impl<'a, C: Collect> Importer<'a, C> {
     }
 
     pub fn merge(&mut self, other: Self) {
-        self.output.collector.merge(other.output.collector);
-        self.output.findings.merge(other.output.findings);
+        self.output.aggregate.merge(other.output.aggregate);
+        self.output.diagnostics.merge(other.output.diagnostics);
         if let Some((own, more)) = self.output.fingerprints.as_mut().zip(other.output.fingerprints)
         {
             own.merge(more);
@@ -173,9 +157,9 @@ impl<'a, C: Collect> Importer<'a, C> {
         self.readers.merge(other.readers);
     }
 
-    pub fn finish(mut self) -> (C, Findings, Option<Fingerprints>) {
+    pub fn finish(mut self) -> (C, Diagnostics, Option<Fingerprints>) {
         self.readers.finish(&mut self.output);
-        (self.output.collector, self.output.findings, self.output.fingerprints)
+        (self.output.aggregate, self.output.diagnostics, self.output.fingerprints)
     }
 }
 

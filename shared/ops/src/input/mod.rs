@@ -1,15 +1,15 @@
 //! From the paths on a command line to [`Signals`] or [`Trail`]s.
 //!
 //! `files` finds and decodes the files and cuts them into records. `formats` translates records
-//! into events. `scan` runs the two on every core, and `collect` keeps what comes out. `copies`
+//! into events. `scan` runs the two on every core, and `aggregate` keeps what comes out. `copies`
 //! counts each run once, and `account` says what is missing. Nothing here prints: warnings and progress go to the caller.
 
 mod account;
-mod collect;
+mod aggregate;
 mod copies;
 mod damage;
+mod diagnostics;
 mod files;
-mod findings;
 mod formats;
 mod grouping;
 mod importer;
@@ -29,19 +29,19 @@ use reservo::cost::PriceList;
 use reservo::log::Trail;
 use reservo::signals::{Gaps, Scope, Signals};
 
-pub use collect::{ErrorTexts, Figures, Group, Repeated};
+pub use aggregate::{ErrorTexts, Figures, Group, Repeated};
+pub(crate) use diagnostics::RECORD_LIMIT;
 pub(crate) use files::read_text;
-pub(crate) use findings::RECORD_LIMIT;
 pub use formats::Format;
 pub use grouping::{By, Period};
 pub(crate) use options::parse_label;
 pub use options::{Moment, Options};
 
 use self::account::Account;
-use self::collect::{Collect, Events, Groups, Homes, Repeats, Search};
+use self::aggregate::{Aggregate, Assignments, Events, Groups, Repeats, Search};
 use self::copies::{Copies, Fingerprints, Marks};
+use self::diagnostics::Diagnostics;
 use self::files::Source;
-use self::findings::Findings;
 use self::scan::Scan;
 
 /// Is told of each few bytes that are read, by any thread.
@@ -89,13 +89,12 @@ pub enum Extra {
 
 /// What the input holds.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Folded {
     /// The signals of its runs, with [what is missing](Signals::gaps) from them.
     pub signals: Signals,
     /// What their tools said when they failed.
     pub error_texts: ErrorTexts,
-    /// The same runs in groups, if that was asked for.
+    /// The runs in groups, if that was asked for.
     pub groups: Vec<Group>,
     /// Empty unless it was asked for.
     pub repeats: Repeated,
@@ -119,7 +118,7 @@ struct Pass {
     error_texts: ErrorTexts,
     groups: Vec<Group>,
     repeats: Repeated,
-    findings: Findings,
+    diagnostics: Diagnostics,
     fingerprints: Option<Fingerprints>,
 }
 
@@ -142,7 +141,7 @@ impl Input {
         })
     }
 
-    /// The same files, a pipe included, read with other options.
+    /// These files, a pipe included, read with other options.
     pub fn with_options(&self, options: Options) -> Self {
         Self { sources: self.sources.clone(), options, copies: self.copies.clone() }
     }
@@ -156,7 +155,7 @@ impl Input {
         if sources.is_empty() { self } else { Self { sources, copies: Arc::default(), ..self } }
     }
 
-    /// The same runs, but for those with these ids.
+    /// These runs, but for those with these ids.
     pub fn without(&self, excluded: HashSet<String>) -> Self {
         self.with_options(Options { excluded, ..self.options.clone() })
     }
@@ -179,7 +178,7 @@ impl Input {
     ///
     /// # Errors
     ///
-    /// The same.
+    /// Those of [`Self::fold`].
     pub fn fold_with(
         &self,
         prices: Arc<PriceList>,
@@ -191,7 +190,7 @@ impl Input {
         let is_traffic = matches!(extra, Extra::Traffic);
         let mut pass =
             self.whole_pass(&prices, if selects { &Extra::Nothing } else { extra }, &progress)?;
-        ensure!(pass.signals.run_count() > 0, self.account(&pass.findings).why_no_runs());
+        ensure!(pass.signals.run_count() > 0, self.account(&pass.diagnostics).why_no_runs());
         let traffic = if is_traffic { self.traffic(&pass.signals) } else { Timeline::default() };
         let (mut notes, mut gaps) = (Vec::new(), Gaps::default());
         if selects {
@@ -207,15 +206,15 @@ impl Input {
                 pass = self.pass(&prices, extra, &|id| ids.contains(id), &progress)?;
             }
         }
-        let Pass { mut signals, error_texts, mut groups, repeats, mut findings, .. } = pass;
+        let Pass { mut signals, error_texts, mut groups, repeats, mut diagnostics, .. } = pass;
         if let (Extra::Groups(By::Label(name)), [Group { key: None, .. }]) = (extra, &groups[..]) {
             notes.push(format!("Not grouped, as {}.", selection::no_such_label(&signals, name)));
         }
 
         if is_traffic || self.options.since.is_some() {
-            damage::add_times(&mut findings, &self.sources)?;
+            damage::add_times(&mut diagnostics, &self.sources)?;
         }
-        self.account(&findings).add_to(&mut gaps, &mut notes);
+        self.account(&diagnostics).add_to(&mut gaps, &mut notes);
         if let Some(id) = signals.runs().filter(|(_, run)| run.starts > 1).map(|(id, _)| id).min() {
             gaps.add(Scope::Everything, format!(
                 "The run id {id:?} is used more than once at the same time, so its runs cannot be told apart. Give each run its own id."
@@ -226,7 +225,7 @@ impl Input {
         signals.set_gaps(gaps);
 
         let copies = self.copies.get_or_init(Copies::default);
-        let formats = BTreeSet::from_iter(findings.formats.values());
+        let formats = BTreeSet::from_iter(diagnostics.formats.values());
         Ok(Folded {
             signals,
             error_texts,
@@ -234,10 +233,10 @@ impl Input {
             repeats,
             traffic,
             reused_ids: copies.reused_ids(),
-            skipped_lines: findings.skipped,
+            skipped_lines: diagnostics.skipped,
             formats: formats.into_iter().map(|format| format.name()).collect(),
-            notes: findings.notes().chain(notes).chain(copies.notes()).collect(),
-            warnings: self.account(&findings).warnings(),
+            notes: diagnostics.notes().chain(notes).chain(copies.notes()).collect(),
+            warnings: self.account(&diagnostics).warnings(),
         })
     }
 
@@ -256,7 +255,7 @@ impl Input {
         let mut pass = self.pass(prices, extra, &|_| true, progress)?;
         let Some(fingerprints) = pass.fingerprints.take() else { return Ok(pass) };
         let mut copies = fingerprints.into_copies();
-        let is_run_log = |file| pass.findings.formats.get(&file) == Some(&Format::RunLog);
+        let is_run_log = |file| pass.diagnostics.formats.get(&file) == Some(&Format::RunLog);
         let suspects = copies::suspects(&pass.signals);
         if !suspects.is_empty() {
             let (marks, ..) =
@@ -279,29 +278,30 @@ impl Input {
     ) -> anyhow::Result<Pass> {
         let empty = || Figures::new(prices.clone());
         let (mut groups, mut repeats) = Default::default();
-        let (Figures { signals, error_texts }, findings, fingerprints) = match extra {
+        let (Figures { signals, error_texts }, diagnostics, fingerprints) = match extra {
             Extra::Nothing | Extra::Traffic => self.scan(wanted, progress.clone(), empty)?,
             Extra::Repeats => {
-                let (all, findings, fingerprints) =
+                let (all, diagnostics, fingerprints) =
                     self.scan(wanted, progress.clone(), || Repeats::new(empty()))?;
                 let figures;
                 (figures, repeats) = all.finish();
-                (figures, findings, fingerprints)
+                (figures, diagnostics, fingerprints)
             }
             Extra::Groups(by) => {
-                let mut homes = Homes::default();
+                let mut assignments = Assignments::default();
                 loop {
-                    let new = || Groups::new(by, &homes, empty());
-                    let (all, findings, fingerprints) = self.scan(wanted, progress.clone(), new)?;
+                    let new = || Groups::new(by, &assignments, empty());
+                    let (all, diagnostics, fingerprints) =
+                        self.scan(wanted, progress.clone(), new)?;
                     let figures;
                     (figures, groups) = all.finish();
-                    if !homes.settle() {
-                        break (figures, findings, fingerprints);
+                    if !assignments.settle() {
+                        break (figures, diagnostics, fingerprints);
                     }
                 }
             }
         };
-        Ok(Pass { signals, error_texts, groups, repeats, findings, fingerprints })
+        Ok(Pass { signals, error_texts, groups, repeats, diagnostics, fingerprints })
     }
 
     /// The ids of the runs whose content has `words`, in any case. `None` if none has content.
@@ -310,7 +310,7 @@ impl Input {
     ///
     /// Those of [`Self::trails`].
     pub fn search(&self, words: &str) -> anyhow::Result<Option<HashSet<String>>> {
-        let search = self.collect(&|_| true, || Search::new(words))?;
+        let search = self.aggregate(&|_| true, || Search::new(words))?;
         Ok(search.saw_content.then_some(search.found))
     }
 
@@ -321,7 +321,7 @@ impl Input {
     ///
     /// If a file cannot be read or breaks a limit, or `--strict` refuses it.
     pub fn trails(&self, wanted: &(dyn Fn(&str) -> bool + Sync)) -> anyhow::Result<Vec<Trail>> {
-        let mut trails = self.collect(wanted, Events::default)?.into_trails();
+        let mut trails = self.aggregate(wanted, Events::default)?.into_trails();
         trails.retain(|trail| {
             let start = trail.events.iter().filter_map(|event| event.ts).min();
             let labels = trail.started().map(|started| started.labels.clone());
@@ -331,7 +331,11 @@ impl Input {
     }
 
     /// The events of the `wanted` runs, each counted once.
-    fn collect<C: Collect>(&self, wanted: Wanted, new: impl Fn() -> C + Sync) -> anyhow::Result<C> {
+    fn aggregate<C: Aggregate>(
+        &self,
+        wanted: Wanted,
+        new: impl Fn() -> C + Sync,
+    ) -> anyhow::Result<C> {
         let progress: Progress = Arc::new(drop);
         if self.copies.get().is_none() {
             self.whole_pass(&PriceList::new("none").into(), &Extra::Nothing, &progress)?;
@@ -339,12 +343,12 @@ impl Input {
         Ok(self.scan(wanted, progress, new)?.0)
     }
 
-    fn scan<C: Collect>(
+    fn scan<C: Aggregate>(
         &self,
         wanted: Wanted,
         progress: Progress,
         new: impl Fn() -> C + Sync,
-    ) -> anyhow::Result<(C, Findings, Option<Fingerprints>)> {
+    ) -> anyhow::Result<(C, Diagnostics, Option<Fingerprints>)> {
         let (sources, options, copies) = (&*self.sources, &self.options, self.copies.get());
         let scanned = Scan { sources, options, wanted, progress, copies }.run(new)?;
         if options.strict {
@@ -353,7 +357,7 @@ impl Input {
         Ok(scanned)
     }
 
-    fn account<'a>(&'a self, findings: &'a Findings) -> Account<'a> {
-        Account { findings, sources: &self.sources, options: &self.options }
+    fn account<'a>(&'a self, diagnostics: &'a Diagnostics) -> Account<'a> {
+        Account { diagnostics, sources: &self.sources, options: &self.options }
     }
 }

@@ -16,7 +16,6 @@ use super::Format;
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Reading the input")]
 #[group(id = "input_options")]
-#[non_exhaustive]
 pub struct Options {
     /// Read the input as this format, instead of recognising it by content
     #[arg(long, value_name = "FORMAT")]

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use reservo::log::{Event, EventKind, ModelCall};
 
-use super::collect::Collect;
+use super::aggregate::Aggregate;
 use super::copies::{Copies, Fingerprints};
+use super::diagnostics::{Caveat, Diagnostics, Position, Unknown};
 use super::files::Source;
-use super::findings::{Caveat, Findings, Position, Unknown};
 use super::{Options, Wanted};
 use crate::wire::billed::Billed;
 
 pub(super) struct Output<'a, C> {
-    pub collector: C,
-    pub findings: Findings,
+    pub aggregate: C,
+    pub diagnostics: Diagnostics,
     /// `None` once the copies are known.
     pub fingerprints: Option<Fingerprints>,
     pub copies: &'a Copies,
@@ -29,7 +29,7 @@ pub(super) struct Output<'a, C> {
     pub numbered: u64,
 }
 
-impl<C: Collect> Output<'_, C> {
+impl<C: Aggregate> Output<'_, C> {
     pub fn emit(&mut self, ts: Option<Timestamp>, run_id: &str, kind: impl Into<EventKind>) {
         let Some(run_id) = self.copies.run_id(run_id, self.at).filter(|id| (self.wanted)(id))
         else {
@@ -42,7 +42,7 @@ impl<C: Collect> Output<'_, C> {
             started.task_id = Some(task_id.clone());
         }
         let agent = self.agent.as_deref().map(str::to_owned);
-        self.collector.add(&Event::new(ts, run_id, kind).agent(agent), self.at);
+        self.aggregate.add(&Event::new(ts, run_id, kind).agent(agent), self.at);
     }
 
     /// Whether an event of this run, in the record that is being read, would be kept.
@@ -58,7 +58,7 @@ impl<C: Collect> Output<'_, C> {
         call: ModelCall,
         billed: &Billed,
     ) {
-        billed.unknown_parts.iter().for_each(|key| self.findings.unknown(Unknown::Part, key));
+        billed.unknown_parts.iter().for_each(|key| self.diagnostics.unknown(Unknown::Part, key));
         let extras: Vec<_> = billed.extra_events(&call.model, 1).collect();
         self.emit(ts, run_id, billed.apply_to(call));
         extras.into_iter().for_each(|extra| self.emit(ts, run_id, extra));
@@ -71,6 +71,6 @@ impl<C: Collect> Output<'_, C> {
     }
 
     pub fn note(&mut self, caveat: Caveat) {
-        self.findings.caveats.insert(caveat);
+        self.diagnostics.caveats.insert(caveat);
     }
 }

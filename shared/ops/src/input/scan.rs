@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::{io, panic, thread};
 
-use super::collect::Collect;
+use super::aggregate::Aggregate;
 use super::copies::{Copies, Fingerprints};
+use super::diagnostics::{Diagnostics, Refusal};
 use super::files::{Batch, Batches, Source};
-use super::findings::{Findings, Refusal};
 use super::importer::Importer;
 use super::output::Output;
 use super::{Format, Options, Progress, Wanted};
@@ -70,20 +70,20 @@ impl io::Read for Counted {
 }
 
 impl Scan<'_> {
-    /// Reads everything into collectors made by `new`, and merges them.
-    pub fn run<C: Collect>(
+    /// Reads everything into aggregates made by `new`, and merges them.
+    pub fn run<C: Aggregate>(
         &self,
         new: impl Fn() -> C + Sync,
-    ) -> anyhow::Result<(C, Findings, Option<Fingerprints>)> {
+    ) -> anyhow::Result<(C, Diagnostics, Option<Fingerprints>)> {
         let no_copies = Copies::default();
         let files: Vec<_> = self.sources.iter().map(|_| Mutex::new(File::Unopened)).collect();
         let (next_file, stop) = (AtomicUsize::new(0), AtomicBool::new(false));
         let work = || {
             let Self { sources, options, wanted, .. } = *self;
-            let (collector, (findings, at, agent, numbered)) = (new(), Default::default());
+            let (aggregate, (diagnostics, at, agent, numbered)) = (new(), Default::default());
             let mut importer = Importer::new(Output {
-                collector,
-                findings,
+                aggregate,
+                diagnostics,
                 fingerprints: self.copies.is_none().then(Fingerprints::default),
                 copies: self.copies.unwrap_or(&no_copies),
                 sources,
@@ -120,7 +120,7 @@ impl Scan<'_> {
     }
 
     /// Reads batches of one file until it has no more.
-    fn read<C: Collect>(
+    fn read<C: Aggregate>(
         &self,
         index: usize,
         file: &Mutex<File>,
@@ -153,7 +153,7 @@ impl Scan<'_> {
                     importer.read(format, index, batch)?;
                 }
             }
-            if self.options.strict && importer.findings().skipped > 0 {
+            if self.options.strict && importer.diagnostics().skipped > 0 {
                 stop.store(true, Relaxed);
             }
         }
@@ -161,7 +161,7 @@ impl Scan<'_> {
     }
 
     /// Opens a file and finds its format. An empty or unrecognised one gives `None`.
-    fn open<C: Collect>(
+    fn open<C: Aggregate>(
         &self,
         index: usize,
         importer: &mut Importer<C>,
@@ -189,11 +189,11 @@ impl Scan<'_> {
             }
         }
         if !is_empty {
-            importer.findings().unrecognised.insert(index);
+            importer.diagnostics().unrecognised.insert(index);
             if let Some(first) = head.front().filter(|_| self.options.from.is_some())
                 && Importer::<C>::recognise(first, None)?.is_some()
             {
-                importer.findings().unwanted.insert(index);
+                importer.diagnostics().unwanted.insert(index);
             }
         }
         Ok(None)

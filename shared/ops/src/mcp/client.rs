@@ -1,12 +1,11 @@
 //! Another program's tools.
 
-use std::io;
 use std::process::Command;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use reservo::agent::{Context, Tool, ToolError};
-use reservo::mcp::{Definition, Listing, ListingError, Trust, protocol_error};
+use reservo::mcp::{Definition, Listing, Trust, protocol_error};
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, ClientCapabilities, ClientConfig, ProtocolVersion,
 };
@@ -19,6 +18,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use tokio::time::timeout;
 
+use super::StartError;
 use super::process::{Health, Process};
 use crate::http::excerpt;
 
@@ -43,24 +43,6 @@ struct Link {
     peer: Peer<RoleClient>,
     health: Arc<Health>,
     runtime: Runtime,
-}
-
-/// Why a server has no tools to give. No process of it is left.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StartError {
-    /// The command cannot be split into words.
-    #[error("the command is blank, or has a quote that is not closed")]
-    Words,
-    /// The system would not run it.
-    #[error("it cannot be started ({0}). Check the program's name: no shell expands it")]
-    Spawn(io::Error),
-    /// It ran, and did this.
-    #[error("it {0}. Check that the command is an MCP server on stdio, by running it alone")]
-    Failed(String),
-    /// Its tools make no sense.
-    #[error("{0}. Tell its author, or use another server")]
-    Listing(ListingError),
 }
 
 impl Connection {

@@ -16,12 +16,14 @@
 //! ```
 
 mod client;
+mod error;
 mod process;
 mod server;
 
 use std::io;
 
-pub use client::{Connection, StartError};
+pub use client::Connection;
+pub use error::StartError;
 pub use process::command;
 pub(crate) use process::end_servers_on_interrupt;
 pub use server::{Effect, serve};

@@ -15,8 +15,9 @@ use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span};
 use prost::Message;
 use reservo::agent::Context;
 use reservo::clock::{Clock, SystemClock};
-use reservo::log::{ErrorKind, REDACTED};
+use reservo::log::ErrorKind;
 use reservo::resilience::{Backoff, Failure, Jitter, RetryPolicy, parse_retry_after};
+use reservo::text::hide_secrets;
 use serde_json::Value;
 use ureq::http::{HeaderValue, Response};
 
@@ -169,8 +170,7 @@ impl Backend {
     }
 
     fn quote(&self, text: &str) -> String {
-        let hide = |text: String, secret: &String| text.replace(secret, REDACTED);
-        excerpt(&self.secrets.iter().fold(text.to_owned(), hide))
+        excerpt(&hide_secrets(text.to_owned(), &self.secrets))
     }
 }
 

@@ -1,14 +1,4 @@
 //! Where prices come from: the table that is built in, a file, or the course.
-//!
-//! ```
-//! use reservo::cost::Usage;
-//!
-//! let prices = reservo_ops::prices::built_in();
-//! let usage = Usage::new(1_000, 100);
-//! assert_eq!(prices.cost("gpt-4o", Some(&usage)).to_string(), "$0.0035");
-//! assert_eq!(prices.cost_at_tier("gpt-4o", Some("batch"), Some(&usage)).to_string(), "$0.00175");
-//! assert_eq!(prices.cost("gpt-4o-of-my-own", Some(&usage)).exact(), None);
-//! ```
 
 mod litellm;
 mod table;
@@ -16,21 +6,13 @@ mod table;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use reservo::cost::table::{Row, Table, Tariffs, merge};
-use reservo::cost::{COURSE_MODEL, PriceList};
+use reservo::cost::PriceList;
 
-// Public only for the `update_prices` example.
-#[doc(hidden)]
 pub use self::table::render_table;
 use crate::terminal;
 
 /// How many of one file's warnings are shown.
 const MAX_WARNINGS: usize = 10;
-
-/// The same as [`PriceList::built_in`].
-pub fn built_in() -> PriceList {
-    PriceList::built_in()
-}
 
 /// The `--prices` option, to flatten into a command's arguments.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -51,33 +33,17 @@ impl Choice {
     ///
     /// If a file cannot be read, has a rate that is not dollars for one token, or prices nothing.
     pub fn load(&self) -> anyhow::Result<PriceList> {
-        if self.sources.is_empty() {
-            return Ok(built_in());
-        }
-        let (mut names, mut rows) = (Vec::new(), Vec::new());
-        for source in &self.sources {
-            match source.to_str() {
-                Some("built-in") => {
-                    let table = Table::built_in();
-                    names.push(table.name());
-                    rows.extend(table.rows);
-                }
-                Some("course") => {
-                    names.push(PriceList::course().name().to_owned());
-                    rows.push(Row::new(COURSE_MODEL, Some(Tariffs::course())));
-                }
-                _ => {
-                    names.push(source.display().to_string());
-                    rows.extend(read_file(source)?);
-                }
-            }
-        }
-        names.reverse();
-        Ok(merge(&names.join(", or else "), &rows))
+        let lists = self.sources.iter().map(|source| match source.to_str() {
+            Some("built-in") => Ok(PriceList::built_in()),
+            Some("course") => Ok(PriceList::course()),
+            _ => read_file(source),
+        });
+        let lists = lists.collect::<anyhow::Result<Vec<_>>>()?.into_iter();
+        Ok(lists.reduce(|earlier, later| later.or(earlier)).unwrap_or_else(PriceList::built_in))
     }
 }
 
-fn read_file(path: &Path) -> anyhow::Result<Vec<Row>> {
+fn read_file(path: &Path) -> anyhow::Result<PriceList> {
     let name = path.display();
     let json = crate::input::read_text(path).with_context(|| {
         format!("--prices takes `course`, `built-in` or a file: cannot read {name}")
@@ -87,8 +53,8 @@ fn read_file(path: &Path) -> anyhow::Result<Vec<Row>> {
         let more = file.warnings.split_off(MAX_WARNINGS).len();
         file.warnings.push(format!("more models with such faults: {more}"));
     }
-    for warning in file.warnings {
+    for warning in &file.warnings {
         terminal::warn(format_args!("the prices in {name}: {warning}"));
     }
-    Ok(file.rows)
+    Ok(file.into_list(name.to_string()))
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Settings, turn};
-use crate::wire::Loose;
+use crate::wire::Lenient;
 use crate::wire::body::Body;
 
 pub(super) const VERSION: &str = "2023-06-01";
@@ -35,7 +35,7 @@ fn message(message: &Message) -> Value {
 
 /// The blocks of a reply. `json` is the same reply, for those that are sent back unread.
 pub(super) fn content(body: &Body, json: &Value) -> Result<Vec<Block>, String> {
-    if let Loose::Text(text) = &body.content {
+    if let Lenient::Text(text) = &body.content {
         return Ok(vec![Block::text(text)]);
     }
     let blocks = json["content"].as_array().ok_or("`content` is not a list")?;

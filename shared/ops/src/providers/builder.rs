@@ -140,8 +140,7 @@ impl ClientBuilder {
             Some(file) => Tls::default().trust(file).map_err(ConfigError::Certificates)?,
             None => Tls::default(),
         };
-        let endpoint = Endpoint::new(base_url.join(dialect.path()), headers, tls)
-            .map_err(|error| ConfigError::Proxy(error.to_string()))?;
+        let endpoint = Endpoint::new(base_url.join(dialect.path()), headers, tls)?;
         let Self { settings, timeout, .. } = self;
         Ok(Client { provider, dialect, settings, secrets, timeout, endpoint })
     }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use reservo::agent::{Block, Context, Model, ModelError, Reply, Request, StopReason};
+use reservo::text::{hide_secrets, map_strings};
 use serde_json::{Value, json};
 
 use super::exchange::Exchange;
@@ -54,10 +55,6 @@ impl Client {
 
     pub(crate) fn provider(&self) -> Provider {
         self.provider
-    }
-
-    pub(crate) fn model(&self) -> &str {
-        &self.settings.model
     }
 
     pub(crate) fn max_tokens(&self) -> u32 {
@@ -150,14 +147,15 @@ impl Client {
         Ok((content, stop_reason.ok_or_else(|| format!("it has no `content` and no `{field}`"))?))
     }
 
+    /// On the parsed value, because JSON has many ways to spell one text.
     pub(super) fn hide_key(&self, value: &mut Value) {
-        self.secrets.iter().for_each(|secret| secret.hide_in_json(value));
+        let hide = |text| hide_secrets(text, self.secrets.iter().filter_map(ApiKey::secret));
+        *value = map_strings(value.take(), &hide);
     }
 }
 
 impl Model for Client {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
-        context.note_model(&self.settings.model);
         let whole = context.time_left().map_or(self.timeout, |left| left.min(self.timeout));
         let timeouts = Timeouts { whole, idle: self.settings.idle_timeout };
         let no_reply = |failure| self.diagnosis().no_reply(&failure);
@@ -176,6 +174,10 @@ impl Model for Client {
         };
         turn::fill_ids(&mut reply.content, request.messages.len());
         Ok(reply)
+    }
+
+    fn id(&self) -> &str {
+        &self.settings.model
     }
 }
 

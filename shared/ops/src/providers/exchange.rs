@@ -1,17 +1,17 @@
 //! From a reply that has begun to a turn, and to the log's account of what it cost.
 
-use reservo::agent::{Context, LiveTurn, Message, ModelError, Reply};
+use reservo::agent::{Context, Message, ModelError, Reply};
 use reservo::log::ExtraUsage;
 use serde_json::Value;
 use ureq::http::HeaderMap;
 
 use super::Client;
-use super::stream::{Heard, Screen};
+use super::listener::{Listener, Received};
 use crate::http::{Failure, Incoming};
 use crate::wire::billed::Billed;
 use crate::wire::body::Body;
 use crate::wire::error::ApiError;
-use crate::wire::stream::{Fault, Turn};
+use crate::wire::sse::{StreamBreak, Turn};
 
 /// A request whose reply has begun.
 pub(super) struct Exchange<'a> {
@@ -36,39 +36,39 @@ impl Exchange<'_> {
         };
         // A reply that is no turn was paid for all the same.
         if let (Err(_), Some(usage)) = (&turn, billed.usage) {
-            self.context.record(ExtraUsage::new(&model, usage).tier(billed.tier));
+            self.context.record(ExtraUsage::new(&model, usage).tier(billed.tier.clone()));
         }
         let (content, stop_reason) = turn?;
-        Ok(Reply { model, content, stop_reason, usage: billed.usage })
+        Ok(Reply { tier: billed.tier, ..Reply::new(model, content, stop_reason, billed.usage) })
     }
 
     pub fn read_stream(&self, incoming: Incoming) -> Result<Reply, ModelError> {
-        let mut screen = Screen::new(self.context.begin_stream(), &self.client.secrets);
-        let body = match screen.listen(incoming) {
-            Heard::Other(bytes) => self.client.parse(&bytes),
-            Heard::Stream(mut turn, failure) => {
+        let mut listener = Listener::new(self.context.begin_stream(), &self.client.secrets);
+        let body = match listener.listen(incoming) {
+            Received::Other(bytes) => self.client.parse(&bytes),
+            Received::Stream(mut turn, failure) => {
                 self.client.hide_key(&mut turn.body);
                 if turn.fault.is_some() {
-                    return Err(self.broken(&turn, failure, screen.into_live()));
+                    return Err(self.broken(&turn, failure));
                 }
                 turn.body
             }
         };
         let reply = self.read_body(&body)?;
-        screen.finish(&Message::assistant(reply.content.clone()).text());
-        Ok(reply)
+        let first_token_at = listener.finish(&Message::assistant(reply.content.clone()).text());
+        Ok(Reply { first_token_at, ..reply })
     }
 
     /// Logs what a broken stream is known to have cost, and says why it broke.
-    fn broken(&self, turn: &Turn, failure: Option<Failure>, live: LiveTurn<'_>) -> ModelError {
+    fn broken(&self, turn: &Turn, failure: Option<Failure>) -> ModelError {
         let text = turn.body.to_string();
         let shape = shape(&text);
         if turn.has_begun() {
             let (model, billed) = self.bill(&shape);
-            live.broke(&model, billed.usage);
+            self.context.record(ExtraUsage::broken_stream(model, billed.usage).tier(billed.tier));
         }
-        match (turn.fault.unwrap_or(Fault::NoEnd), failure) {
-            (Fault::Error, _) => self.refusal(shape.stream_status(), &turn.body),
+        match (turn.fault.unwrap_or(StreamBreak::NoEnd), failure) {
+            (StreamBreak::Error, _) => self.refusal(shape.stream_status(), &turn.body),
             (_, Some(failure)) => self.client.diagnosis().no_reply(&failure),
             (fault, None) => self.client.diagnosis().broken_stream(fault),
         }
@@ -80,9 +80,6 @@ impl Exchange<'_> {
         let model = shape.model.id().unwrap_or_else(|| self.client.settings.model.clone());
         let billed = shape.billed(&model).unwrap_or_else(Billed::unreadable);
         billed.extra_events(&model, 0).for_each(|extra| self.context.record(extra));
-        if let Some(tier) = &billed.tier {
-            self.context.note_tier(tier);
-        }
         (model, billed)
     }
 

@@ -5,13 +5,14 @@ use std::time::Duration;
 use reservo::agent::ModelError;
 use reservo::clock::Timestamp;
 use reservo::resilience::parse_retry_after;
+use reservo::text::hide_secrets;
 use serde_json::Value;
 use ureq::http::HeaderMap;
 
 use super::{ApiKey, Provider};
 use crate::http::{Failure, Url, excerpt, header};
 use crate::wire::error;
-use crate::wire::stream::Fault;
+use crate::wire::sse::StreamBreak;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -75,7 +76,7 @@ impl Diagnosis<'_> {
     }
 
     /// A stream ended with no error and no turn.
-    pub fn broken_stream(&self, fault: Fault) -> ModelError {
+    pub fn broken_stream(&self, fault: StreamBreak) -> ModelError {
         let message = self.line(&fault.to_string(), "Try again, or look in the server's own log");
         ModelError::Transient { message, retry_after: None }
     }
@@ -120,11 +121,8 @@ impl Diagnosis<'_> {
     }
 
     fn line(&self, what: &str, hint: &str) -> String {
-        let mut line = format!("{} {}. {hint}", self.url, what.trim_end_matches('.'));
-        if let Some(key) = self.key {
-            key.hide_in_text(&mut line);
-        }
-        line
+        let line = format!("{} {}. {hint}", self.url, what.trim_end_matches('.'));
+        hide_secrets(line, self.key.and_then(ApiKey::secret))
     }
 }
 

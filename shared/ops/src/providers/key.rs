@@ -1,9 +1,8 @@
 //! An API key, kept out of everything that is written.
 
-use std::{fmt, mem};
+use std::fmt;
 
 use reservo::log::{Content, REDACTED};
-use serde_json::Value;
 
 use super::ConfigError;
 
@@ -25,19 +24,13 @@ impl ApiKey {
         Ok(Self(key.to_owned()))
     }
 
-    /// The same rules for a log's content, with this key hidden as well.
+    /// `content`, with this key hidden as well.
     pub fn hidden_from(&self, content: Content) -> Content {
         content.hide_secret(self.secret().unwrap_or_default())
     }
 
     pub(super) fn expose(&self) -> &str {
         &self.0
-    }
-
-    pub(super) fn hide_in_text(&self, text: &mut String) {
-        if let Some(secret) = self.secret().filter(|secret| text.contains(secret)) {
-            *text = text.replace(secret, REDACTED);
-        }
     }
 
     /// Where the end of `text` may be the start of this key, or else its length.
@@ -47,23 +40,8 @@ impl ApiKey {
         text.len() - longest.unwrap_or(0)
     }
 
-    /// On the parsed value, because JSON has many ways to spell one text.
-    pub(super) fn hide_in_json(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => self.hide_in_text(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in_json(item)),
-            Value::Object(fields) => {
-                for (mut name, mut field) in mem::take(fields) {
-                    self.hide_in_text(&mut name);
-                    self.hide_in_json(&mut field);
-                    fields.insert(name, field);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn secret(&self) -> Option<&str> {
+    /// The key, if it is long enough to be one.
+    pub(super) fn secret(&self) -> Option<&str> {
         (self.0.len() >= SHORTEST_SECRET).then_some(&self.0)
     }
 }

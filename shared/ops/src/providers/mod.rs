@@ -4,10 +4,9 @@
 //! a turn; retries come from the same wrapper that tools use.
 //!
 //! ```no_run
-//! use reservo::Monitor;
+//! use reservo::{ModelExt, Monitor};
 //! use reservo::agent::{Agent, Toolbox};
 //! use reservo::cost::PriceList;
-//! use reservo::resilience::Retry;
 //! use reservo_ops::providers::{Client, Provider};
 //!
 //! let provider = Provider::OpenAi;
@@ -15,7 +14,7 @@
 //!     .base_url("http://127.0.0.1:8080/v1")
 //!     .key(provider.key_from_env()?)
 //!     .build()?;
-//! let mut model = Retry::new(client, provider.retry_policy());
+//! let mut model = client.with_retries(provider.retry_policy());
 //!
 //! let agent = Agent::new(Toolbox::new());
 //! let observed = Monitor::new(PriceList::new("none")).run(&agent, "Hola", &mut model);
@@ -29,10 +28,10 @@ mod client;
 mod exchange;
 mod failure;
 mod key;
+mod listener;
 mod openai;
 mod recorder;
 mod responses;
-mod stream;
 mod turn;
 
 use std::env;
@@ -41,25 +40,26 @@ use std::time::Duration;
 use reservo::resilience::{Backoff, Jitter, RetryPolicy};
 use serde_json::{Map, Value};
 
+pub use crate::http::SocksProxy;
 pub use builder::ClientBuilder;
 pub use client::Client;
 pub use key::ApiKey;
 pub use recorder::Recorder;
 
 /// The API that a server speaks, whoever runs it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Provider {
     /// Anthropic's Messages API, which llama.cpp serves too
     Anthropic,
     /// OpenAI's, which llama.cpp, gateways and many others serve too
-    #[value(name = "openai")]
+    #[cfg_attr(feature = "cli", value(name = "openai"))]
     OpenAi,
 }
 
 /// Which of OpenAI's two APIs to speak.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum OpenAiApi {
     /// Chat completions, which every compatible server has
     Chat,
@@ -149,9 +149,9 @@ pub enum ConfigError {
     /// A header cannot be sent. It is not repeated, as it may hold a key.
     #[error("a header has a character that none may have: write it as in `X-Team: bookings`")]
     Header,
-    /// The proxy that the environment names cannot be used, for this reason.
-    #[error("{0}")]
-    Proxy(String),
+    /// The environment names a SOCKS proxy.
+    #[error(transparent)]
+    Proxy(#[from] SocksProxy),
     /// [`ClientBuilder::api`] was set for a provider that has only one.
     #[error("chat and responses are OpenAI's APIs: choose that provider, or no API")]
     NoSuchApi,

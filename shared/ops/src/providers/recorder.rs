@@ -47,4 +47,8 @@ impl<M: Model> Model for Recorder<M> {
         self.turns.push(reply.clone());
         Ok(reply)
     }
+
+    fn id(&self) -> &str {
+        self.model.id()
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use reservo::agent::{Block, StopReason, ToolUse};
 use serde_json::{Value, json};
 
-use crate::wire::message::Call;
+use crate::wire::call::Call;
 use crate::wire::stop;
 
 pub(super) fn tool_use(call: Call) -> Result<Block, String> {

@@ -25,35 +25,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod migrations;
 #[cfg(feature = "fleet")]
 mod redis_breakers;
 mod sqlite_bookings;
 mod sqlite_breakers;
 mod state_file;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
 #[cfg(feature = "fleet")]
 pub use redis_breakers::{RedisBreakers, RedisUrlError};
 pub use sqlite_bookings::SqliteBookings;
 pub use sqlite_breakers::SqliteBreakers;
 pub use state_file::{SCHEMA_VERSION, StateError};
-
-/// A breaker's state or a rate limit's. The stores keep each as JSON.
-trait Stored: Copy + Default + PartialEq + Serialize + DeserializeOwned {}
-
-impl<S: Copy + Default + PartialEq + Serialize + DeserializeOwned> Stored for S {}
-
-/// Runs `change` on a state as the stores keep it, and gives back what to save, if anything.
-///
-/// Most calls find a healthy tool and change nothing, and so cost a read and no write.
-fn changed<S: Stored>(
-    stored: Option<&str>,
-    change: &mut dyn FnMut(&mut S),
-) -> serde_json::Result<Option<String>> {
-    let before: S = stored.map(serde_json::from_str).transpose()?.unwrap_or_default();
-    let mut after = before;
-    change(&mut after);
-    (after != before).then(|| serde_json::to_string(&after)).transpose()
-}

@@ -4,16 +4,11 @@ use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use redis::{Client, Connection, IntoConnectionInfo, RedisResult};
-use reservo::resilience::{BreakerState, BreakerStore, BreakerStoreError, RateLimitState};
-
-use super::{Stored, changed};
+use redis::{Client, Cmd, Connection, FromRedisValue, IntoConnectionInfo, RedisResult};
+use reservo::resilience::{Store, StoreError};
 
 /// For connecting, and for each answer. A tool call waits this long when the server hangs.
 const TIMEOUT: Duration = Duration::from_secs(2);
-
-/// Each round that is lost is one that another process won, so this many means a stampede.
-const MOST_ROUNDS: u32 = 1000;
 
 /// Sets the key if it still holds what we read. The rules stay in Rust, the same for every store.
 const COMPARE_AND_SET: &str = "
@@ -22,9 +17,6 @@ const COMPARE_AND_SET: &str = "
     return 1";
 
 /// State that many machines share, as JSON under `reservo:breaker:TOOL` and `reservo:rate-limit:MODEL`.
-///
-/// An update is a read and a compare-and-set. There is no lock, so a process that dies or stalls
-/// holds nobody up.
 pub struct RedisBreakers {
     client: Client,
     idle: Mutex<Vec<Connection>>,
@@ -36,7 +28,6 @@ pub struct RedisBreakers {
     "the breaker store's URL cannot be read: write redis://[USER:PASSWORD@]HOST[:PORT][/DB], or \
      rediss:// for TLS"
 )]
-#[non_exhaustive]
 pub struct RedisUrlError;
 
 impl RedisBreakers {
@@ -50,53 +41,24 @@ impl RedisBreakers {
         Ok(Self { client, idle: Mutex::default() })
     }
 
-    fn update_key<S: Stored>(
-        &self,
-        key: &str,
-        change: &mut dyn FnMut(&mut S),
-    ) -> Result<(), BreakerStoreError> {
-        self.compare_and_set(key, change)
-            .map_err(|error| format!("the server at {}: {error}", self.address()).into())
-    }
-
-    fn compare_and_set<S: Stored>(
-        &self,
-        key: &str,
-        change: &mut dyn FnMut(&mut S),
-    ) -> Result<(), BreakerStoreError> {
-        let (mut connection, mut stored) = self.connect_and_get(key)?;
-        for _ in 0..MOST_ROUNDS {
-            let to_save = changed(stored.as_deref(), change)
-                .map_err(|error| format!("{key} holds no state of ours ({error}); delete it"))?;
-            let is_settled = match to_save {
-                None => true,
-                Some(state) => redis::cmd("EVAL")
-                    .arg((COMPARE_AND_SET, 1, key, stored.unwrap_or_default(), state))
-                    .query(&mut connection)?,
-            };
-            if is_settled {
-                self.idle().push(connection);
-                return Ok(());
-            }
-            stored = get(&mut connection, key)?;
-        }
-        Err(format!("{key} changed {MOST_ROUNDS} times during one update").into())
-    }
-
-    fn connect_and_get(&self, key: &str) -> RedisResult<(Connection, Option<String>)> {
+    fn query<T: FromRedisValue>(&self, command: &Cmd) -> RedisResult<T> {
         let idle = self.idle().pop();
-        if let Some(mut connection) = idle {
-            match get(&mut connection, key) {
-                // Servers close idle connections, and restart. A read is safe to repeat.
-                Err(error) if error.is_connection_dropped() => {}
-                stored => return Ok((connection, stored?)),
-            }
-        }
-        let mut connection = self.client.get_connection_with_timeout(TIMEOUT)?;
+        let mut connection = idle.map_or_else(|| self.connect(), Ok)?;
+        // The others are as old, so after a restart of the server they are dead too.
+        let value = command.query(&mut connection).inspect_err(|_| self.idle().clear())?;
+        self.idle().push(connection);
+        Ok(value)
+    }
+
+    fn connect(&self) -> RedisResult<Connection> {
+        let connection = self.client.get_connection_with_timeout(TIMEOUT)?;
         connection.set_read_timeout(Some(TIMEOUT))?;
         connection.set_write_timeout(Some(TIMEOUT))?;
-        let stored = get(&mut connection, key)?;
-        Ok((connection, stored))
+        Ok(connection)
+    }
+
+    fn explain(&self, error: redis::RedisError) -> StoreError {
+        format!("the server at {}: {error}", self.address()).into()
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Connection>> {
@@ -108,25 +70,19 @@ impl RedisBreakers {
     }
 }
 
-fn get(connection: &mut Connection, key: &str) -> RedisResult<Option<String>> {
-    redis::cmd("GET").arg(key).query(connection)
-}
-
-impl BreakerStore for RedisBreakers {
-    fn update(
-        &self,
-        tool: &str,
-        change: &mut dyn FnMut(&mut BreakerState),
-    ) -> Result<(), BreakerStoreError> {
-        self.update_key(&format!("reservo:breaker:{tool}"), change)
+impl Store for RedisBreakers {
+    fn get(&self, key: &str) -> Result<Option<String>, StoreError> {
+        let get = || self.query(redis::cmd("GET").arg(format!("reservo:{key}")));
+        // Servers close idle connections, and restart. A read is safe to repeat.
+        let value =
+            get().or_else(|error| if error.is_connection_dropped() { get() } else { Err(error) });
+        value.map_err(|error| self.explain(error))
     }
 
-    fn update_rate_limit(
-        &self,
-        model: &str,
-        change: &mut dyn FnMut(&mut RateLimitState),
-    ) -> Result<(), BreakerStoreError> {
-        self.update_key(&format!("reservo:rate-limit:{model}"), change)
+    fn compare_and_set(&self, key: &str, old: Option<&str>, new: &str) -> Result<bool, StoreError> {
+        let arguments =
+            (COMPARE_AND_SET, 1, format!("reservo:{key}"), old.unwrap_or_default(), new);
+        self.query(redis::cmd("EVAL").arg(arguments)).map_err(|error| self.explain(error))
     }
 }
 

@@ -82,12 +82,6 @@ impl Bookings for SqliteBookings {
         })?
     }
 
-    fn may_have_key(&self, key: &IdempotencyKey) -> Result<bool, StoreError> {
-        let made =
-            self.with(|connection| live(connection, "idempotency_key = ?", [key.as_str()]))?;
-        Ok(!made.is_empty())
-    }
-
     fn cancel(&self, id: BookingId) -> Result<bool, StoreError> {
         let Ok(id) = i64::try_from(id.0) else {
             return Ok(false);

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use reservo::resilience::{BreakerState, BreakerStore, BreakerStoreError, RateLimitState};
-use rusqlite::types::Type;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
+use reservo::resilience::{Store, StoreError};
+use rusqlite::{Connection, OptionalExtension};
 
-use super::{StateError, Stored, changed, state_file};
+use super::{StateError, state_file};
 
 /// Breakers and rate limits in a file that the processes of one machine can share.
 #[derive(Debug)]
@@ -24,57 +23,35 @@ impl SqliteBreakers {
         Self { path: path.into(), connection: Mutex::default() }
     }
 
-    fn update_row<S: Stored>(
+    fn with<T>(
         &self,
-        key: &str,
-        change: &mut dyn FnMut(&mut S),
-    ) -> Result<(), BreakerStoreError> {
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, StoreError> {
         let mut kept = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut connection = kept.take().map_or_else(|| state_file::open(&self.path), Ok)?;
-        update(&mut connection, key, change)
-            .map_err(|error| StateError::sqlite(&self.path, error))?;
+        let connection = kept.take().map_or_else(|| state_file::open(&self.path), Ok)?;
+        let result = work(&connection).map_err(|error| StateError::sqlite(&self.path, error))?;
         *kept = Some(connection);
-        Ok(())
+        Ok(result)
     }
 }
 
-impl BreakerStore for SqliteBreakers {
-    fn update(
-        &self,
-        tool: &str,
-        change: &mut dyn FnMut(&mut BreakerState),
-    ) -> Result<(), BreakerStoreError> {
-        self.update_row(tool, change)
+impl Store for SqliteBreakers {
+    fn get(&self, key: &str) -> Result<Option<String>, StoreError> {
+        self.with(|connection| {
+            let mut select =
+                connection.prepare_cached("SELECT state FROM breakers WHERE tool = ?")?;
+            select.query_row([row_name(key)], |row| row.get(0)).optional()
+        })
     }
 
-    /// In the breakers' table, so that an earlier release can still share the file.
-    fn update_rate_limit(
-        &self,
-        model: &str,
-        change: &mut dyn FnMut(&mut RateLimitState),
-    ) -> Result<(), BreakerStoreError> {
-        self.update_row(&format!("rate-limit:{model}"), change)
+    fn compare_and_set(&self, key: &str, old: Option<&str>, new: &str) -> Result<bool, StoreError> {
+        let set = "REPLACE INTO breakers (tool, state) SELECT ?1, ?3
+                   WHERE (SELECT state FROM breakers WHERE tool = ?1) IS ?2";
+        self.with(|connection| Ok(connection.execute(set, (row_name(key), old, new))? == 1))
     }
 }
 
-fn update<S: Stored>(
-    connection: &mut Connection,
-    key: &str,
-    change: &mut dyn FnMut(&mut S),
-) -> rusqlite::Result<()> {
-    let mut to_save = |connection: &Connection| {
-        let mut select = connection.prepare_cached("SELECT state FROM breakers WHERE tool = ?")?;
-        let stored: Option<String> = select.query_row([key], |row| row.get(0)).optional()?;
-        changed(stored.as_deref(), change)
-            .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into()))
-    };
-    if to_save(connection)?.is_none() {
-        return Ok(());
-    }
-    // There is something to save. Take the write lock, and start again from what is there now.
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    if let Some(state) = to_save(&transaction)? {
-        transaction.execute("REPLACE INTO breakers (tool, state) VALUES (?, ?)", [key, &state])?;
-    }
-    transaction.commit()
+/// The table is called `breakers`, so a breaker's row has no prefix.
+fn row_name(key: &str) -> &str {
+    key.strip_prefix("breaker:").unwrap_or(key)
 }

@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-/// Step n takes a file from version n to n + 1. A step that has been released never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("schema_v1.sql")];
+use super::migrations::MIGRATIONS;
 
 /// The version of the schema that this build writes, and the newest that it opens.
 pub const SCHEMA_VERSION: u32 = MIGRATIONS.len() as u32;
@@ -25,7 +24,6 @@ pub enum StateError {
          update Reservo, or use another state file",
         path.display()
     )]
-    #[non_exhaustive]
     Newer {
         /// The file.
         path: PathBuf,
@@ -37,7 +35,6 @@ pub enum StateError {
     Foreign(PathBuf),
     /// It is damaged, locked or out of reach.
     #[error("cannot use the state file {}: {reason}", path.display())]
-    #[non_exhaustive]
     Unusable {
         /// The file.
         path: PathBuf,
@@ -70,11 +67,13 @@ pub(super) fn open(path: &Path) -> Result<Connection, StateError> {
         let transaction =
             connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(failed)?;
         // Read again, now that we have the lock: another process may have got here first.
-        let steps = MIGRATIONS[version(&transaction, path)? as usize..].concat();
+        for step in &MIGRATIONS[version(&transaction, path)? as usize..] {
+            step(&transaction).map_err(failed)?;
+        }
         let stamp = format!(
             "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};"
         );
-        transaction.execute_batch(&(steps + &stamp)).map_err(failed)?;
+        transaction.execute_batch(&stamp).map_err(failed)?;
         transaction.commit().map_err(failed)?;
     }
     Ok(connection)

@@ -1,10 +1,10 @@
-//! A canary's two arms, beside the gate's ruling on them.
+//! A canary's two arms, beside the gate's result on them.
 
 use reservo::canary::{Arm, Comparison, Finding};
 use serde_json::{Value, json};
 
-use crate::text::escape_controls;
 use crate::words::{self, count};
+use reservo::text::escape_controls;
 
 pub fn text(comparison: &Comparison, unit: Option<&str>) -> String {
     let arms = [("Canary", comparison.canary), ("Control", comparison.control)];

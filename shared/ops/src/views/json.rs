@@ -6,7 +6,7 @@ use reservo::outcome::Outcome;
 use serde::Serialize;
 
 use crate::analysis::Run;
-use crate::text;
+use reservo::text;
 
 #[derive(Serialize)]
 pub struct RunJson<'a> {

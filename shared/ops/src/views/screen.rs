@@ -6,7 +6,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
-use crate::text::escape_controls;
+use reservo::text::escape_controls;
 
 pub const WIDTH: usize = 80;
 

@@ -8,8 +8,8 @@ use reservo::cost::Cost;
 use reservo::signals::RateRange;
 
 use super::screen::{PLAIN, STRONG, Screen};
-use crate::text::escape_controls;
 use crate::words;
+use reservo::text::escape_controls;
 
 /// One figure. `None` is one that is not known.
 pub enum Cell<'a> {

@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use super::message::Call;
+use super::call::Call;
 use super::usage::Usage;
-use super::{Loose, Raw};
+use super::{Lenient, Raw};
 
 /// A message of either role, with its blocks read in the same pass.
 #[derive(Default, Deserialize)]
@@ -12,9 +12,9 @@ use super::{Loose, Raw};
 pub struct Message<'a> {
     pub id: Raw<'a>,
     pub model: Raw<'a>,
-    pub content: Loose<Block<'a>>,
+    pub content: Lenient<Block<'a>>,
     pub stop_reason: Raw<'a>,
-    pub usage: Loose<Usage<'a>>,
+    pub usage: Lenient<Usage<'a>>,
 }
 
 /// One part of a message's content. OpenAI's parts fit too.
@@ -76,7 +76,7 @@ impl Block<'_> {
     }
 }
 
-impl<'a> Loose<Block<'a>> {
+impl<'a> Lenient<Block<'a>> {
     /// The types of the blocks that are not understood.
     pub fn unknown(&self) -> impl Iterator<Item = String> {
         let unknown = self.items().filter(|block| !block.is_known());

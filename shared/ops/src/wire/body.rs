@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::anthropic::Block;
 use super::billed::Billed;
+use super::call::Call;
 use super::error::ApiError;
-use super::message::{Call, Message};
+use super::message::Message;
 use super::responses::Item;
 use super::usage::Usage;
-use super::{Loose, Raw, stop};
+use super::{Lenient, Raw, stop};
 
 /// The kinds of body.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -31,27 +32,27 @@ pub enum Api {
 pub struct Body<'a> {
     pub id: Raw<'a>,
     pub model: Raw<'a>,
-    pub usage: Loose<Usage<'a>>,
+    pub usage: Lenient<Usage<'a>>,
     pub service_tier: Raw<'a>,
     pub created: Raw<'a>,
     pub created_at: Raw<'a>,
     // Messages.
-    pub content: Loose<Block<'a>>,
+    pub content: Lenient<Block<'a>>,
     pub stop_reason: Raw<'a>,
     // Chat completions.
-    pub choices: Loose<Choice<'a>>,
+    pub choices: Lenient<Choice<'a>>,
     // Responses.
     object: Raw<'a>,
-    output: Loose<Message<'a>>,
+    output: Lenient<Message<'a>>,
     status: Raw<'a>,
-    incomplete_details: Loose<Incomplete<'a>>,
+    incomplete_details: Lenient<Incomplete<'a>>,
     // Errors.
-    pub error: Loose<ApiError<'a>>,
+    pub error: Lenient<ApiError<'a>>,
     // Batch results and recorded exchanges keep the body one or two levels down.
     custom_id: Raw<'a>,
-    body: Loose<Body<'a>>,
-    response: Loose<Body<'a>>,
-    result: Loose<BatchResult<'a>>,
+    body: Lenient<Body<'a>>,
+    response: Lenient<Body<'a>>,
+    result: Lenient<BatchResult<'a>>,
     /// A conversation may have an `error` too.
     messages: Raw<'a>,
 }
@@ -59,9 +60,9 @@ pub struct Body<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 pub struct Choice<'a> {
-    pub message: Loose<Message<'a>>,
+    pub message: Lenient<Message<'a>>,
     finish_reason: Raw<'a>,
-    error: Loose<ApiError<'a>>,
+    error: Lenient<ApiError<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -74,8 +75,8 @@ struct Incomplete<'a> {
 #[serde(default, bound = "'de: 'a")]
 struct BatchResult<'a> {
     r#type: Raw<'a>,
-    message: Loose<Body<'a>>,
-    error: Loose<Body<'a>>,
+    message: Lenient<Body<'a>>,
+    error: Lenient<Body<'a>>,
 }
 
 impl Choice<'_> {
@@ -104,7 +105,7 @@ impl<'a> Body<'a> {
             let inner = [&self.body, &self.response].into_iter().chain(results);
             let unanswered = self.is_batch()
                 && !matches!(self.result.get(|r| r.r#type).word(), "" | "succeeded");
-            let opened = inner.filter_map(Loose::object).find_map(Self::open);
+            let opened = inner.filter_map(Lenient::object).find_map(Self::open);
             return opened.or(unanswered.then_some((Api::Unanswered, self)));
         };
         Some((api, self))

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::json::unquote;
+use super::json::{repair, unquote};
 
 /// A value that is decoded only when it is asked for. `null` is as good as absent, and asking a
 /// value for what it is not gives nothing.
@@ -73,9 +73,8 @@ impl<'a> Raw<'a> {
         if !self.json().starts_with('"') && is_too_wide(self.json()) {
             return format!("[{} bytes of JSON, left out]", self.json().len()).into();
         }
-        let normalized =
-            || serde_json::from_str(&super::json::normalize(self.json().as_bytes()).ok()?.0).ok();
-        let mut value = self.parse().or_else(normalized).unwrap_or_default();
+        let repaired = || serde_json::from_str(&repair(self.json())?).ok();
+        let mut value = self.parse().or_else(repaired).unwrap_or_default();
         make_whole(&mut value);
         value
     }
@@ -131,7 +130,7 @@ fn make_whole(value: &mut Value) {
 
 /// A `T` or a list of them, read in the same pass as what holds it, or whatever is there instead.
 #[derive(Default)]
-pub enum Loose<T> {
+pub enum Lenient<T> {
     #[default]
     Absent,
     Object(Box<T>),
@@ -140,7 +139,7 @@ pub enum Loose<T> {
     Other,
 }
 
-impl<T> Loose<T> {
+impl<T> Lenient<T> {
     pub fn exists(&self) -> bool {
         !matches!(self, Self::Absent)
     }
@@ -173,43 +172,43 @@ impl<T> Loose<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Loose<T> {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Lenient<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(LooseVisitor(PhantomData))
+        deserializer.deserialize_any(LenientVisitor(PhantomData))
     }
 }
 
-struct LooseVisitor<T>(PhantomData<T>);
+struct LenientVisitor<T>(PhantomData<T>);
 
 macro_rules! visit_other {
     ($($method:ident: $type:ty),*) => {
-        $(fn $method<E: Error>(self, _: $type) -> Result<Loose<T>, E> {
-            Ok(Loose::Other)
+        $(fn $method<E: Error>(self, _: $type) -> Result<Lenient<T>, E> {
+            Ok(Lenient::Other)
         })*
     };
 }
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for LooseVisitor<T> {
-    type Value = Loose<T>;
+impl<'de, T: Deserialize<'de>> Visitor<'de> for LenientVisitor<T> {
+    type Value = Lenient<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("any JSON")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Loose<T>, A::Error> {
-        Box::deserialize(MapAccessDeserializer::new(map)).map(Loose::Object)
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Lenient<T>, A::Error> {
+        Box::deserialize(MapAccessDeserializer::new(map)).map(Lenient::Object)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Loose<T>, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(list)).map(Loose::List)
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Lenient<T>, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(list)).map(Lenient::List)
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<Loose<T>, E> {
-        Ok(Loose::Text(text.to_owned()))
+    fn visit_str<E: Error>(self, text: &str) -> Result<Lenient<T>, E> {
+        Ok(Lenient::Text(text.to_owned()))
     }
 
-    fn visit_unit<E: Error>(self) -> Result<Loose<T>, E> {
-        Ok(Loose::Absent)
+    fn visit_unit<E: Error>(self) -> Result<Lenient<T>, E> {
+        Ok(Lenient::Absent)
     }
 
     visit_other!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64);

@@ -1,7 +1,5 @@
-//! Other languages' dialects of JSON, rewritten for `serde_json`.
-//!
-//! Real files hold Python's `NaN`, trailing commas, bare control codes, text in Windows-1252, and
-//! half an emoji where JavaScript cut a string. Only text that `serde_json` has refused is rewritten.
+//! Measuring JSON without decoding it, and the two kinds of invalid JSON that real writers emit:
+//! Python's `NaN`, and half an emoji where JavaScript cut a string.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -13,95 +11,70 @@ use serde_json::{Deserializer, Value};
 /// The most arrays and objects that may enclose a value.
 pub const DEPTH_LIMIT: usize = 128;
 
-/// Why some text is not a JSON value.
+/// Why the brackets of some text make no JSON value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum Fault {
+pub enum SyntaxError {
     #[error("the JSON is cut off")]
     CutOff,
-    #[error("this is not JSON, from its byte {0} on")]
-    Invalid(usize),
     #[error("the JSON is nested too deeply")]
     TooDeep,
 }
 
-/// The length of the value at the start of `text`.
-pub fn value_len(text: &[u8]) -> Result<usize, Fault> {
-    let mut values = Deserializer::from_slice(text).into_iter::<IgnoredAny>();
-    match values.next() {
-        Some(Ok(_)) => Ok(values.byte_offset()),
-        _ if is_too_deep(text) => Err(Fault::TooDeep),
-        _ => normalize(text).map(|(_, length)| length),
-    }
+/// The length of the value at the start of `text`, by its brackets and quotes.
+pub fn value_len(text: &[u8]) -> Result<usize, SyntaxError> {
+    tokenize(text, |_| {})
 }
 
 /// Whether the value at the start of `text` is beyond [`DEPTH_LIMIT`]. `serde_json` sets no limit
 /// on what it skips.
 pub fn is_too_deep(text: &[u8]) -> bool {
     memchr2_iter(b'[', b'{', text).nth(DEPTH_LIMIT).is_some()
-        && tokenize(text, |_| true) == Err(Fault::TooDeep)
+        && value_len(text) == Err(SyntaxError::TooDeep)
 }
 
 /// Whether the value at the start of `text` has more objects than `limit`.
 pub fn has_more_objects(text: &[u8], limit: usize) -> bool {
     let mut objects = 0;
     if text.len() > 2 * limit {
-        let _ = tokenize(text, |token| {
-            objects += usize::from(token == b"{");
-            objects <= limit
-        });
+        let _ = tokenize(text, |token| objects += usize::from(token == b"{"));
     }
     objects > limit
 }
 
-/// The value at the start of `text` as standard JSON, and its length in `text`.
-pub fn normalize(text: &[u8]) -> Result<(String, usize), Fault> {
-    let mut json = String::new();
-    let length = tokenize(text, |token| {
-        let word = decode(token);
-        match token {
-            [b'"', ..] => json += &Value::from(unquote(&word)).to_string(),
-            [b']' | b'}'] => {
-                if let Some(rest) = json.trim_end().strip_suffix(',') {
-                    json.truncate(rest.len());
-                }
-                json += &word;
-            }
-            [byte] if !in_word(*byte) => json += &word,
-            b"true" | b"false" | b"null" => json += &word,
-            _ if serde_json::from_str::<f64>(&word).is_ok() => json += &word,
-            _ => match word.parse::<f64>() {
-                Ok(number) => json += &Value::from(number).to_string(),
-                Err(_) => return false,
-            },
+/// `text` with `null` for each `NaN` or infinity, and U+FFFD for each half of a surrogate pair.
+/// `None` if that changes nothing.
+pub fn repair(text: &str) -> Option<String> {
+    let mut json = Vec::new();
+    let length = tokenize(text.as_bytes(), |token| match (token, str::from_utf8(token)) {
+        (b"NaN" | b"Infinity" | b"-Infinity", _) => json.extend(b"null"),
+        // A bare control code is damage, such as the zeros that a crash leaves.
+        ([b'"', ..], Ok(string))
+            if serde_json::from_str::<String>(string).is_err()
+                && serde_json::from_str::<IgnoredAny>(string).is_ok() =>
+        {
+            json.extend(Value::from(unquote(string)).to_string().bytes());
         }
-        true
+        _ => json.extend(token),
     });
-    match serde_json::from_str::<IgnoredAny>(&json) {
-        Err(error) if !error.is_eof() => {
-            let before = json.split_inclusive('\n').take(error.line().saturating_sub(1));
-            Err(Fault::Invalid(before.map(str::len).sum::<usize>() + error.column()))
-        }
-        _ => Ok((json, length?)),
-    }
+    json.extend(&text.as_bytes()[length.ok()?..]);
+    String::from_utf8(json).ok().filter(|json| json != text)
 }
 
-/// Gives `accept` each string, word and other byte of the first value, and returns its length.
-fn tokenize(text: &[u8], mut accept: impl FnMut(&[u8]) -> bool) -> Result<usize, Fault> {
+/// Gives `each` every string, word and other byte of the first value, and returns its length.
+fn tokenize(text: &[u8], mut each: impl FnMut(&[u8])) -> Result<usize, SyntaxError> {
     let (mut at, mut depth) = (0, 0_usize);
     loop {
-        let first = *text.get(at).ok_or(Fault::CutOff)?;
+        let first = *text.get(at).ok_or(SyntaxError::CutOff)?;
         let mut end = at + 1;
         match first {
             b'"' => end = string_end(text, at)?,
-            b'[' | b'{' if depth == DEPTH_LIMIT => return Err(Fault::TooDeep),
+            b'[' | b'{' if depth == DEPTH_LIMIT => return Err(SyntaxError::TooDeep),
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
             _ if in_word(first) => end += text[end..].iter().take_while(|b| in_word(**b)).count(),
             _ => {}
         }
-        if !accept(&text[at..end]) {
-            return Err(if end == text.len() { Fault::CutOff } else { Fault::Invalid(at + 1) });
-        }
+        each(&text[at..end]);
         if depth == 0 {
             return Ok(end);
         }
@@ -113,21 +86,15 @@ fn in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.')
 }
 
-fn string_end(text: &[u8], start: usize) -> Result<usize, Fault> {
+fn string_end(text: &[u8], start: usize) -> Result<usize, SyntaxError> {
     let mut quotes = memchr_iter(b'"', &text[start + 1..]).map(|offset| start + 1 + offset);
-    quotes.find(|&quote| !is_escaped(text, quote)).map(|quote| quote + 1).ok_or(Fault::CutOff)
+    quotes.find(|&quote| !is_escaped(text, quote)).map(|quote| quote + 1).ok_or(SyntaxError::CutOff)
 }
 
 /// Whether an odd run of backslashes precedes the byte `at`.
 #[inline]
 pub fn is_escaped(text: &[u8], at: usize) -> bool {
     text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
-}
-
-/// UTF-8, or else what Windows programs write by default in Western Europe and the Americas.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let legacy = |_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0;
-    str::from_utf8(bytes).map_or_else(legacy, Cow::Borrowed)
 }
 
 /// The text of a string in its quotes. One with a broken escape stands as it is written.

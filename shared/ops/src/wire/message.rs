@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use reservo::log::ToolUse;
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::anthropic::Block;
+use super::call::Call;
 use super::usage::Usage;
-use super::{Loose, Raw, UNKNOWN};
+use super::{Lenient, Raw};
 
 /// A message or an item. A chat stream's `delta` has this shape too.
 #[derive(Default, Deserialize)]
@@ -17,8 +16,8 @@ pub struct Message<'a> {
     pub role: Raw<'a>,
     pub content: Raw<'a>,
     pub refusal: Raw<'a>,
-    pub tool_calls: Loose<ToolCall<'a>>,
-    pub function_call: Loose<ToolCall<'a>>,
+    pub tool_calls: Lenient<ToolCall<'a>>,
+    pub function_call: Lenient<ToolCall<'a>>,
     // A result's.
     pub tool_call_id: Raw<'a>,
     pub name: Raw<'a>,
@@ -26,7 +25,7 @@ pub struct Message<'a> {
     // Some programs keep each response whole in their history.
     pub model: Raw<'a>,
     pub stop_reason: Raw<'a>,
-    pub usage: Loose<Usage<'a>>,
+    pub usage: Lenient<Usage<'a>>,
     pub service_tier: Raw<'a>,
     // An item's.
     pub r#type: Raw<'a>,
@@ -51,8 +50,8 @@ pub struct Message<'a> {
 #[serde(default, bound = "'de: 'a")]
 pub struct ToolCall<'a> {
     id: Raw<'a>,
-    function: Loose<ToolCall<'a>>,
-    custom: Loose<ToolCall<'a>>,
+    function: Lenient<ToolCall<'a>>,
+    custom: Lenient<ToolCall<'a>>,
     name: Raw<'a>,
     input: Raw<'a>,
     arguments: Raw<'a>,
@@ -72,24 +71,24 @@ impl<'a> ToolCall<'a> {
 
 impl<'a> Message<'a> {
     /// Its content, if that is a list.
-    pub fn blocks(&self) -> Loose<Block<'a>> {
+    pub fn blocks(&self) -> Lenient<Block<'a>> {
         self.content.is_list().then(|| self.content.parse()).flatten().unwrap_or_default()
     }
 
     /// The calls in its `blocks` and beside them.
-    pub fn calls(&self, blocks: &Loose<Block<'a>>) -> Vec<Call<'a>> {
+    pub fn calls(&self, blocks: &Lenient<Block<'a>>) -> Vec<Call<'a>> {
         // Before calls had ids, the result named the function instead.
         let legacy = self.function_call.object().map(|old| Call { id: old.name, ..old.call() });
         blocks.calls().chain(self.tool_calls.items().map(ToolCall::call)).chain(legacy).collect()
     }
 
     /// The types of its `blocks` that are not understood. One with no type goes by its key.
-    pub fn unknown_blocks(&self, blocks: &Loose<Block>) -> Vec<String> {
+    pub fn unknown_blocks(&self, blocks: &Lenient<Block>) -> Vec<String> {
         if blocks.items().all(Block::is_known) {
             return Vec::new();
         }
         let name = |raw: Raw| {
-            let block = raw.parse::<Loose<Block>>()?;
+            let block = raw.parse::<Lenient<Block>>()?;
             let kind = block.object().filter(|block| !block.is_known())?.r#type.id();
             kind.or_else(|| raw.parse::<BTreeMap<String, Raw>>()?.into_keys().next())
         };
@@ -99,33 +98,5 @@ impl<'a> Message<'a> {
     /// Its words, if it is a refusal.
     pub fn refusal(&self) -> Option<String> {
         self.refusal.str().filter(|why| !why.is_empty()).map(String::from)
-    }
-}
-
-/// A tool call that the client is asked to make. Those that the provider runs are not among them.
-#[derive(Clone, Copy)]
-pub struct Call<'a> {
-    pub id: Raw<'a>,
-    pub name: Raw<'a>,
-    pub input: Raw<'a>,
-    /// The name of a tool that the provider defines.
-    pub built_in: Option<&'static str>,
-}
-
-impl Call<'_> {
-    pub fn to_event(self, with_content: bool) -> ToolUse {
-        let tool = self.name.id().unwrap_or_else(|| self.built_in.unwrap_or(UNKNOWN).to_owned());
-        let input = if with_content { self.input() } else { None };
-        ToolUse::new(self.id.id().unwrap_or_default(), tool).input(input)
-    }
-
-    /// OpenAI's arguments are a string that should hold JSON. One that does not is kept as it is.
-    pub fn input(self) -> Option<Value> {
-        let parsed = self
-            .input
-            .str()
-            .filter(|text| !super::is_too_wide(text.as_bytes()))
-            .and_then(|text| serde_json::from_str(&text).ok());
-        parsed.or_else(|| self.input.exists().then(|| self.input.to_value()))
     }
 }

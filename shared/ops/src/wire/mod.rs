@@ -7,17 +7,19 @@
 pub mod anthropic;
 pub mod billed;
 pub mod body;
+pub mod call;
 pub mod error;
 mod field;
 pub mod json;
 pub mod message;
+#[cfg(feature = "cli")]
 pub mod otel;
 pub mod responses;
+pub mod sse;
 pub mod stop;
-pub mod stream;
 pub mod usage;
 
-pub use field::{Loose, Raw, VALUE_LIMIT, count_values, is_too_wide};
+pub use field::{Lenient, Raw, VALUE_LIMIT, count_values, is_too_wide};
 
 /// The name of a model or a tool that is not named.
 pub const UNKNOWN: &str = "unknown";

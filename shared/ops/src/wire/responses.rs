@@ -1,6 +1,7 @@
 //! The items of OpenAI's Responses API.
 
-use super::message::{Call, Message};
+use super::call::Call;
+use super::message::Message;
 use super::usage::WEB_SEARCHES;
 
 /// The tools that OpenAI defines and the client runs. Their calls have a type, and no name.

@@ -50,12 +50,24 @@ fn a_damaged_line_counts_for_each_event_that_it_could_have_held() {
 }
 
 #[test]
-fn a_broken_element_of_an_indented_array_costs_that_element_alone() {
+fn a_broken_array_keeps_the_elements_before_the_break_and_is_a_gap() {
     let array = format!("{:#}", Value::from(records(TAU_BENCH)));
-    for broken in [array.replacen("Done!\"", "Done!", 1), array[..array.len() - 30].to_owned()] {
+    let last_quote = array.rfind('"').unwrap();
+    for broken in [
+        array[..last_quote].to_owned() + &array[last_quote + 1..],
+        array[..array.len() - 30].to_owned(),
+    ] {
         let folded = Files::one(broken).fold();
         assert_eq!((folded.skipped_lines, folded.signals.run_count()), (1, 3));
+        assert!(folded.signals.gaps().reason(reservo::signals::Scope::Everything).is_some());
     }
+}
+
+#[test]
+fn a_file_in_another_encoding_is_told_to_be_saved_as_utf_8() {
+    let latin_1: Vec<u8> = LOG.chars().map(|letter| u8::try_from(letter).unwrap()).collect();
+    let (_, warnings) = report(&Files::one(latin_1), &[]);
+    assert!(warnings.contains("save it as UTF-8"), "{warnings}");
 }
 
 #[test]
@@ -96,7 +108,7 @@ fn nothing_recognisable_is_an_error_that_lists_the_formats() {
 #[test]
 fn a_fault_in_every_line_is_named() {
     let error = Files::one(LOG.replace("Z\"", "\"")).error();
-    assert!(error.contains("a:1: \"ts\" must be like"), "{error}");
+    assert!(error.contains("a:1: `ts`: it must be like"), "{error}");
 }
 
 #[test]

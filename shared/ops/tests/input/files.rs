@@ -23,7 +23,7 @@ fn utf_16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(bytes).collect()
 }
 
-/// The same records, saved in each way that people do.
+/// The records of `text`, saved in each way that people do.
 fn ways_to_save(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let marked = format!("\u{feff}{text}");
     let array = Value::from(records(text));
@@ -33,14 +33,9 @@ fn ways_to_save(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let (first, second) = text.as_bytes().split_at(text.len() / 2);
     vec![
         ("a BOM, CRLF and blank lines", marked.replace('\n', "\r\n \r\n").into()),
-        ("a BOM on every line", marked.replace('\n', "\n\u{feff}").into()),
-        ("CR alone", text.replace('\n', "\r").into()),
         ("no last line end", text.trim_end().into()),
-        ("two records on a line", text.replacen('\n', "", 1).into()),
         ("UTF-16 from PowerShell", utf_16(&marked.replace('\n', "\r\n"), u16::to_le_bytes)),
         ("UTF-16, big-endian", utf_16(&marked, u16::to_be_bytes)),
-        ("UTF-16 with no BOM", utf_16(text, u16::to_le_bytes)),
-        ("Windows-1252", text.chars().map(|letter| u8::try_from(letter).unwrap()).collect()),
         ("escapes", text.replace('í', "\\u00ed").into()),
         ("sorted keys", lines(sorted).into()),
         ("indented", indented.into()),

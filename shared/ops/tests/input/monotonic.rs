@@ -80,7 +80,7 @@ fn is_no_better(before: &Signals, after: &Signals) -> Result<(), TestCaseError> 
         let (before, after) = (gate.check(before), gate.check(after));
         // A gate that could not tell, for want of a record, may tell once that run is lost.
         let was_broken =
-            before.objections().any(|it| it.standing == reservo::gate::Standing::Broken);
+            before.objections().any(|it| it.status == reservo::gate::RuleStatus::Broken);
         prop_assert!(!was_broken || !after.passed(), "{before}\n{after}");
     }
     let (before, after) = (totals(before), totals(after));

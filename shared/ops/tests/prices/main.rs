@@ -3,14 +3,14 @@
 use std::fs;
 
 use assert_cmd::Command;
+use reservo::cost::PriceList;
 use reservo::cost::{Price, TokenRate, Usage};
-use reservo_ops::prices::built_in;
 use serde_json::{Value, json};
 
 const MILLION: u64 = 1_000_000;
 
 fn cost(model: &str, tier: Option<&str>, usage: Usage) -> String {
-    built_in().cost_at_tier(model, tier, Some(&usage)).to_string()
+    PriceList::built_in().cost_at_tier(model, tier, Some(&usage)).to_string()
 }
 
 /// The cost of a million input tokens of `model` with `file` over the built-in prices, and stderr.
@@ -38,7 +38,7 @@ fn flat(rate: f64) -> Value {
 
 #[test]
 fn every_id_of_the_first_release_still_has_a_price() {
-    let prices = built_in();
+    let prices = PriceList::built_in();
     let ids: Vec<_> = include_str!("released-ids.txt").lines().collect();
     let lost: Vec<_> = ids.iter().filter(|id| prices.get(id).is_none()).collect();
     assert!(ids.len() > 90 && lost.is_empty(), "add to supplement.json: {lost:?}");
@@ -113,7 +113,7 @@ fn openais_priority_tier_goes_by_two_names() {
 fn a_rate_that_no_source_gives_is_unknown() {
     let per_million = |dollars: &str| TokenRate::per_million(dollars.parse().unwrap());
     let bare = Price::new(per_million("4"), per_million("20"));
-    assert_eq!(built_in().get("claude-opus-5-6"), Some(&bare));
+    assert_eq!(PriceList::built_in().get("claude-opus-5-6"), Some(&bare));
     let cached = Usage { cache_read: 1, ..Usage::new(MILLION, 0) };
     assert_eq!(cost("gpt-4o", Some("batch"), cached), "at least $1.25");
 }

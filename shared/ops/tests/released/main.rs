@@ -96,6 +96,27 @@ fn a_script_replays_on_its_state_and_a_stored_key_still_prevents_a_second_bookin
     }
 }
 
+/// The request `spelt` booked for `"Ana "`, and the request `twice` for `"Ana "` and for `"Ana"`.
+#[test]
+fn a_key_of_an_order_as_it_was_spelt_is_migrated() {
+    let folder = copies("eb736e8", &["state.db", "script.json"]);
+    let state = rusqlite::Connection::open(folder.path().join("state.db")).unwrap();
+    state.execute("DELETE FROM bookings", []).unwrap();
+    for (request, member) in [("spelt", "Ana "), ("twice", "Ana "), ("twice", "Ana")] {
+        let input =
+            serde_json::json!({"room": "Focus", "tier": "pro", "hours": 3, "member": member});
+        let key = reservo::agent::IdempotencyKey::for_call(request, "book_room", &input);
+        let insert = "INSERT INTO bookings (room, tier, hours, member, run_id, idempotency_key)
+                      VALUES ('Focus', 'pro', 3, 'Ana', 'earlier', ?)";
+        state.execute(insert, [key.as_str()]).unwrap();
+    }
+    for request in ["spelt", "twice"] {
+        book(&folder).args(["--request-id", request]).assert().success();
+    }
+    let bookings = reservo(folder.path(), "bookings --state state.db --format json");
+    assert_eq!(serde_json::from_str::<Vec<Value>>(&bookings).unwrap().len(), 3);
+}
+
 #[test]
 #[cfg(feature = "mcp")]
 fn a_pin_file_still_matches_the_server_that_it_was_made_from() {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use indexmap::IndexSet;
 use reservo::cost::Money;
-use reservo::gate::{Decision, Gate, Ruling, Standing};
+use reservo::gate::{Decision, Gate, RuleResult, RuleStatus};
 use serde_json::{Value, json};
 
 use self::against::Against;
@@ -21,7 +21,8 @@ use super::read::{self, Settle};
 use super::values::{Format, rate};
 use crate::analysis::Coverage;
 use crate::input::{Extra, Folded, Input, Options};
-use crate::{prices, terminal, text, views};
+use crate::{prices, terminal, views};
+use reservo::text;
 
 const EXAMPLES: &str = "\
 A RATE is written 5% or 0.05. Exit 0 if every rule holds, 1 if not, 2 for bad usage or input.
@@ -240,7 +241,7 @@ fn as_text(decision: &Decision, runs: &Folded, baseline: Option<&Folded>, arms: 
         warnings(runs, baseline).iter().map(|it| format!("Warning: {it}\n")).collect();
     // A reason may quote the name of a file, or of a block that was not understood.
     let mut decision = decision.clone();
-    decision.rulings.iter_mut().for_each(|it| it.reason = text::escape_controls(&it.reason));
+    decision.results.iter_mut().for_each(|it| it.reason = text::escape_controls(&it.reason));
     format!(
         "Runs: {}{}\nPrices: {}\n{arms}{warnings}\n{decision}\n",
         size(runs),
@@ -250,15 +251,15 @@ fn as_text(decision: &Decision, runs: &Folded, baseline: Option<&Folded>, arms: 
 }
 
 fn as_json(decision: &Decision, runs: &Folded, baseline: Option<&Folded>) -> Value {
-    let rule = |ruling: &Ruling| {
-        let standing = match ruling.standing {
-            Standing::Held => "held",
-            Standing::Broken => "broken",
-            Standing::TooFew => "too_few",
+    let rule = |result: &RuleResult| {
+        let status = match result.status {
+            RuleStatus::Held => "held",
+            RuleStatus::Broken => "broken",
+            RuleStatus::TooFew => "too_few",
             _ => "unknown",
         };
-        let figure = values::name_of(&ruling.figure);
-        json!({"figure": figure, "standing": standing, "reason": ruling.reason})
+        let figure = values::name_of(&result.figure);
+        json!({"figure": figure, "standing": status, "reason": result.reason})
     };
     json!({
         "version": 1,
@@ -268,7 +269,7 @@ fn as_json(decision: &Decision, runs: &Folded, baseline: Option<&Folded>) -> Val
         "skipped_lines": runs.skipped_lines + baseline.map_or(0, |baseline| baseline.skipped_lines),
         "warnings": warnings(runs, baseline),
         "prices": runs.signals.prices().name(),
-        "rules": decision.rulings.iter().map(rule).collect::<Value>(),
+        "rules": decision.results.iter().map(rule).collect::<Value>(),
         "not_compared": decision.not_compared.iter().map(values::name_of).collect::<Value>(),
     })
 }

@@ -6,7 +6,7 @@ use reservo::agent::Delta;
 
 use super::progress::Progress;
 use crate::terminal;
-use crate::text::escape_controls;
+use reservo::text::escape_controls;
 
 /// A listener that quotes each line, so that none of the model's can pass for one of ours.
 pub fn listener(progress: Progress) -> impl Fn(Delta<'_>) + Send + Sync + 'static {

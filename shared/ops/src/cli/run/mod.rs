@@ -16,13 +16,12 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::builder::NonEmptyStringValueParser;
-use reservo::Monitor;
 use reservo::agent::IdempotencyKey;
-use reservo::cost::{Budget, Money};
-use reservo::history::{LoopGuard, Trimmed};
+use reservo::cost::Money;
 use reservo::log::Sink;
-use reservo::resilience::{BreakerPolicy, Resilience, SharedStore};
+use reservo::resilience::{Resilience, SharedStore};
 use reservo::rooms::{self, Bookings, CustomerRequest};
+use reservo::{ModelExt, Monitor};
 
 use self::progress::Progress;
 use self::recording::{Recording, Unbilled};
@@ -119,21 +118,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let store = state.store()?.on_warning(progress.warner());
     let (mut model, secrets) = args.model.open(&store, &progress)?;
     if let Some(tokens) = limits.max_context {
-        model = Box::new(Trimmed::new(model, tokens));
+        model = model.with_trimming(tokens).boxed();
     }
     if let Some(times) = limits.max_repeats {
-        model = Box::new(LoopGuard::new(model).times(times.into())?);
+        model = model.with_loop_guard().times(times.into())?.boxed();
     }
     if let Some(limit) = limits.budget {
         args.model.ensure_priced(&prices)?;
-        model = Box::new(Budget::new(model, limit, prices.clone()));
+        model = model.with_budget(limit, prices.clone()).boxed();
     }
     let bookings = Arc::new(state.bookings()?);
     let recording = args.record.as_deref().map(Recording::begin).transpose()?;
-    let resilience = Resilience::new()
-        .timeout(limits.tool_timeout)?
-        .breaker(BreakerPolicy::default().probe_lease(limits.tool_timeout)?)
-        .breaker_store(store);
+    let resilience = Resilience::new().timeout(limits.tool_timeout)?.breaker_store(store);
     let start = || args.servers.start(&resilience, limits.tool_timeout, &progress);
     let servers = args.servers.are_given().then(start).transpose()?;
 

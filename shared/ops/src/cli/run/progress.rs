@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use reservo::log::{Event, EventKind, Sink};
 
 use crate::terminal;
-use crate::text::escape_controls;
+use reservo::text::escape_controls;
 
 /// Says what the run is waiting for, if stderr is a terminal. A local model can take minutes.
 #[derive(Clone)]

@@ -4,10 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::ensure;
+use reservo::ModelExt;
 use reservo::agent::{Context, Model, ModelError, Reply, Request};
-use reservo::resilience::{
-    Breaker, BreakerPolicy, Fallback, Guarded, Limited, RateLimit, RateLimiter, Retry, SharedStore,
-};
+use reservo::resilience::{Breaker, BreakerPolicy, RateLimit, RateLimiter, SharedStore};
 
 use super::progress::Progress;
 use crate::cli::values::time_limit;
@@ -21,7 +20,7 @@ pub struct Args {
     /// Pace the model to this many requests, over all runs that share the state or the store
     #[arg(long, value_name = "N", requires = "provider", group = "rate", value_parser = clap::value_parser!(u64).range(1..))]
     requests_per_minute: Option<u64>,
-    /// The same for tokens, read and written
+    /// Pace the model to this many tokens, read and written
     #[arg(long, value_name = "N", requires = "provider", group = "rate", value_parser = clap::value_parser!(u64).range(1..))]
     tokens_per_minute: Option<u64>,
     /// How much time's allowance may go at once; 1s paces evenly [default: 1m]
@@ -46,7 +45,7 @@ pub struct Args {
 }
 
 impl Args {
-    /// `Fallback(Retry(Guarded(Limited(first))), Retry(second))`, or as much as was asked for.
+    /// `first` with retries, and with whichever of the other wrappers were asked for.
     pub fn wrap(
         &self,
         first: Client,
@@ -54,28 +53,28 @@ impl Args {
         store: &SharedStore,
         progress: &Progress,
     ) -> anyhow::Result<Box<dyn Model>> {
-        let (id, provider) = (first.model().to_owned(), first.provider());
+        let (id, provider) = (first.id().to_owned(), first.provider());
         let (max_tokens, timeout) = (u64::from(first.max_tokens()), first.timeout());
-        let mut model: Box<dyn Model> = Box::new(first);
+        let mut model = first.boxed();
         if let Some(limit) = self.rate_limit(provider, max_tokens)? {
             let limiter = RateLimiter::new(&id, limit).store(store.clone());
-            model = Box::new(Limited::new(model, Arc::new(limiter), max_tokens));
+            model = model.with_rate_limit(Arc::new(limiter), max_tokens).boxed();
         }
         if self.model_breaker || second.is_some() {
             let policy = BreakerPolicy::default().probe_lease(timeout)?;
             model =
-                Box::new(Guarded::new(model, Breaker::for_model(&id, policy).store(store.clone())));
+                model.with_breaker(Breaker::for_model(&id, policy).store(store.clone())).boxed();
         }
-        let model = Retry::new(model, provider.retry_policy());
-        let Some(second) = second else { return Ok(Box::new(model)) };
+        let model = model.with_retries(provider.retry_policy());
+        let Some(second) = second else { return Ok(model.boxed()) };
         let first = Announced {
             model,
-            next: second.model().to_owned(),
+            next: second.id().to_owned(),
             progress: progress.clone(),
             has_warned: false,
         };
         let policy = second.provider().retry_policy();
-        Ok(Box::new(Fallback::new(first, Retry::new(second, policy))))
+        Ok(first.with_fallback(second.with_retries(policy)).boxed())
     }
 
     fn rate_limit(&self, provider: Provider, max_tokens: u64) -> anyhow::Result<Option<RateLimit>> {
@@ -111,5 +110,9 @@ impl<M: Model> Model for Announced<M> {
                 self.progress.warn(&format!("falling back to {}: {error}", self.next));
             }
         })
+    }
+
+    fn id(&self) -> &str {
+        self.model.id()
     }
 }

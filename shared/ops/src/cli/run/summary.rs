@@ -13,7 +13,7 @@ use reservo::rooms::{Booking, StoreError};
 
 use crate::analysis::cost_gaps;
 use crate::terminal;
-use crate::text::escape_controls;
+use reservo::text::escape_controls;
 
 /// The model's answer, then what really happened.
 pub struct Summary<'a> {

@@ -6,8 +6,8 @@ use reservo::log::{Event, EventKind, to_line};
 use reservo::signals::{RunSignals, Signals};
 
 use super::{Copies, hash, numbered};
-use crate::input::collect::Collect;
-use crate::input::findings::Position;
+use crate::input::aggregate::Aggregate;
+use crate::input::diagnostics::Position;
 
 /// The ids whose events need a closer look. There are none in a log where nothing repeats.
 pub fn suspects(signals: &Signals) -> HashSet<&str> {
@@ -32,7 +32,7 @@ struct Mark {
     is_end: bool,
 }
 
-impl Collect for Marks {
+impl Aggregate for Marks {
     const CONTENT: bool = true;
 
     fn add(&mut self, event: &Event, at: Position) {

@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 
 pub(super) use self::events::{Marks, suspects};
 pub(super) use self::runs::{Fingerprints, Identity, Trial, hash};
-use super::findings::Position;
+use super::diagnostics::Position;
 use crate::words::count;
 
 #[derive(Debug, Default)]

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::{Copies, numbered};
-use crate::input::findings::Position;
+use crate::input::diagnostics::Position;
 
 pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
@@ -21,7 +21,7 @@ pub enum Identity {
     Key { key: u64, tokens: u64 },
     /// Two runs may say the very same, so it counts as often as any one file has it.
     Content(u64),
-    /// The same for a conversation, which is also left out if another goes on from its `history`.
+    /// The hash of a conversation, which is also left out if another goes on from its `history`.
     Conversation { content: u64, history: u64 },
 }
 

@@ -4,13 +4,12 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 type Bytes = Box<dyn Read + Send>;
 
-/// The text of a file, gunzipped and transcoded as its first bytes call for.
+/// The text of a file, gunzipped if need be. It is UTF-8, unless a byte order mark says UTF-16.
 pub(super) struct Text {
     bytes: Bytes,
     /// Whether all of it has been read.
@@ -20,30 +19,16 @@ pub(super) struct Text {
 }
 
 impl Text {
-    pub fn new(bytes: Bytes) -> io::Result<Self> {
-        let (mut start, mut bytes) = peek(bytes)?;
-        if start.starts_with(&[0x1f, 0x8b]) {
-            (start, bytes) = match peek(Box::new(MultiGzDecoder::new(bytes))) {
-                Err(error) if is_corrupt(&error) => {
-                    return Ok(Self {
-                        bytes: Box::new(io::empty()),
-                        ended: true,
-                        broken: Some(why_broken(&error)),
-                    });
-                }
-                peeked => peeked?,
-            };
+    pub fn new(mut bytes: Bytes) -> io::Result<Self> {
+        let mut start = Vec::new();
+        bytes.by_ref().take(2).read_to_end(&mut start)?;
+        let is_gzip = start == [0x1f, 0x8b];
+        let mut bytes: Bytes = Box::new(Cursor::new(start).chain(bytes));
+        if is_gzip {
+            bytes = Box::new(MultiGzDecoder::new(bytes));
         }
-        // JSON begins with ASCII, so UTF-16 shows in its zero bytes even with no byte order mark.
-        let utf_16 = match start[..] {
-            [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0] => Some(UTF_16LE),
-            [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f] => Some(UTF_16BE),
-            _ => None,
-        };
-        if utf_16.is_some() {
-            bytes = Box::new(DecodeReaderBytesBuilder::new().encoding(utf_16).build(bytes));
-        }
-        Ok(Self { bytes, ended: false, broken: None })
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        Ok(Self { bytes: Box::new(text), ended: false, broken: None })
     }
 
     /// Appends the next `wanted` bytes to `buffer`, or as many as are left.
@@ -51,7 +36,7 @@ impl Text {
         self.put_at(buffer.len(), buffer, wanted)
     }
 
-    /// The same, in place of all that `buffer` holds from `start` on. A buffer that is used again
+    /// Puts the next `wanted` bytes in place of all that `buffer` holds from `start` on. A buffer that is used again
     /// in this way need not be zeroed again.
     pub fn put_at(&mut self, start: usize, buffer: &mut Vec<u8>, wanted: usize) -> io::Result<()> {
         buffer.resize(if self.ended { start } else { start + wanted }, 0);
@@ -63,7 +48,8 @@ impl Text {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) if is_corrupt(&error) => {
                     self.ended = true;
-                    self.broken = Some(why_broken(&error));
+                    self.broken =
+                        Some(format!("the compressed file is unreadable from here: {error}"));
                 }
                 Err(error) => return Err(error),
             }
@@ -73,24 +59,9 @@ impl Text {
     }
 }
 
-/// The whole of a small file, such as a script, in any of the encodings that a log can have.
+/// The whole of a small file, such as a script, decoded as a log is.
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    Text::new(Box::new(File::open(path)?))?.bytes.read_to_end(&mut bytes)?;
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
-}
-
-/// The first four bytes, and a reader that still has them.
-fn peek(mut bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
-    let mut start = Vec::new();
-    bytes.by_ref().take(4).read_to_end(&mut start)?;
-    Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
-}
-
-fn why_broken(error: &io::Error) -> String {
-    format!("the compressed file is unreadable from here: {error}")
+    io::read_to_string(Text::new(Box::new(File::open(path)?))?.bytes)
 }
 
 fn is_corrupt(error: &io::Error) -> bool {

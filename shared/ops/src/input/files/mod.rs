@@ -3,10 +3,12 @@
 mod batch;
 mod decode;
 mod document;
+mod event_source;
+mod layout;
 mod left_out;
 mod source;
-mod streams;
 
-pub(super) use batch::{Batch, Batches, Record};
+pub(super) use batch::{Batch, Record};
 pub(crate) use decode::read_text;
+pub(super) use layout::Batches;
 pub(super) use source::Source;

@@ -9,11 +9,12 @@ use reservo::notation;
 use serde::Deserialize;
 
 use super::history::History;
-use super::{Caveat, Collect, Json, Loose, Output, Raw, Read, Reader, parse};
-use crate::input::findings::Unknown;
+use super::{Aggregate, Caveat, Json, Lenient, Output, Raw, Read, Reader, parse};
+use crate::input::diagnostics::Unknown;
 use crate::wire::UNKNOWN;
 use crate::wire::billed::{Billed, gap};
-use crate::wire::message::{Call, Message};
+use crate::wire::call::Call;
+use crate::wire::message::Message;
 use crate::wire::responses::Item;
 
 const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
@@ -22,7 +23,7 @@ const ROLES: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "f
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct Whole<'a> {
-    messages: Loose<Message<'a>>,
+    messages: Lenient<Message<'a>>,
     model: Raw<'a>,
     system: Raw<'a>,
     task_id: Raw<'a>,
@@ -34,7 +35,7 @@ impl<'a> Whole<'a> {
         if !json.starts_with('[') {
             return parse::<Self>(json).ok().filter(|it| it.messages.is_list()).map(|it| *it);
         }
-        let messages: Loose<Message> = serde_json::from_str(json).ok()?;
+        let messages: Lenient<Message> = serde_json::from_str(json).ok()?;
         let has_message =
             messages.items().any(|message| message.role.exists() || is_known(message));
         has_message.then(|| Self { messages, ..Self::default() })
@@ -53,7 +54,7 @@ impl Reader for Conversations {
             || parse::<Message>(json).is_ok_and(|message| is_known(&message))
     }
 
-    fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
+    fn read<C: Aggregate>(&mut self, record: Json, output: &mut Output<C>) -> Read {
         if let Some(Whole { messages, model, system, task_id }) = Whole::parse(record.text) {
             self.open = None;
             check_all(&messages)?;
@@ -96,7 +97,7 @@ fn check(message: Option<&Message>) -> Read {
 }
 
 /// Whether every element is a message that can be read.
-pub(super) fn check_all(messages: &Loose<Message>) -> Read {
+pub(super) fn check_all(messages: &Lenient<Message>) -> Read {
     if !messages.elements().is_empty() && !messages.items().any(is_known) {
         return check(None);
     }
@@ -128,7 +129,7 @@ pub(super) struct Conversation {
 }
 
 impl Conversation {
-    pub fn new<C: Collect>(model: Raw, system: Raw, output: &mut Output<C>) -> Self {
+    pub fn new<C: Aggregate>(model: Raw, system: Raw, output: &mut Output<C>) -> Self {
         Self {
             run_id: output.next_run_id(),
             model: model.id().unwrap_or_else(|| UNKNOWN.to_owned()),
@@ -142,10 +143,10 @@ impl Conversation {
     }
 
     /// Reads all of its messages, and returns the id of the run.
-    pub fn read<C: Collect>(
+    pub fn read<C: Aggregate>(
         mut self,
         task_id: Raw,
-        messages: &Loose<Message>,
+        messages: &Lenient<Message>,
         output: &mut Output<C>,
     ) -> String {
         let question = messages.items().find(|message| message.role.word() == "user");
@@ -154,7 +155,7 @@ impl Conversation {
         self.run_id
     }
 
-    pub fn start<C: Collect>(
+    pub fn start<C: Aggregate>(
         &mut self,
         started: RunStarted,
         first: Option<&Message>,
@@ -166,7 +167,7 @@ impl Conversation {
         output.emit(self.ts, &self.run_id, started.question(question));
     }
 
-    pub fn add<C: Collect>(&mut self, message: &Message, output: &mut Output<C>) {
+    pub fn add<C: Aggregate>(&mut self, message: &Message, output: &mut Output<C>) {
         let role = message.role.word();
         if !self.started && !matches!(role, "system" | "developer") {
             self.start(RunStarted::new().end_unrecorded(true), Some(message), output);
@@ -224,14 +225,14 @@ impl Conversation {
                 );
             }
             ("", Item::Bookkeeping) => self.last = last,
-            ("", _) => output.findings.unknown(Unknown::Block, message.r#type.word()),
-            (role, _) => output.findings.unknown(Unknown::Role, role),
+            ("", _) => output.diagnostics.unknown(Unknown::Block, message.r#type.word()),
+            (role, _) => output.diagnostics.unknown(Unknown::Role, role),
         }
-        output.findings.unknown_blocks(message.unknown_blocks(&blocks));
+        output.diagnostics.unknown_blocks(message.unknown_blocks(&blocks));
     }
 
     /// Adds what the model wrote. `is_new` unless it goes on with the turn before it.
-    fn add_turn<C: Collect>(
+    fn add_turn<C: Aggregate>(
         &mut self,
         message: &Message,
         calls: &[Call],
@@ -276,7 +277,7 @@ impl Conversation {
     }
 
     /// `flag` is whether it failed, in a format that says.
-    fn add_result<C: Collect>(
+    fn add_result<C: Aggregate>(
         &mut self,
         id: Raw,
         name: Raw,

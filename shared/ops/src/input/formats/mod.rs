@@ -9,24 +9,23 @@ mod history;
 mod otel;
 mod response;
 mod run_log;
-mod stream;
+mod saved_stream;
 mod tau2;
 mod tau_bench;
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::collect::Collect;
-use super::findings::{Caveat, Extent};
+use super::aggregate::Aggregate;
+use super::diagnostics::{Caveat, Extent};
 use super::output::Output;
-use crate::wire::{Loose, Raw};
+use crate::wire::{Lenient, Raw};
 
 /// Makes [`Format`] and [`Readers`] from the table.
 macro_rules! formats {
     ($(#[doc = $about:literal] $format:ident = $name:literal, $module:ident::$reader:ident, $rank:literal;)*) => {
         /// A kind of input.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
-        #[non_exhaustive]
         pub enum Format {
             $(#[doc = $about] #[value(name = $name)] $format,)*
         }
@@ -73,7 +72,7 @@ macro_rules! formats {
         }
 
         impl Readers {
-            pub fn read<C: Collect>(&mut self, format: Format, record: Json, output: &mut Output<C>) -> Read {
+            pub fn read<C: Aggregate>(&mut self, format: Format, record: Json, output: &mut Output<C>) -> Read {
                 match format { $(Format::$format => self.$module.read(record, output),)* }
             }
 
@@ -81,7 +80,7 @@ macro_rules! formats {
                 $(self.$module.merge(other.$module);)*
             }
 
-            pub fn finish<C: Collect>(self, output: &mut Output<C>) {
+            pub fn finish<C: Aggregate>(self, output: &mut Output<C>) {
                 $(self.$module.finish(output);)*
             }
         }
@@ -101,7 +100,7 @@ formats! {
     /// Anthropic or OpenAI response bodies
     Responses = "responses", response::Responses, 5;
     /// Anthropic or OpenAI streams, as server-sent events
-    Stream = "stream", stream::Streams, 0;
+    Stream = "stream", saved_stream::Streams, 0;
     /// Claude Code transcripts
     ClaudeCode = "claude-code", claude_code::Sessions, 2;
     /// OpenTelemetry traces, in OTLP/JSON
@@ -128,21 +127,19 @@ trait Reader: Default {
     }
 
     /// Translates a record. One that it rejects must leave no trace, since it may be tried again.
-    fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read;
+    fn read<C: Aggregate>(&mut self, record: Json, output: &mut Output<C>) -> Read;
 
     fn merge(&mut self, _other: Self) {}
 
     /// Emits what had to wait for the last file.
-    fn finish<C: Collect>(self, _output: &mut Output<C>) {}
+    fn finish<C: Aggregate>(self, _output: &mut Output<C>) {}
 }
 
 /// One record.
 #[derive(Clone, Copy)]
 pub(super) struct Json<'a> {
     pub text: &'a str,
-    /// How the file spells it, which may be a dialect.
-    pub original: &'a [u8],
-    /// The same for the elements of one array at the top of a file.
+    /// The elements of one array at the top of a file have one number.
     pub array: u64,
 }
 
@@ -164,7 +161,7 @@ impl<T: std::fmt::Display> From<T> for Rejection {
 /// A record that must be an object.
 fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<Box<T>, Rejection> {
     match serde_json::from_str(json)? {
-        Loose::Object(record) => Ok(record),
+        Lenient::Object(record) => Ok(record),
         _ => Err("this is not a JSON object".into()),
     }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use reservo::log::{ModelCall, ModelFailed, RunFinished, RunStarted, Status};
 
-use super::{Caveat, Collect, Json, Output, Read, Reader, parse};
+use super::{Aggregate, Caveat, Json, Output, Read, Reader, parse};
 use crate::input::copies::{Identity, hash};
 use crate::wire::body::{Api, Body};
 use crate::wire::error::{self, ApiError};
@@ -21,7 +21,7 @@ impl Reader for Responses {
         created(parse::<Body>(json).ok()?.open()?.1)
     }
 
-    fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
+    fn read<C: Aggregate>(&mut self, record: Json, output: &mut Output<C>) -> Read {
         let envelope = parse::<Body>(record.text)?;
         let (api, body) = envelope.open().ok_or("this is not the whole body of a response")?;
         Exchange { json: record.text, api, body, is_batch: envelope.is_batch(), has_ended: false }
@@ -41,14 +41,14 @@ pub(super) struct Exchange<'a> {
 }
 
 impl Exchange<'_> {
-    pub fn emit<C: Collect>(self, output: &mut Output<C>) -> Read {
+    pub fn emit<C: Aggregate>(self, output: &mut Output<C>) -> Read {
         let Self { json, api, body, is_batch, has_ended } = self;
         let model = body.model.id().unwrap_or_else(|| UNKNOWN.to_owned());
         let mut billed = body.billed(&model)?;
         if is_batch {
             billed.set_batch();
         }
-        output.findings.unknown_blocks(body.unknown_types());
+        output.diagnostics.unknown_blocks(body.unknown_types());
         let (stop_reason, calls) = body.turn(api);
         let status = match api {
             Api::Error => Some(Status::ModelError),

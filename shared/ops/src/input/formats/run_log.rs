@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use reservo::log::{self, Event, EventKind, FORMAT_VERSION, LineError};
-use serde::Deserialize;
-use serde_json::Value;
+use reservo::log::{Event, EventKind, Field, Line, LineError};
 
-use super::{Caveat, Collect, Json, Output, Raw, Read, Reader, Rejection, parse, time};
-use crate::input::findings::{Extent, Unknown};
+use super::{Aggregate, Json, Output, Raw, Read, Reader, Rejection, parse};
+use crate::input::diagnostics::{Extent, Unknown};
 use crate::wire::is_too_wide;
 
 type Fields<'a> = BTreeMap<String, Raw<'a>>;
@@ -20,7 +18,7 @@ impl Reader for RunLog {
     const PARALLEL: bool = true;
     const EXTENT: Extent = Extent::Events(1);
 
-    /// Loose enough that a log with a fault in every line is told of that fault, and one in a later
+    /// Lenient enough that a log with a fault in every line is told of that fault, and one in a later
     /// format is refused by name.
     fn recognises(json: &str) -> bool {
         let Ok(fields) = parse::<Fields>(json) else { return false };
@@ -33,52 +31,27 @@ impl Reader for RunLog {
         parse::<Fields>(json).ok()?.get("ts")?.word().parse().ok()
     }
 
-    fn read<C: Collect>(&mut self, line: Json, output: &mut Output<C>) -> Read {
-        // No dialect writes a bare control code. A crash does: it leaves zeros in the file.
-        if line.original.iter().any(|byte| *byte < b' ' && !byte.is_ascii_whitespace()) {
-            return Err("a control code garbles the line".into());
-        }
-        let narrowed = is_too_wide(line.text).then(|| by_field(line.text)).transpose()?;
-        let narrowed = narrowed.map(|value| value.to_string());
-        let text = narrowed.as_deref().unwrap_or(line.text);
-        let event = match log::parse_line(text.as_bytes()) {
-            Ok(event) => event,
-            Err(LineError::NewerFormat(version)) => return Err(Rejection::NewerFormat(version)),
-            Err(LineError::Damaged(reason)) => read_by_field(text, reason)?,
-        };
-        if str::from_utf8(line.original).is_err() {
-            output.note(Caveat::NotUtf8);
-        }
-        if let Some(Event { ts, run_id, agent, kind, .. }) = event {
-            if let EventKind::RunFinished(run) = &kind
-                && let Some(value) = run
-                    .outcome_code
-                    .as_ref()
-                    .and_then(|code| code.strip_prefix(log::UNKNOWN_OUTCOME)?.strip_prefix(": "))
-                && output.wants(&run_id)
-            {
-                output.findings.unknown(Unknown::Outcome, value);
+    fn read<C: Aggregate>(&mut self, line: Json, output: &mut Output<C>) -> Read {
+        let mut line = Line::parse(line.text.as_bytes())?;
+        for field in [&mut line.input, &mut line.labels, &mut line.usage] {
+            if matches!(*field, Field::Json(json) if is_too_wide(json)) {
+                *field = Field::Text("[over a million values of JSON, left out]");
             }
+        }
+        let Event { ts, run_id, agent, kind, .. } = match line.to_event() {
+            Err(LineError::NewerFormat(version)) => return Err(Rejection::NewerFormat(version)),
+            event => event?,
+        };
+        if let EventKind::RunFinished(run) = &kind
+            && let Some(outcome) = run.unknown_outcome.as_ref().filter(|_| output.wants(&run_id))
+        {
+            output.diagnostics.unknown(Unknown::Outcome, outcome);
+        }
+        if kind != EventKind::Unknown {
             output.agent = agent.map(Into::into);
             output.emit(ts, &run_id, kind);
             output.agent = None;
         }
         Ok(())
     }
-}
-
-/// The line as a value, made a field at a time.
-fn by_field(json: &str) -> Result<Value, Rejection> {
-    let fields = parse::<Fields>(json)?;
-    // A time with no offset is the commonest slip.
-    time(fields.get("ts").copied().unwrap_or_default(), "ts")?;
-    Ok(fields.into_iter().map(|(name, field)| (name, field.to_value())).collect())
-}
-
-/// An event that is whole, but has counts such as `12.0`, or is nested to the very limit.
-fn read_by_field(json: &str, reason: String) -> Result<Option<Event>, Rejection> {
-    let value = by_field(json)?;
-    let event = Some(value).filter(|value| value["v"] == FORMAT_VERSION).map(Event::deserialize);
-    let event = event.and_then(Result::ok).ok_or(reason)?;
-    Ok(Some(event).filter(|event| event.kind != EventKind::Unknown))
 }

@@ -8,15 +8,15 @@ use serde::Deserialize;
 
 use super::conversation::{self, Conversation};
 use super::tau_bench::{Marks, judge};
-use super::{Collect, Json, Loose, Output, Raw, Read, Reader, parse};
-use crate::input::findings::{Extent, Unknown};
+use super::{Aggregate, Json, Lenient, Output, Raw, Read, Reader, parse};
+use crate::input::diagnostics::{Extent, Unknown};
 use crate::wire::message::Message;
 
 /// The results, or one simulation.
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct Record<'a> {
-    info: Loose<Info<'a>>,
+    info: Lenient<Info<'a>>,
     /// Each is parsed in its turn, so that only one is in memory.
     simulations: Raw<'a>,
     task_id: Raw<'a>,
@@ -25,15 +25,15 @@ struct Record<'a> {
     end_time: Raw<'a>,
     duration: Raw<'a>,
     termination_reason: Raw<'a>,
-    reward_info: Loose<Info<'a>>,
-    messages: Loose<Message<'a>>,
+    reward_info: Lenient<Info<'a>>,
+    messages: Lenient<Message<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct Info<'a> {
-    agent_info: Loose<Info<'a>>,
-    environment_info: Loose<Info<'a>>,
+    agent_info: Lenient<Info<'a>>,
+    environment_info: Lenient<Info<'a>>,
     llm: Raw<'a>,
     domain_name: Raw<'a>,
     reward: Raw<'a>,
@@ -56,18 +56,18 @@ impl Reader for Simulations {
         })
     }
 
-    fn read<C: Collect>(&mut self, json: Json, output: &mut Output<C>) -> Read {
+    fn read<C: Aggregate>(&mut self, json: Json, output: &mut Output<C>) -> Read {
         let record = parse::<Record>(json.text)?;
         let Some(simulations) = record.simulations.parse::<Vec<Raw>>() else {
-            return Self::read_simulation(&record, &Loose::Absent, output);
+            return Self::read_simulation(&record, &Lenient::Absent, output);
         };
-        output.findings.files_of_lists.insert(output.at.file);
+        output.diagnostics.files_of_lists.insert(output.at.file);
         for simulation in simulations {
             output.at.rank += 1;
             let read = parse(simulation.json())
                 .and_then(|it| Self::read_simulation(&it, &record.info, output));
             if let Err(super::Rejection::Damaged(reason)) = read {
-                output.findings.skip(output.at, Extent::Run, reason);
+                output.diagnostics.skip(output.at, Extent::Run, reason);
             }
         }
         Ok(())
@@ -75,9 +75,9 @@ impl Reader for Simulations {
 }
 
 impl Simulations {
-    fn read_simulation<C: Collect>(
+    fn read_simulation<C: Aggregate>(
         run: &Record,
-        info: &Loose<Info>,
+        info: &Lenient<Info>,
         output: &mut Output<C>,
     ) -> Read {
         if !run.messages.is_list() && !run.is_simulation() {
@@ -111,7 +111,7 @@ impl Simulations {
                 continue;
             }
             conversation.ts = time(message.timestamp).or(conversation.ts);
-            let batch = message.tool_messages.parse::<Loose<Message>>().unwrap_or_default();
+            let batch = message.tool_messages.parse::<Lenient<Message>>().unwrap_or_default();
             let alone = (!batch.is_list()).then_some(message);
             // The simulated user has tools of its own.
             for message in batch.items().chain(alone).filter(|m| m.requestor.word() != "user") {
@@ -127,7 +127,7 @@ impl Simulations {
         if let Some(reward) = reward.f64() {
             output.emit(ts, &conversation.run_id, judge(reward));
         } else if reward.exists() {
-            output.findings.unknown(Unknown::Outcome, reward.json());
+            output.diagnostics.unknown(Unknown::Outcome, reward.json());
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::conversation::{self, Conversation};
 use super::history::hash_of;
-use super::{Collect, Json, Loose, Output, Raw, Read, Reader, parse};
+use super::{Aggregate, Json, Lenient, Output, Raw, Read, Reader, parse};
 use crate::input::copies::{self, Identity, hash};
 use crate::wire::message::Message;
 
@@ -16,19 +16,19 @@ const REWARD_TOLERANCE: f64 = 1e-6;
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct Trial<'a> {
-    traj: Loose<Message<'a>>,
+    traj: Lenient<Message<'a>>,
     reward: Raw<'a>,
     task_id: Raw<'a>,
     trial: Raw<'a>,
     model: Raw<'a>,
     system: Raw<'a>,
-    info: Loose<Info<'a>>,
+    info: Lenient<Info<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct Info<'a> {
-    task: Loose<Info<'a>>,
+    task: Lenient<Info<'a>>,
     instruction: Raw<'a>,
 }
 
@@ -40,7 +40,7 @@ impl Reader for Trials {
         parse::<Trial>(json).is_ok_and(|trial| trial.traj.is_list())
     }
 
-    fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
+    fn read<C: Aggregate>(&mut self, record: Json, output: &mut Output<C>) -> Read {
         let Trial { traj, reward, task_id, trial, model, system, info } = *parse(record.text)?;
         if !traj.is_list() {
             return Err("a tau-bench result needs a list of messages in \"traj\"".into());
@@ -83,7 +83,7 @@ pub(super) struct Marks<'a> {
 }
 
 impl Marks<'_> {
-    pub fn add<C>(self, run_id: &str, messages: &Loose<Message>, output: &mut Output<C>) {
+    pub fn add<C>(self, run_id: &str, messages: &Lenient<Message>, output: &mut Output<C>) {
         let Some((fingerprints, task_id)) = output.fingerprints.as_mut().zip(self.task_id.id())
         else {
             return;

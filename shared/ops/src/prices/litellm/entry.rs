@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, bail};
 use serde_json::{Map, Value};
 
-use reservo::cost::table::{Band, PerToken, Tariffs};
+use reservo::cost::{Band, Money, OffPeak, Price, TokenRate};
 
 use super::off_peak;
 
@@ -33,7 +33,7 @@ const TIERS: [(&str, &str); 4] = [
 pub type Entry = Map<String, Value>;
 
 /// The rates that are given for one band: input, output, and the cache's three.
-type Cells = [Option<PerToken>; 5];
+type Cells = [Option<TokenRate>; 5];
 
 /// The key of a rate, taken apart.
 struct Key {
@@ -65,12 +65,10 @@ pub fn is_rate(key: &str) -> bool {
 /// # Errors
 ///
 /// If a rate or a multiplier is not a number in its range.
-pub fn tariffs(entry: &Entry) -> anyhow::Result<Option<Tariffs>> {
+pub fn price(entry: &Entry) -> anyhow::Result<Option<Price>> {
     let mut cells = cells(entry)?;
     let standard = standard_bands(entry, cells.remove(&None).unwrap_or_default())?;
-    if standard.is_empty() {
-        return Ok(None);
-    }
+    let Some(price) = of_bands(&standard) else { return Ok(None) };
     let provider = entry.get("litellm_provider").and_then(Value::as_str);
     let mut tiers = BTreeMap::new();
     for (tier, cells) in cells {
@@ -85,7 +83,7 @@ pub fn tariffs(entry: &Entry) -> anyhow::Result<Option<Tariffs>> {
         tiers.insert(tier.to_owned(), bands);
     }
 
-    let times = |bands: &[Band], factor| bands.iter().map(|band| band.times(factor)).collect();
+    let times = |bands: &[Band], factor| bands.iter().map(|&band| scaled(band, factor)).collect();
     let specific = |key| entry.get("provider_specific_entry")?.get(key);
     if let Some(factor) = multiplier("fast", specific("fast"))? {
         tiers.insert("fast".to_owned(), times(&standard, factor));
@@ -98,21 +96,58 @@ pub fn tariffs(entry: &Entry) -> anyhow::Result<Option<Tariffs>> {
         tiers.insert("us".to_owned(), times(&standard, factor));
     }
     let off_peak = entry.get(off_peak::KEY).and_then(Value::as_object);
-    let off_peak =
-        off_peak.map(|it| anyhow::Ok((off_peak::minutes(it)?, off_peak_band(it, standard[0])?)));
-    Ok(Some(Tariffs { off_peak: off_peak.transpose().context(off_peak::KEY)?, standard, tiers }))
+    let off_peak = off_peak.map(|it| {
+        anyhow::Ok(OffPeak {
+            minutes: off_peak::minutes(it)?,
+            band: off_peak_band(it, price.base)?,
+        })
+    });
+    let tiers = tiers.into_iter().filter_map(|(name, bands)| Some((name, of_bands(&bands)?)));
+    Ok(Some(Price {
+        tiers: tiers.collect(),
+        off_peak: off_peak.transpose().context(off_peak::KEY)?,
+        ..price
+    }))
+}
+
+fn of_bands(bands: &[Band]) -> Option<Price> {
+    let (&base, long_prompts) = bands.split_first()?;
+    Some(Price { long_prompts: long_prompts.to_vec(), ..base.into() })
+}
+
+/// Every rate `factor` times over, to the nearest picodollar.
+fn scaled(band: Band, factor: f64) -> Band {
+    let times = |rate: TokenRate| per_token(rate.of(1).picodollars() as f64 * factor);
+    Band {
+        above: band.above,
+        input: times(band.input),
+        output: times(band.output),
+        cache_read: band.cache_read.map(times),
+        cache_write_5m: band.cache_write_5m.map(times),
+        cache_write_1h: band.cache_write_1h.map(times),
+    }
+}
+
+fn per_token(picodollars: f64) -> TokenRate {
+    TokenRate::per_million(Money::from_picodollars(picodollars.round() as u128).times(1_000_000))
+}
+
+/// `band`, with the cache rates of `other` where it has none.
+fn or_cache_of(band: Band, other: Band) -> Band {
+    Band {
+        cache_read: band.cache_read.or(other.cache_read),
+        cache_write_5m: band.cache_write_5m.or(other.cache_write_5m),
+        cache_write_1h: band.cache_write_1h.or(other.cache_write_1h),
+        ..band
+    }
 }
 
 /// A rate that it does not give is the standard one.
 fn off_peak_band(rates: &Entry, standard: Band) -> anyhow::Result<Band> {
-    let given = cells(rates)?.get(&None).and_then(|it| it.get(&0)).copied().unwrap_or_default();
-    let [input, output, cache @ ..] = given;
-    Ok(Band {
-        above: 0,
-        input: input.unwrap_or(standard.input),
-        output: output.unwrap_or(standard.output),
-        cache: std::array::from_fn(|index| cache[index].or(standard.cache[index])),
-    })
+    let mut given = cells(rates)?.get(&None).and_then(|it| it.get(&0)).copied().unwrap_or_default();
+    given[0].get_or_insert(standard.input);
+    given[1].get_or_insert(standard.output);
+    Ok(band(0, given).map_or(standard, |band| or_cache_of(band, standard)))
 }
 
 /// Every rate of the entry, by tier and then by the prompt's length.
@@ -124,7 +159,7 @@ fn cells(entry: &Entry) -> anyhow::Result<BTreeMap<Option<&'static str>, BTreeMa
             bail!("{key} is {value}: give dollars for one token, such as 3e-6 for $3 a million");
         };
         let band = cells.entry(tier).or_default().entry(above).or_default();
-        band[cell] = Some(PerToken::from_dollars(dollars));
+        band[cell] = Some(per_token(dollars * 1e12));
     }
     Ok(cells)
 }
@@ -167,17 +202,17 @@ fn tier_bands(cells: &BTreeMap<u64, Cells>, standard: &[Band]) -> Option<Vec<Ban
 /// file leaves some of them out.
 fn discount_cache(batch: &mut [Band], standard: &[Band]) {
     for band in batch {
-        let full = standard.iter().find(|full| full.above == band.above && full.input.0 > 0);
-        let Some(full) = full else { continue };
-        let discounted = full.times(band.input.0 as f64 / full.input.0 as f64);
-        for (rate, discounted) in band.cache.iter_mut().zip(discounted.cache) {
-            *rate = rate.or(discounted);
+        let full =
+            standard.iter().find(|full| full.above == band.above && f64::from(full.input) > 0.0);
+        if let Some(&full) = full {
+            *band = or_cache_of(*band, scaled(full, f64::from(band.input) / f64::from(full.input)));
         }
     }
 }
 
-fn band(above: u64, [input, output, cache @ ..]: Cells) -> Option<Band> {
-    Some(Band { above, input: input?, output: output?, cache })
+fn band(above: u64, cells: Cells) -> Option<Band> {
+    let [input, output, cache_read, cache_write_5m, cache_write_1h] = cells;
+    Some(Band { above, input: input?, output: output?, cache_read, cache_write_5m, cache_write_1h })
 }
 
 fn multiplier(tier: &str, value: Option<&Value>) -> anyhow::Result<Option<f64>> {

@@ -11,7 +11,7 @@ use anyhow::{Context, bail};
 use serde_json::Value;
 
 use self::entry::{Entry, INPUT, OUTPUT};
-use reservo::cost::table::{Row, Tariffs};
+use reservo::cost::{Price, PriceList};
 
 /// Entries of LiteLLM's own file that are no model. The sample's rates are all zero.
 const NOT_MODELS: [&str; 2] = ["sample_spec", "fallback_generalizations"];
@@ -22,7 +22,10 @@ const TEXT_MODES: [&str; 3] = ["chat", "responses", "completion"];
 /// What a price file says.
 #[derive(Debug, Default)]
 pub struct PriceFile {
-    pub rows: Vec<Row>,
+    /// By id. `None` for a model that it names and gives no price.
+    pub listed: BTreeMap<String, Option<Price>>,
+    /// The ids that it gives only behind a prefix, such as `vertex_ai/`.
+    pub implied: BTreeMap<String, Option<Price>>,
     /// What was not understood, a line for each model.
     pub warnings: Vec<String>,
 }
@@ -40,16 +43,21 @@ pub fn parse(json: &str) -> anyhow::Result<PriceFile> {
     for (id, value) in entries.iter().filter(|(id, _)| !NOT_MODELS.contains(&id.as_str())) {
         file.add(id, value, &entries).with_context(|| format!("model {id}"))?;
     }
-    if file.rows.iter().all(|row| row.tariffs.is_none()) {
+    if file.listed.values().all(Option::is_none) {
         let first = file.warnings.first().map(|warning| format!("; {warning}"));
         bail!("no model has both of its rates, as in {example}{}", first.unwrap_or_default());
     }
-    let bare_rows = bare_rows(&file.rows, &entries);
-    file.rows.extend(bare_rows);
+    file.implied = implied(&file.listed, &entries);
     Ok(file)
 }
 
 impl PriceFile {
+    pub fn into_list(self, name: String) -> PriceList {
+        let listed = self.listed.into_iter();
+        let list = listed.fold(PriceList::new(name), |list, (id, price)| list.with(id, price));
+        self.implied.into_iter().fold(list, |list, (id, price)| list.with_implied(id, price))
+    }
+
     fn add(&mut self, id: &str, value: &Value, entries: &Entry) -> anyhow::Result<()> {
         let target = value["alias_of"].as_str().filter(|_| value[INPUT].is_null());
         let resolved = target.map_or(Some(value), |target| entries.get(target));
@@ -63,9 +71,9 @@ impl PriceFile {
             return Ok(());
         };
 
-        let tariffs = entry::tariffs(entry)?;
+        let price = entry::price(entry)?;
         let mode = entry.get("mode").and_then(Value::as_str);
-        if tariffs.is_none() && mode.is_some_and(|mode| !TEXT_MODES.contains(&mode)) {
+        if price.is_none() && mode.is_some_and(|mode| !TEXT_MODES.contains(&mode)) {
             return Ok(());
         }
         if let Some(number) = incomplete_range(entry) {
@@ -73,19 +81,19 @@ impl PriceFile {
             self.reject(id, &format!("item {number} of tiered_pricing needs {keys}"));
             return Ok(());
         }
-        let unread = unread_keys(entry, tariffs.is_some());
+        let unread = unread_keys(entry, price.is_some());
         let ignored = format!("not understood: {}", unread.join(", "));
         let missing = [INPUT, OUTPUT].into_iter().filter(|key| !has(entry, key));
         let missing = missing.collect::<Vec<_>>().join(" and ");
-        match tariffs {
+        match price {
             Some(_) => {
                 if !unread.is_empty() {
                     self.warnings.push(format!("model {id}: {ignored}"));
                 }
-                self.rows.push(Row::new(id, tariffs));
+                self.listed.insert(id.to_owned(), price);
             }
             None if !unread.is_empty() => self.reject(id, &format!("add {missing} ({ignored})")),
-            None if is_unpriced_on_purpose(entry) => self.rows.push(Row::new(id, None)),
+            None if is_unpriced_on_purpose(entry) => drop(self.listed.insert(id.to_owned(), None)),
             None => self.reject(id, &format!("add {missing}")),
         }
         Ok(())
@@ -93,7 +101,7 @@ impl PriceFile {
 
     fn reject(&mut self, id: &str, reason: &str) {
         self.warnings.push(format!("model {id} has no price: {reason}"));
-        self.rows.push(Row::new(id, None));
+        self.listed.insert(id.to_owned(), None);
     }
 }
 
@@ -135,23 +143,29 @@ fn is_unpriced_on_purpose(entry: &Entry) -> bool {
 }
 
 /// A reply names `ID` where the file has `vertex_ai/ID`. An id that has an entry of its own, or
-/// on which two prefixes disagree, gets no row here.
-fn bare_rows(rows: &[Row], entries: &Entry) -> Vec<Row> {
-    let mut offers = BTreeMap::<&str, Vec<Option<&Tariffs>>>::new();
-    for row in rows {
-        for (_, bare) in row.ids.iter().filter_map(|id| id.split_once('/')) {
-            if !entries.contains_key(bare) {
-                offers.entry(bare).or_default().push(row.tariffs.as_ref());
-            }
+/// on which two prefixes disagree, is left out.
+fn implied(
+    listed: &BTreeMap<String, Option<Price>>,
+    entries: &Entry,
+) -> BTreeMap<String, Option<Price>> {
+    let mut offers = BTreeMap::<&str, Vec<&Price>>::new();
+    for (id, price) in listed {
+        if let Some((_, bare)) = id.split_once('/').filter(|(_, id)| !entries.contains_key(*id)) {
+            offers.entry(bare).or_default().extend(price);
         }
     }
-    let agreed = offers.into_iter().filter_map(|(bare, offers)| {
-        let mut priced = offers.into_iter().flatten();
-        let tariffs = match priced.next() {
-            Some(first) => Some(priced.try_fold(first.clone(), Tariffs::common)?),
+    let agreed = offers.into_iter().filter_map(|(id, offers)| {
+        let price = match offers.split_first() {
+            Some((&first, rest)) => Some(rest.iter().copied().try_fold(first.clone(), common)?),
             None => None,
         };
-        Some(Row { ids: Vec::new(), bare_ids: vec![bare.to_owned()], tariffs })
+        Some((id.to_owned(), price))
     });
     agreed.collect()
+}
+
+/// What two prices agree on: nothing if their standard rates differ, or else their common tiers.
+fn common(mut one: Price, other: &Price) -> Option<Price> {
+    one.tiers.retain(|name, tier| other.tiers.get(name) == Some(tier));
+    (one == Price { tiers: one.tiers.clone(), ..other.clone() }).then_some(one)
 }

@@ -3,10 +3,9 @@ use reservo::cost::{Price, PriceList, Usage};
 use serde_json::json;
 
 use super::*;
-use crate::prices::merge;
 
 fn listed(file: Value) -> PriceList {
-    merge("test", &parse(&file.to_string()).unwrap().rows)
+    parse(&file.to_string()).unwrap().into_list("test".into())
 }
 
 fn priced(entry: Value) -> Price {
@@ -26,7 +25,7 @@ proptest! {
     #[test]
     fn a_rate_is_the_decimal_that_was_written(digits in 0..1_000_000_u64, places in 6..=12_u32) {
         let json = format!(r#"{{"m": {{"{INPUT}": {digits}e-{places}, "{OUTPUT}": 0}}}}"#);
-        let rate = merge("test", &parse(&json).unwrap().rows).get("m").unwrap().input;
+        let rate = parse(&json).unwrap().listed["m"].as_ref().unwrap().input;
         prop_assert_eq!(rate.of(1).picodollars(), u128::from(digits) * 10_u128.pow(12 - places));
     }
 
@@ -127,7 +126,7 @@ fn what_litellm_lists_beside_token_prices_is_passed_over_quietly() {
         "local": {INPUT: 0, OUTPUT: "0", "litellm_provider": "p", "input_cost_per_audio_token": 0},
     });
     let file = parse(&file.to_string()).unwrap();
-    let priced = file.rows.iter().filter(|row| row.tariffs.is_some()).flat_map(|row| &row.ids);
+    let priced = file.listed.iter().filter(|(_, price)| price.is_some()).map(|(id, _)| id);
     assert_eq!(priced.collect::<Vec<_>>(), ["local"]);
     assert_eq!(file.warnings, [""; 0]);
 }

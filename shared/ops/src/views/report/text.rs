@@ -8,9 +8,9 @@ use textwrap::core::display_width;
 use super::Groups;
 use super::summary::{self, NOTHING_FOUND};
 use crate::analysis::{Reason, Report, Run, Tool};
-use crate::text::{clip, escape_controls};
 use crate::views::screen::{BAD, FAINT, PLAIN, STRONG, Screen, WARNING, WIDTH};
 use crate::words::{self, count, number};
+use reservo::text::{clip, escape_controls};
 
 /// The height to aim for. First the table of tools gives way, then the texts of errors and the
 /// details of lesser findings.
@@ -28,7 +28,7 @@ pub fn render(report: &Report<'_>, trace_command: &str) -> String {
 pub fn render_groups<'a>(report: &Report<'_>, groups: &'a Groups<'a>) -> String {
     let mut screen = Screen::default();
     screen.hang(PLAIN, "", &summary::scope(report));
-    findings(report, usize::MAX, &mut screen);
+    problems(report, usize::MAX, &mut screen);
     screen.blank();
     groups.for_people().draw(&mut screen);
     screen.blank();
@@ -41,7 +41,7 @@ pub fn render_groups<'a>(report: &Report<'_>, groups: &'a Groups<'a>) -> String 
 fn screen(report: &Report<'_>, trace_command: &str, detailed: usize) -> Screen {
     let mut screen = Screen::default();
     screen.hang(PLAIN, "", &summary::scope(report));
-    findings(report, detailed, &mut screen);
+    problems(report, detailed, &mut screen);
     screen.blank();
     signals(report, &mut screen);
 
@@ -88,8 +88,8 @@ fn label(text: &str) -> String {
     format!("{text:LABEL_WIDTH$}")
 }
 
-fn findings(report: &Report<'_>, detailed: usize, screen: &mut Screen) {
-    let findings = report.findings();
+fn problems(report: &Report<'_>, detailed: usize, screen: &mut Screen) {
+    let findings = report.problems();
     if findings.is_empty() {
         screen.line(STRONG, NOTHING_FOUND);
     }

@@ -5,15 +5,14 @@ pub mod text;
 
 use std::collections::HashSet;
 
-use reservo::agent::BROKEN_STREAM;
 use reservo::cost::Usage;
 use reservo::log::{Circuit, EventKind, ModelCall, Status, ToolResult};
 use reservo::outcome::Outcome;
 use serde::Serialize;
 
 use crate::analysis::{Entry, Trace};
-use crate::text::clip;
 use crate::words::{self, count};
+use reservo::text::clip;
 
 /// One event, in words.
 #[derive(Default, Serialize)]
@@ -128,7 +127,7 @@ fn describe(entry: &Entry<'_>) -> Option<Line> {
         EventKind::ExtraUsage(extra) => {
             let mut call = ModelCall::new(&extra.model).usage(extra.usage);
             call.tier.clone_from(&extra.tier);
-            if extra.unaccounted.as_deref() == Some(BROKEN_STREAM) {
+            if extra.is_broken_stream {
                 call.usage = call.usage.filter(|usage| usage.total() > 0);
                 return Some(line("broke", Tone::Warning, model_call(&call, entry)));
             }

@@ -9,7 +9,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::{env, thread};
 
-use reservo::resilience::{MemoryBreakerStore, SharedStore};
+use reservo::resilience::{MemoryStore, SharedStore};
 use reservo_ops::stores::SqliteBreakers;
 
 use super::redis_store;
@@ -102,7 +102,7 @@ impl Drop for Worker {
 /// Where breakers keep their state.
 #[derive(Clone)]
 pub enum Home {
-    Memory(Arc<MemoryBreakerStore>),
+    Memory(Arc<MemoryStore>),
     Sqlite(PathBuf),
     Redis(String),
 }

@@ -24,7 +24,7 @@ pub struct Args {
     /// Start this server, and use its tools in place of the rooms'. Can be repeated
     #[arg(long, value_name = "COMMAND", group = "servers")]
     mcp: Vec<String>,
-    /// The same, and believe its annotations: its reads need no approval, and what it calls
+    /// Start this server, and believe its annotations: its reads need no approval, and what it calls
     /// idempotent is retried
     #[arg(long, value_name = "COMMAND", group = "servers")]
     trusted_mcp: Vec<String>,

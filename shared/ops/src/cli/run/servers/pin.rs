@@ -10,8 +10,8 @@ use crate::{input, terminal, words};
 
 /// Holds the servers to the definitions in the file, or writes it if it is not there.
 pub fn check<'a>(path: &Path, listings: impl Iterator<Item = &'a Listing>) -> anyhow::Result<()> {
-    let mut offered = Listing::default();
-    offered.tools = listings.flat_map(|listing| listing.tools.clone()).collect();
+    let tools = listings.flat_map(|listing| listing.tools.clone()).collect();
+    let offered = Listing { tools, ..Listing::default() };
     let shown = path.display();
     let unreadable = || format!("cannot read the definitions in {shown}");
     if !path.try_exists().with_context(unreadable)? {

@@ -6,7 +6,7 @@ use reservo::agent::ToolError;
 use reservo::permission::{Action, Approver};
 
 use crate::cli::run::progress::Progress;
-use crate::text::escape_controls;
+use reservo::text::escape_controls;
 
 pub struct Prompt {
     progress: Progress,

@@ -20,8 +20,8 @@ use reservo::signals::Scope;
 use self::calls::{Halves, drop_copies, push};
 use self::line::Line;
 use self::replies::{Reply, Totals};
-use super::{Caveat, Collect, Json, Loose, Output, Raw, Read, Reader, parse, time};
-use crate::input::findings::{Extent, Position, Unknown};
+use super::{Aggregate, Caveat, Json, Lenient, Output, Raw, Read, Reader, parse, time};
+use crate::input::diagnostics::{Extent, Position, Unknown};
 use crate::wire::UNKNOWN;
 use crate::wire::anthropic::Message;
 use crate::wire::billed::{Billed, gap};
@@ -48,7 +48,7 @@ struct Origin {
 }
 
 impl Origin {
-    fn emit<C: Collect>(&self, kind: impl Into<EventKind>, output: &mut Output<C>) {
+    fn emit<C: Aggregate>(&self, kind: impl Into<EventKind>, output: &mut Output<C>) {
         self.enter(output);
         output.emit(self.ts, &self.session, kind);
         output.agent = None;
@@ -70,7 +70,7 @@ struct Session {
 }
 
 impl Session {
-    fn start<C: Collect>(&self, end_unrecorded: bool, output: &mut Output<C>) {
+    fn start<C: Aggregate>(&self, end_unrecorded: bool, output: &mut Output<C>) {
         let mut typed: Vec<_> = self.typed.iter().collect();
         typed.sort();
         let mut seen = HashSet::new();
@@ -117,7 +117,7 @@ impl Reader for Sessions {
         parse::<Line>(json).ok()?.timestamp.word().parse().ok()
     }
 
-    fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
+    fn read<C: Aggregate>(&mut self, record: Json, output: &mut Output<C>) -> Read {
         let outer = parse::<Line>(record.text)?;
         let relay = outer.data.object().filter(|_| outer.r#type.word() == "progress");
         let relayed =
@@ -132,7 +132,7 @@ impl Reader for Sessions {
         if !(kind == "user" || kind == "assistant" || kind == "result" && session.is_some()) {
             // There are many other types, with more in every version. Few could hold a step.
             if line.message.object().is_some_and(|it| it.usage.exists() || it.content.exists()) {
-                output.findings.unknown(Unknown::Line, &kind);
+                output.diagnostics.unknown(Unknown::Line, &kind);
             }
             return Ok(());
         }
@@ -171,7 +171,7 @@ impl Reader for Sessions {
                     typed = message.content.text().map(|text| (origin.clone(), line_id(), text));
                 }
             }
-            output.findings.unknown_blocks(message.content.unknown());
+            output.diagnostics.unknown_blocks(message.content.unknown());
         }
         self.subagents_read.extend(line.agent_id.id().filter(|_| relay.is_none()));
         let is_first = self.sessions.get(&origin.session).is_none_or(|known| origin < known.first);
@@ -195,7 +195,7 @@ impl Reader for Sessions {
         self.subagents_read.extend(other.subagents_read);
     }
 
-    fn finish<C: Collect>(mut self, output: &mut Output<C>) {
+    fn finish<C: Aggregate>(mut self, output: &mut Output<C>) {
         if !self.by_call_id.is_empty() {
             output.note(Caveat::LatencyIncludesPeople);
         }
@@ -234,7 +234,7 @@ impl Reader for Sessions {
             if !self.subagents_read.contains(id) && last_result(&origin.session).is_none() {
                 origin.emit(gap(model_at(origin), SUBAGENTS), output);
                 if output.wants(&origin.session) {
-                    output.findings.gaps.insert((Scope::Tools, SUBAGENTS_CALLS));
+                    output.diagnostics.gaps.insert((Scope::Tools, SUBAGENTS_CALLS));
                 }
             }
         }
@@ -312,7 +312,7 @@ impl Sessions {
     }
 
     fn add_totals(&mut self, line: &Line, uuid: String, origin: &Origin) -> Read {
-        let billed = |usage: &Loose<Usage>| Billed::of(usage, UNKNOWN, Raw::default());
+        let billed = |usage: &Lenient<Usage>| Billed::of(usage, UNKNOWN, Raw::default());
         let turn = billed(&line.usage.parse().unwrap_or_default())?;
         let mut by_model = BTreeMap::new();
         for (model, usage) in line.model_usage.parse::<BTreeMap<String, _>>().unwrap_or_default() {

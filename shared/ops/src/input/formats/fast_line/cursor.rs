@@ -1,9 +1,6 @@
 //! A strict reader of the commonest JSON. `None` means "not sure", never "not valid".
 
-use serde::de::DeserializeOwned;
-
 use super::scan::{digits, ordinary_text};
-use crate::wire::is_too_wide;
 
 /// Deeper values are left to the full parser, which knows the limit.
 const MAX_DEPTH: usize = 32;
@@ -13,7 +10,7 @@ const MAX_DEPTH: usize = 32;
 /// It does not look a key up. It tries the keys in turn, each a comparison or two with a constant,
 /// and goes round again for as long as fields remain.
 macro_rules! read_object {
-    ($json:ident $((refuse_others: $refuse:literal))?, $($key:literal => $read:expr,)*) => {{
+    ($json:ident $((refuse_others: $refuse:literal))?, $($key:expr => $read:expr,)*) => {{
         $json.expect("{")?;
         loop {
             let start = $json.position();
@@ -37,7 +34,7 @@ macro_rules! read_object {
 
 /// Steps over a comma and this key, with no spaces or with Python's, if that is what comes next.
 macro_rules! next_key {
-    ($json:ident, $key:literal) => {
+    ($json:ident, $key:expr) => {
         $json.eat(concat!(",\"", $key, "\":")) || $json.eat(concat!(", \"", $key, "\": "))
     };
 }
@@ -121,30 +118,12 @@ impl<'a> Cursor<'a> {
         (!has_leading_zero).then_some(number)
     }
 
-    /// A number, 0 or more, rounded to the nearest whole one.
-    #[inline(always)]
-    pub fn rounded(&mut self) -> Option<u64> {
-        let start = self.position();
-        let whole = self.whole()?;
-        if !self.eat(".") {
-            return Some(whole);
-        }
-        self.fraction()?;
-        Some(self.text.get(start..self.position())?.parse::<f64>().ok()?.round() as u64)
-    }
-
     /// The text of any value.
     #[inline(always)]
     pub fn raw(&mut self) -> Option<&'a str> {
         let start = self.position();
         self.skip()?;
         self.text.get(start..self.position())
-    }
-
-    /// A value that is left to serde. One too large to hold is left to the full reader.
-    #[inline(always)]
-    pub fn value<T: DeserializeOwned>(&mut self) -> Option<T> {
-        serde_json::from_str(self.raw().filter(|json| !is_too_wide(json))?).ok()
     }
 
     /// Steps over any value, making sure that it is valid.

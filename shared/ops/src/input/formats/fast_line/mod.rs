@@ -1,11 +1,11 @@
 //! A fast reader of the run log's everyday lines.
 //!
-//! It gives exactly what [`reservo::log::parse_line`] gives, less most content, or it gives up and
-//! leaves the line to that function. It keeps the text of an error, and inputs on request.
-//! So it need not know every spelling, and it reports no errors.
+//! It fills the same [`Line`] as serde does, less most content, or it gives up and leaves the line
+//! to serde. So it need not know every spelling, and it reports no errors. It keeps the text of an
+//! error, and inputs on request.
 //!
 //! Each line is first taken to have its keys in `LogFile`'s order, so that a key is a comparison
-//! with a constant. Failing that, it is read with its keys in any order. `AS_WRITTEN` says which.
+//! with a constant. Failing that, it is read with its keys in any order.
 
 #[macro_use]
 mod cursor;
@@ -15,13 +15,10 @@ mod scan;
 #[cfg(test)]
 mod tests;
 
-use jiff::Timestamp;
-use reservo::log::{
-    ErrorKind, Event, EventKind, FORMAT_VERSION, ModelCall, Retry, RunFinished, RunStarted, Status,
-    ToolResult, ToolUse,
-};
+use reservo::log::{Event, EventKind, FORMAT_VERSION, Field, Line};
 
 use self::cursor::Cursor;
+use self::fields::{any, flag, name, number, usage};
 use self::minute::Minute;
 
 /// The events that are common enough to be read here.
@@ -66,29 +63,12 @@ pub(in crate::input) struct Parsed<'e, 't> {
     pub rest: &'t str,
 }
 
-/// What every event has.
-struct Header<'t> {
-    ts: Timestamp,
-    run_id: &'t str,
-    agent: Option<&'t str>,
-    kind: Kind,
-}
-
 impl FastLine {
     pub fn new(keeps_inputs: bool) -> Self {
-        let kinds: [EventKind; 6] = [
-            RunStarted::new().into(),
-            ModelCall::new("").into(),
-            ToolUse::new("", "").into(),
-            ToolResult::new("", "", false).into(),
-            Retry::new(0, ErrorKind::Other, 0).into(),
-            RunFinished::new(Status::Completed).into(),
-        ];
-        Self {
-            events: kinds.map(|kind| Event::new(None, "", kind)),
-            minute: Minute::default(),
-            keeps_inputs,
-        }
+        let kinds =
+            ["run_started", "model_call", "tool_use", "tool_result", "retry", "run_finished"];
+        let events = kinds.map(|kind| Event::new(None, "", EventKind::blank(kind)));
+        Self { events, minute: Minute::default(), keeps_inputs }
     }
 
     /// The event on the first line of `text`, if that is an everyday line.
@@ -110,54 +90,99 @@ impl FastLine {
 
     #[inline]
     fn line<'t>(&mut self, text: &'t str, only: Option<Kind>) -> Option<(Kind, &'t str)> {
-        self.line_spelt::<true>(text, only).or_else(|| self.line_spelt::<false>(text, only))
+        self.as_written(text, only).or_else(|| self.in_any_order(text, only))
     }
 
-    fn line_spelt<'t, const AS_WRITTEN: bool>(
-        &mut self,
-        text: &'t str,
-        only: Option<Kind>,
-    ) -> Option<(Kind, &'t str)> {
-        let mut json = Cursor::new(text);
-        let header = if AS_WRITTEN {
-            self.header_as_written(&mut json)?
-        } else {
-            // What the other fields mean depends on `event`, so they take a pass of their own.
-            self.header_in_any_order(json)?
-        };
-        let kind = header.kind;
-        if only.is_some_and(|only| only != kind) {
-            return None;
+    fn as_written<'t>(&mut self, text: &'t str, only: Option<Kind>) -> Option<(Kind, &'t str)> {
+        const { assert!(FORMAT_VERSION == 1) };
+        let (mut line, json) = (Line::default(), &mut Cursor::new(text));
+        macro_rules! read {
+            ($($key:ident: $read:ident),*) => {{
+                $(if next_key!(json, stringify!($key)) {
+                    line.$key = $read(json)?;
+                })*
+            }};
         }
-        let event = &mut self.events[kind as usize];
-        event.ts = Some(header.ts);
-        fields::set(&mut event.run_id, header.run_id);
-        fields::set_option(&mut event.agent, header.agent);
-        fields::read::<AS_WRITTEN>(&mut json, &mut event.kind, self.keeps_inputs)?;
+        (json.eat(r#"{"v":1,"ts":"#) || json.eat(r#"{"v": 1, "ts": "#)).then_some(())?;
+        line.ts = Field::Time(self.minute.read(json)?);
+        read!(run_id: name, agent: name);
+        next_key!(json, "event").then_some(())?;
+        let kind = Kind::read(json).filter(|&kind| only.is_none_or(|only| only == kind))?;
+        let tokens;
+        match kind {
+            Kind::RunStarted => {
+                read!(question: any, task_id: name, end_unrecorded: flag, labels: any)
+            }
+            Kind::ModelCall => {
+                read!(model: name, stop_reason: name, latency_ms: number);
+                tokens = if next_key!(json, "usage") { usage(json)? } else { None };
+                line.usage = tokens.as_ref().map_or(Field::Absent, Field::Usage);
+                read!(tier: name, unaccounted: name, first_token_ms: number, text: any);
+            }
+            Kind::ToolUse => read!(call_id: name, tool: name, input: any),
+            Kind::ToolResult => {
+                read!(call_id: name, tool: name, is_error: flag, latency_ms: number);
+                read!(attempts: number, error_kind: name, chars: number, content: any);
+            }
+            Kind::Retry => {
+                read!(tool: name, call_id: name, attempt: number, error_kind: name, wait_ms: number);
+            }
+            Kind::RunFinished => {
+                read!(status: name, latency_ms: number, outcome: name, outcome_code: name);
+            }
+        }
+        json.expect("}")?;
+        self.keep(line, kind)?;
         Some((kind, json.next_line()?))
     }
 
-    #[inline(always)]
-    fn header_as_written<'t>(&mut self, json: &mut Cursor<'t>) -> Option<Header<'t>> {
-        const { assert!(FORMAT_VERSION == 1) };
-        (json.eat(r#"{"v":1,"ts":"#) || json.eat(r#"{"v": 1, "ts": "#)).then_some(())?;
-        let ts = self.minute.read(json)?;
-        next_key!(json, "run_id").then_some(())?;
-        let run_id = json.name()?;
-        let agent = if next_key!(json, "agent") { Some(json.name()?) } else { None };
-        next_key!(json, "event").then_some(())?;
-        Some(Header { ts, run_id, agent, kind: Kind::read(json)? })
+    fn in_any_order<'t>(&mut self, text: &'t str, only: Option<Kind>) -> Option<(Kind, &'t str)> {
+        let (mut line, json) = (Line::default(), &mut Cursor::new(text));
+        let (mut ts, mut kind, mut tokens) = (None, None, None);
+        macro_rules! read {
+            ($($key:ident: $read:ident),*) => {
+                // serde refuses a key that is there twice.
+                read_object! { json,
+                    "ts" => ts.replace(self.minute.read(json)?).is_none().then_some(())?,
+                    "event" => kind.replace(Kind::read(json)?).is_none().then_some(())?,
+                    "usage" => tokens.replace(usage(json)?).is_none().then_some(())?,
+                    $(stringify!($key) => match line.$key {
+                        Field::Absent => line.$key = $read(json)?,
+                        _ => return None,
+                    },)*
+                }
+            };
+        }
+        read!(
+            v: number, run_id: name, agent: name, question: any, task_id: name, end_unrecorded: flag,
+            labels: any, model: name, stop_reason: name, latency_ms: number, tier: name,
+            unaccounted: name, first_token_ms: number, text: any, call_id: name, tool: name,
+            input: any, is_error: flag, attempts: number, error_kind: name, chars: number,
+            content: any, attempt: number, wait_ms: number, status: name, outcome: name,
+            outcome_code: name
+        );
+        let kind = kind.filter(|&kind| only.is_none_or(|only| only == kind))?;
+        matches!(line.v, Field::Number(FORMAT_VERSION)).then_some(())?;
+        let tokens = tokens.flatten();
+        let usage = tokens.as_ref().map_or(Field::Absent, Field::Usage);
+        self.keep(Line { ts: Field::Time(ts?), usage, ..line }, kind)?;
+        Some((kind, json.next_line()?))
     }
 
-    fn header_in_any_order<'t>(&mut self, mut json: Cursor<'t>) -> Option<Header<'t>> {
-        let (mut v, mut ts, mut run_id, mut agent, mut kind) = (None, None, None, None, None);
-        read_object! { json,
-            "v" => v = Some(json.whole()?),
-            "ts" => ts = Some(self.minute.read(&mut json)?),
-            "run_id" => run_id = Some(json.name()?),
-            "agent" => agent = Some(json.name()?),
-            "event" => kind = Some(Kind::read(&mut json)?),
+    /// Makes `line` the event of its kind, without the content that is not wanted.
+    #[inline(always)]
+    fn keep(&mut self, mut line: Line, kind: Kind) -> Option<()> {
+        (line.question, line.text) = Default::default();
+        if !self.keeps_inputs {
+            line.input = Field::Absent;
         }
-        (v? == FORMAT_VERSION).then_some(Header { ts: ts?, run_id: run_id?, agent, kind: kind? })
+        if !matches!(line.is_error, Field::Flag(true)) {
+            line.content = Field::Absent;
+        }
+        let event = &mut self.events[kind as usize];
+        line.write_to(event).ok()?;
+        // An unknown outcome is a gap, which the full reader reports.
+        (!matches!(&event.kind, EventKind::RunFinished(run) if run.unknown_outcome.is_some()))
+            .then_some(())
     }
 }

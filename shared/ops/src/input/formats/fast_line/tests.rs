@@ -97,7 +97,6 @@ fn it_agrees_whatever_value_a_field_is_given() {
     for line in LOG.lines().map(fields) {
         for key in keys.iter().map(String::as_str).chain([r#""new""#, r#""t\u006fol""#]) {
             for value in VALUES {
-                // Of a key that is repeated, the last value stands.
                 let field = format!("{key}:{value}");
                 agrees(&mut fast, &object(&[&line[..], std::slice::from_ref(&field)].concat()));
                 // In its own place, the line is still spelt as it is written.

@@ -15,8 +15,8 @@ use jiff::Timestamp;
 
 use self::labels::LabelSources;
 use self::step::Step;
-use super::{Caveat, Collect, Json, Output, Read, Reader};
-use crate::input::findings::{Extent, Position};
+use super::{Aggregate, Caveat, Json, Output, Read, Reader};
+use crate::input::diagnostics::{Extent, Position};
 use crate::wire::otel::{Attributes, Batch, whole};
 
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Reader for Traces {
         Timestamp::from_nanosecond(last_end.into()).ok()
     }
 
-    fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
+    fn read<C: Aggregate>(&mut self, record: Json, output: &mut Output<C>) -> Read {
         let batch = super::parse::<Batch>(record.text)?;
         let Some(resources) = &batch.resource_spans else {
             if !batch.is_other_signal() {
@@ -65,7 +65,7 @@ impl Reader for Traces {
                     output.at.rank += 1;
                     if !span.has_ids() {
                         let reason = "a span needs a \"traceId\" and a \"spanId\"";
-                        output.findings.skip(output.at, Extent::Run, reason.to_owned());
+                        output.diagnostics.skip(output.at, Extent::Run, reason.to_owned());
                         continue;
                     }
                     let id = trace_id(span.trace_id.word());
@@ -98,13 +98,13 @@ impl Reader for Traces {
         }
     }
 
-    fn finish<C: Collect>(self, output: &mut Output<C>) {
+    fn finish<C: Aggregate>(self, output: &mut Output<C>) {
         if self.tells_of_cache.values().any(|tells| !tells) {
             output.note(Caveat::CacheUnknown);
         }
         for (id, Trace { at, steps, labels }) in self.traces {
             let Some(events) = run::events(steps, labels.into_labels()) else {
-                output.findings.other_traces += 1;
+                output.diagnostics.other_traces += 1;
                 continue;
             };
             for (rank, event) in (0..).zip(events) {

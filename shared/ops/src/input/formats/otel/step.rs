@@ -8,11 +8,11 @@ use reservo::log::{
 };
 use serde::de::DeserializeOwned;
 
-use super::{Collect, content, usage};
-use crate::text::clip;
+use super::{Aggregate, content, usage};
 use crate::wire::billed::Billed;
 use crate::wire::otel::{Attributes, Field, Named, Span, whole};
 use crate::wire::{UNKNOWN, error};
+use reservo::text::clip;
 
 /// The outermost span of a trace has the least.
 pub type Rank = (bool, u64, u64);
@@ -67,7 +67,7 @@ pub struct Own {
 }
 
 impl Step {
-    pub fn read<C: Collect>(span: &Span, attributes: &Attributes) -> Self {
+    pub fn read<C: Aggregate>(span: &Span, attributes: &Attributes) -> Self {
         let [start, end] =
             [span.start_time_unix_nano, span.end_time_unix_nano].map(|at| whole(at).unwrap_or(0));
         let is_timed = start > 0 && !attributes.own("latency_unknown").is_true();
@@ -93,7 +93,7 @@ impl Step {
         step
     }
 
-    fn read_kind<C: Collect>(&self, span: &Span, attributes: &Attributes) -> Kind {
+    fn read_kind<C: Aggregate>(&self, span: &Span, attributes: &Attributes) -> Kind {
         let has = |field| attributes.get(field).exists();
         let said =
             [Field::SpanKind, Field::Operation].map(|it| attributes.get(it).word().to_lowercase());
@@ -123,7 +123,7 @@ impl Step {
         }
     }
 
-    fn read_model<C: Collect>(&self, attributes: &Attributes, has_output: bool) -> Model {
+    fn read_model<C: Aggregate>(&self, attributes: &Attributes, has_output: bool) -> Model {
         let id =
             attributes.text(Field::ResponseModel).or_else(|| attributes.text(Field::RequestModel));
         let reasons = attributes.get(Field::FinishReason).to_json();
@@ -137,7 +137,7 @@ impl Step {
         Model { call, billed: usage::billed(attributes, has_output), tells_of_cache }
     }
 
-    fn read_tool<C: Collect>(
+    fn read_tool<C: Aggregate>(
         &self,
         span: &Span,
         attributes: &Attributes,

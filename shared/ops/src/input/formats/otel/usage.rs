@@ -2,9 +2,9 @@
 
 use reservo::cost::Usage;
 
-use crate::text::clip;
 use crate::wire::billed::{Billed, is_standard_tier};
 use crate::wire::otel::{Attributes, Field, is_usage};
+use reservo::text::clip;
 
 /// What the span was billed for. An embedding has no output to count.
 pub fn billed(attributes: &Attributes, has_output: bool) -> Billed {

@@ -14,8 +14,8 @@ pub use self::worst::traced_runs;
 use super::Groups;
 use super::summary::{self, NOTHING_FOUND};
 use crate::analysis::{Model, Report, Tool, Trace};
-use crate::text;
 use crate::words::{self, UNKNOWN, count, number};
+use reservo::text;
 
 /// One of the four signals.
 #[derive(Serialize)]
@@ -77,7 +77,7 @@ pub fn render<'a>(
     let (cards, unrecorded) = cards(report);
     let page = templates.get_template("page.html")?.render(context! {
         scope => summary::scope(report),
-        findings => Serde(report.findings()),
+        findings => Serde(report.problems()),
         nothing_found => NOTHING_FOUND,
         cards => Serde(cards),
         unrecorded => unrecorded.join(", "),

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use crate::analysis::{Reason, Report, Run, Trace};
-use crate::text::clip;
 use crate::views::report::summary::{reason_figure, reason_label};
 use crate::views::trace::{self, Detail, Line, Tone, answers};
 use crate::words;
+use reservo::text::clip;
 
 const RUNS_PER_REASON: usize = 2;
 

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::batch::{BATCH_BYTES, Batch, Piece};
 use super::decode::Text;
-use crate::input::findings::Refusal;
-use crate::wire::stream::{Progress, Reader};
+use crate::input::diagnostics::Refusal;
+use crate::wire::sse::{Progress, Reader};
 
 pub(super) struct Streams {
     unread: Vec<u8>,
@@ -75,7 +75,7 @@ impl Streams {
 /// Whether a line is no field, comment or HTTP header. The format says to ignore it, but in a file
 /// it may have been an event.
 fn is_garbled(line: &[u8]) -> bool {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    let line = line.trim_ascii();
     let after_name =
         line.iter().find(|byte| !byte.is_ascii_alphanumeric() && !b"-_".contains(byte));
     !line.is_empty() && after_name != Some(&b':') && !line.starts_with(b"HTTP/")

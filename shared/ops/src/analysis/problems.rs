@@ -17,7 +17,7 @@ const OUTAGES_TOLD: usize = 2;
 const OUTAGE_WEIGHT: u64 = 10;
 
 #[derive(Serialize)]
-pub struct Finding {
+pub struct Problem {
     pub headline: String,
     pub when: Option<String>,
     /// May be empty.
@@ -29,7 +29,7 @@ pub struct Finding {
 }
 
 impl Report<'_> {
-    pub fn findings(&self) -> Vec<Finding> {
+    pub fn problems(&self) -> Vec<Problem> {
         let outages = self.outages.iter().take(OUTAGES_TOLD).map(outage);
         let others = [
             self.more_outages(),
@@ -61,10 +61,10 @@ impl Report<'_> {
         matches!(jump.change, Change::Latency { .. }) && self.outages.iter().any(covers)
     }
 
-    fn more_outages(&self) -> Option<Finding> {
+    fn more_outages(&self) -> Option<Problem> {
         let rest = self.outages.get(OUTAGES_TOLD..)?;
         let latest = rest.iter().max_by_key(|outage| outage.to)?;
-        Some(Finding {
+        Some(Problem {
             headline: count(rest.len() as u64, "smaller outage"),
             when: None,
             detail: format!("the last of {}, until {}", latest.service, words::moment(latest.to)),
@@ -73,7 +73,7 @@ impl Report<'_> {
         })
     }
 
-    fn failed_runs(&self) -> Option<Finding> {
+    fn failed_runs(&self) -> Option<Problem> {
         let endings = self.runs.endings.as_ref()?;
         let (failed, unfinished) = (endings.failed(), endings.unfinished);
         let headline = match (failed, unfinished) {
@@ -84,14 +84,14 @@ impl Report<'_> {
         };
         let statuses = endings.failed_by_status.iter().map(|(status, &runs)| (status, runs));
         let detail = words::breakdown(statuses, 2);
-        Some(Finding { headline, when: None, detail, serious: true, weight: failed + unfinished })
+        Some(Problem { headline, when: None, detail, serious: true, weight: failed + unfinished })
     }
 
-    fn tasks_not_done(&self) -> Option<Finding> {
+    fn tasks_not_done(&self) -> Option<Problem> {
         let runs = Some(self.outcomes.as_ref()?.not_succeeded).filter(|&runs| runs > 0)?;
         let codes = self.runs.not_succeeded_by_code.iter().map(|(code, &runs)| (code, runs));
         let share = words::percent(self.share_of_runs(runs));
-        Some(Finding {
+        Some(Problem {
             headline: format!("{} ({share}) did not do the task", count(runs, "run")),
             when: None,
             detail: match codes.len() {
@@ -107,11 +107,11 @@ impl Report<'_> {
     }
 
     /// The failed requests, unless an outage of a model has told of them.
-    fn failing_model(&self) -> Option<Finding> {
+    fn failing_model(&self) -> Option<Problem> {
         let is_told = self.outages.iter().any(|it| matches!(it.service, Service::Model(_)));
         let failures = self.model_failures.filter(|&failures| failures > 0 && !is_told)?;
         let by_model = self.models.iter().filter_map(|it| Some((it.id, it.failures?)));
-        Some(Finding {
+        Some(Problem {
             headline: format!("{} got no turn", count(failures, "model request")),
             when: None,
             detail: words::breakdown(by_model.filter(|&(_, failures)| failures > 0), 2),
@@ -121,13 +121,13 @@ impl Report<'_> {
     }
 
     /// What a policy or a person did not let run. It may be an attack, or a policy that is too tight.
-    fn refusals(&self) -> Option<Finding> {
+    fn refusals(&self) -> Option<Problem> {
         let kinds = [ErrorKind::Denied, ErrorKind::AwaitingApproval];
         let by_kind = kinds
             .into_iter()
             .filter_map(|kind| Some((kind, *self.tool_errors_by_kind.get(&kind)?)));
         let calls = by_kind.clone().map(|(_, calls)| calls).reduce(u64::saturating_add)?;
-        Some(Finding {
+        Some(Problem {
             headline: format!("{} had no permission to run", count(calls, "call")),
             when: None,
             detail: words::breakdown(by_kind, 2),
@@ -137,11 +137,11 @@ impl Report<'_> {
     }
 
     /// The tool with most errors, unless an outage has already put a tool first.
-    fn failing_tool(&self) -> Option<Finding> {
+    fn failing_tool(&self) -> Option<Problem> {
         let tool = self.tools.first().filter(|tool| !tool.was_down)?;
         let errors = Some(tool.errors?.seen).filter(|errors| errors.count > 0)?;
         let (errors, calls) = (number(errors.count), count(tool.calls, "call"));
-        Some(Finding {
+        Some(Problem {
             headline: format!("{} failed {errors} of {calls}", words::name(tool.name)),
             when: None,
             detail: tool.named_errors().map(|kinds| words::breakdown(kinds, 2)).unwrap_or_default(),
@@ -151,14 +151,14 @@ impl Report<'_> {
     }
 }
 
-fn outage(outage: &Outage<'_>) -> Finding {
+fn outage(outage: &Outage<'_>) -> Problem {
     let what = if outage.confirmed { "Outage of" } else { "Burst of errors in" };
     let lasted = words::duration(outage.seconds().max(1) * 1000);
     let kinds = match words::breakdown(outage.errors_by_kind.clone(), 2) {
         kinds if kinds.is_empty() => kinds,
         kinds => format!(" ({kinds})"),
     };
-    Finding {
+    Problem {
         headline: format!("{what} {}", outage.service),
         when: Some(words::period(outage.from, outage.to)),
         detail: format!("{} failed in {lasted}{kinds}", count(outage.errors, "call")),
@@ -167,7 +167,7 @@ fn outage(outage: &Outage<'_>) -> Finding {
     }
 }
 
-fn jump(jump: &Jump) -> Finding {
+fn jump(jump: &Jump) -> Problem {
     let (figure, [before, during]) = match jump.change {
         Change::CostPerRun(means) => {
             ("Cost per run".to_owned(), means.map(|it| words::cost(it.into())))
@@ -176,7 +176,7 @@ fn jump(jump: &Jump) -> Finding {
             (format!("Latency (p{percentile})"), ms.map(words::duration))
         }
     };
-    Finding {
+    Problem {
         headline: format!("{figure} rose {:.1}×", jump.factor),
         when: Some(match jump.to {
             Some(to) => words::period(jump.from, to),

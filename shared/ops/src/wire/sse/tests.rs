@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Fault, Progress, Reader, Turn};
+use super::{Progress, Reader, StreamBreak, Turn};
 
 fn sse(events: impl IntoIterator<Item = Value>) -> String {
     let event = |data: Value| match data["type"].as_str() {
@@ -69,7 +69,7 @@ fn turns(bytes: impl AsRef<[u8]>) -> Vec<Turn> {
     read([bytes.as_ref()]).into_iter().filter_map(ended).collect()
 }
 
-fn faults(bytes: impl AsRef<[u8]>) -> Vec<Option<Fault>> {
+fn faults(bytes: impl AsRef<[u8]>) -> Vec<Option<StreamBreak>> {
     turns(bytes).iter().map(|turn| turn.fault).collect()
 }
 
@@ -200,19 +200,22 @@ fn an_error_ends_a_stream_whatever_follows() {
     ];
     for (stream, error) in sample().iter().flat_map(|it| errors.map(|error| (it, error))) {
         let (before, last) = stream.trim_end().rsplit_once("\n\n").expect("it has events");
-        assert_eq!(faults(format!("{before}\n\n{error}\n\n{last}\n\n")), [Some(Fault::Error)]);
+        assert_eq!(
+            faults(format!("{before}\n\n{error}\n\n{last}\n\n")),
+            [Some(StreamBreak::Error)]
+        );
     }
 }
 
 #[test]
 fn a_stream_that_lost_a_piece_is_no_turn() {
     for stream in sample() {
-        assert_eq!(faults(stream.replacen("京 🙂\"", "京", 1)), [Some(Fault::Damaged)]);
+        assert_eq!(faults(stream.replacen("京 🙂\"", "京", 1)), [Some(StreamBreak::Damaged)]);
     }
     let [messages, ..] = sample();
     for lost in ["message_start", "content_block_start", "message_delta"] {
         let events = messages.split_inclusive("\n\n").filter(|event| !event.contains(lost));
-        assert_eq!(faults(String::from_iter(events)), [Some(Fault::Damaged)], "{lost}");
+        assert_eq!(faults(String::from_iter(events)), [Some(StreamBreak::Damaged)], "{lost}");
     }
 }
 
@@ -221,7 +224,7 @@ fn streams_in_a_row_are_turns_of_their_own() {
     let [messages, chat, responses] = sample();
     let half = messages.split("event: message_delta").next().expect("it has a start");
     let all = format!("{half}{messages}{chat}{responses}data: [DONE]\n\n");
-    assert_eq!(faults(all), [Some(Fault::NoEnd), None, None, None]);
+    assert_eq!(faults(all), [Some(StreamBreak::NoEnd), None, None, None]);
 }
 
 /// Chunks of chat completions with these ids, each of which names its role and says its id.
@@ -235,7 +238,7 @@ fn chunks(ids: &[&str]) -> String {
 fn a_chat_stream_does_not_end_the_broken_one_before_it() {
     let (broken, whole) = (chunks(&["a", "a"]), chunks(&["b", "b"]) + "data: [DONE]\n\n");
     let error = sse([json!({"error": {"code": 502}})]);
-    for (between, fault) in [("", Fault::NoEnd), (&error, Fault::Error)] {
+    for (between, fault) in [("", StreamBreak::NoEnd), (&error, StreamBreak::Error)] {
         let all = format!("{broken}{between}{whole}");
         assert_eq!(faults(&all), [Some(fault), None]);
         assert_eq!(turns(&all)[1].body["choices"][0]["message"]["content"], "bb");

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use reservo::log::{Event, EventKind, Trail};
 
-use super::{Collect, Position};
+use super::{Aggregate, Position};
 
 /// The events themselves, by run.
 #[derive(Default)]
 pub struct Events(HashMap<String, Vec<(Position, Event)>>);
 
-impl Collect for Events {
+impl Aggregate for Events {
     const CONTENT: bool = true;
 
     fn add(&mut self, event: &Event, at: Position) {

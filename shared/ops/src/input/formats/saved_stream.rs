@@ -1,16 +1,15 @@
 //! Saved streams of Anthropic's and OpenAI's APIs. Each is a run of one request.
 
-use reservo::agent::BROKEN_STREAM;
 use reservo::log::{ExtraUsage, ModelFailed, RunFinished, RunStarted, Status};
 use reservo::signals::Scope;
 use serde::Deserialize;
 
 use super::response::{self, Exchange};
-use super::{Caveat, Collect, Json, Output, Read, Reader, parse};
+use super::{Aggregate, Caveat, Json, Output, Read, Reader, parse};
 use crate::input::copies::{Identity, hash};
-use crate::input::findings::Unknown;
+use crate::input::diagnostics::Unknown;
 use crate::wire::body::Body;
-use crate::wire::stream::{Fault, Turn};
+use crate::wire::sse::{StreamBreak, Turn};
 use crate::wire::{UNKNOWN, error};
 
 const DAMAGED: &str = "A stream with an event that is missing or is not JSON is a failed run, and \
@@ -30,14 +29,14 @@ impl Reader for Streams {
         json.starts_with(r#"{"assembled_stream":"#)
     }
 
-    fn read<C: Collect>(&mut self, record: Json, output: &mut Output<C>) -> Read {
+    fn read<C: Aggregate>(&mut self, record: Json, output: &mut Output<C>) -> Read {
         if !Self::recognises(record.text) {
             return Err("this is no server-sent event: a stream's lines start with `data:`".into());
         }
         let turn = parse::<Record>(record.text)?.assembled_stream;
         let json = turn.body.to_string();
         let body = &*parse::<Body>(&json)?;
-        turn.unknown.iter().for_each(|kind| output.findings.unknown(Unknown::StreamEvent, kind));
+        turn.unknown.iter().for_each(|kind| output.diagnostics.unknown(Unknown::StreamEvent, kind));
         let Some(fault) = turn.fault else {
             let exchange = Exchange {
                 json: record.text,
@@ -58,11 +57,10 @@ impl Reader for Streams {
         }
         output.emit(ts, &run_id, RunStarted::new());
         if turn.has_begun() {
-            let counted = ExtraUsage::new(&model, billed.usage.unwrap_or_default());
             output.emit(
                 ts,
                 &run_id,
-                counted.tier(billed.tier).unaccounted(BROKEN_STREAM.to_owned()),
+                ExtraUsage::broken_stream(&model, billed.usage).tier(billed.tier),
             );
         }
         output.emit(
@@ -72,9 +70,11 @@ impl Reader for Streams {
         );
         output.emit(ts, &run_id, RunFinished::new(Status::ModelError));
         match fault {
-            Fault::NoEnd => output.note(Caveat::StreamWithNoEnd),
-            Fault::Damaged => drop(output.findings.gaps.insert((Scope::Everything, DAMAGED))),
-            Fault::Error => {}
+            StreamBreak::NoEnd => output.note(Caveat::StreamWithNoEnd),
+            StreamBreak::Damaged => {
+                output.diagnostics.gaps.insert((Scope::Everything, DAMAGED));
+            }
+            StreamBreak::Error => {}
         }
         Ok(())
     }

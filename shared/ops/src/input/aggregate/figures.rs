@@ -7,8 +7,8 @@ use reservo::cost::PriceList;
 use reservo::log::{Event, EventKind};
 use reservo::signals::Signals;
 
-use super::{Collect, Position};
-use crate::text::clip;
+use super::{Aggregate, Position};
+use reservo::text::clip;
 
 /// How many characters of an error tell it from another.
 const TEXT_LIMIT: usize = 100;
@@ -42,7 +42,7 @@ impl Figures {
     }
 }
 
-impl Collect for Figures {
+impl Aggregate for Figures {
     const CONTENT: bool = false;
 
     #[inline]

@@ -38,14 +38,14 @@ pub struct Turn {
     pub api: Api,
     /// Of a broken stream, only its model and its last count may be used.
     pub body: Value,
-    pub fault: Option<Fault>,
+    pub fault: Option<StreamBreak>,
     /// The types of the events and deltas that are not understood.
     pub unknown: Vec<String>,
 }
 
 /// Why a stream is no turn.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, thiserror::Error)]
-pub enum Fault {
+pub enum StreamBreak {
     #[error("ended its stream before the last event")]
     NoEnd,
     #[error("sent a stream with an event that is missing, too large or not JSON")]
@@ -58,18 +58,23 @@ pub enum Fault {
 impl Turn {
     /// A stream that ended before its first event.
     pub fn empty() -> Self {
-        Self { api: Api::Error, body: json!({}), fault: Some(Fault::NoEnd), unknown: Vec::new() }
+        Self {
+            api: Api::Error,
+            body: json!({}),
+            fault: Some(StreamBreak::NoEnd),
+            unknown: Vec::new(),
+        }
     }
 
     /// Whether the provider may have billed it: an error that comes before all else is a refusal.
     pub fn has_begun(&self) -> bool {
-        self.api != Api::Error || self.fault != Some(Fault::Error)
+        self.api != Api::Error || self.fault != Some(StreamBreak::Error)
     }
 }
 
 /// Whether a file or a reply that starts so is a stream. `curl -i` saves the headers before one.
 pub fn is_stream(head: &[u8]) -> bool {
-    let head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+    let head = head.trim_ascii_start();
     ["data:", "event:", "id:", "retry:", ":", "HTTP/"]
         .iter()
         .any(|it| head.starts_with(it.as_bytes()))
@@ -105,7 +110,7 @@ enum Step {
     Token,
     Unknown(String),
     Last,
-    Failed(Fault),
+    Failed(StreamBreak),
 }
 
 impl Reader {
@@ -122,9 +127,11 @@ impl Reader {
         let mut progress = Vec::new();
         while let Some(event) = self.decoder.next(&mut bytes) {
             match event {
-                Ok(SseEvent::Message(event)) => self.read(&event, Fault::Damaged, &mut progress),
+                Ok(SseEvent::Message(event)) => {
+                    self.read(&event, StreamBreak::Damaged, &mut progress)
+                }
                 Ok(SseEvent::Retry(_)) => {}
-                Err(_) => progress.extend(self.fail(Fault::Damaged, None)),
+                Err(_) => progress.extend(self.fail(StreamBreak::Damaged, None)),
             }
         }
         progress
@@ -135,20 +142,25 @@ impl Reader {
         // Editors and shells drop the blank line after the last event. Half of one is not JSON.
         let (mut blank_line, mut progress) = (&b"\n\n"[..], Vec::new());
         if let Some(Ok(SseEvent::Message(event))) = self.decoder.next(&mut blank_line) {
-            self.read(&event, Fault::NoEnd, &mut progress);
+            self.read(&event, StreamBreak::NoEnd, &mut progress);
         }
         if self.open.is_some() {
-            progress.extend(self.fail(Fault::NoEnd, None));
+            progress.extend(self.fail(StreamBreak::NoEnd, None));
         }
         progress
     }
 
-    fn read(&mut self, event: &MessageEvent, if_unreadable: Fault, progress: &mut Vec<Progress>) {
+    fn read(
+        &mut self,
+        event: &MessageEvent,
+        if_unreadable: StreamBreak,
+        progress: &mut Vec<Progress>,
+    ) {
         let data = event.data.trim();
         if data == "[DONE]" {
             match self.open.as_ref().map(|open| &open.assembly) {
                 Some(Assembly::Chat(_)) => progress.push(self.close(None, None)),
-                Some(_) => progress.extend(self.fail(Fault::NoEnd, None)),
+                Some(_) => progress.extend(self.fail(StreamBreak::NoEnd, None)),
                 None => {}
             }
             self.is_skipping = false;
@@ -159,10 +171,10 @@ impl Reader {
         }
         let values = count_values(data);
         let Some(mut json) = (values <= REPLY_VALUE_LIMIT).then(|| parse(data)).flatten() else {
-            if self.is_skipping && if_unreadable == Fault::Damaged {
+            if self.is_skipping && if_unreadable == StreamBreak::Damaged {
                 progress.push(Progress::Unreadable);
             } else if event.event == "error" {
-                progress.extend(self.fail(Fault::Error, Some(json!({"message": data}))));
+                progress.extend(self.fail(StreamBreak::Error, Some(json!({"message": data}))));
             } else if self.open.is_some() || data.starts_with('{') {
                 progress.extend(self.fail(if_unreadable, None));
             }
@@ -172,7 +184,7 @@ impl Reader {
         let opens = matches!(&*kind, "message_start" | "response.created")
             || self.chat_boundary.is_before(&json);
         if opens && self.open.is_some() {
-            progress.extend(self.fail(Fault::NoEnd, None));
+            progress.extend(self.fail(StreamBreak::NoEnd, None));
         }
         self.is_skipping &= !opens;
         if self.is_skipping {
@@ -188,8 +200,8 @@ impl Reader {
         });
         let is_too_large = self.open.as_mut().is_some_and(|open| open.outgrows_limit(values));
         match step {
-            _ if error.is_some() => progress.extend(self.fail(Fault::Error, error)),
-            _ if is_too_large => progress.extend(self.fail(Fault::Damaged, None)),
+            _ if error.is_some() => progress.extend(self.fail(StreamBreak::Error, error)),
+            _ if is_too_large => progress.extend(self.fail(StreamBreak::Damaged, None)),
             Step::Nothing => {}
             Step::Text(text) => progress.push(Progress::Text(text)),
             Step::Token => progress.push(Progress::Token),
@@ -201,12 +213,12 @@ impl Reader {
         }
     }
 
-    fn fail(&mut self, fault: Fault, error: Option<Value>) -> Option<Progress> {
+    fn fail(&mut self, fault: StreamBreak, error: Option<Value>) -> Option<Progress> {
         let has_failed_already = std::mem::replace(&mut self.is_skipping, true);
         (!has_failed_already).then(|| self.close(Some(fault), error))
     }
 
-    fn close(&mut self, fault: Option<Fault>, error: Option<Value>) -> Progress {
+    fn close(&mut self, fault: Option<StreamBreak>, error: Option<Value>) -> Progress {
         let (assembly, unknown) = self.open.take().map(|it| (it.assembly, it.unknown)).unzip();
         let (api, mut body) = match assembly {
             Some(Assembly::Messages(it)) => (Api::Messages, it.into_body()),
@@ -250,11 +262,8 @@ impl Open {
 
 /// An event's data, if it is an object.
 fn parse(data: &str) -> Option<Value> {
-    let normalized = || {
-        let (json, length) = super::json::normalize(data.as_bytes()).ok()?;
-        serde_json::from_str(&json).ok().filter(|_| length == data.len())
-    };
-    serde_json::from_str(data).ok().or_else(normalized).filter(Value::is_object)
+    let repaired = || serde_json::from_str(&super::json::repair(data)?).ok();
+    serde_json::from_str(data).ok().or_else(repaired).filter(Value::is_object)
 }
 
 /// Each API and gateway has its own place for an error that comes after the 200.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use reservo::log::{Event, EventKind};
 use serde_json::Value;
 
-use super::{Collect, Position};
+use super::{Aggregate, Position};
 
 pub struct Search {
     lower_case: String,
@@ -20,7 +20,7 @@ impl Search {
     }
 }
 
-impl Collect for Search {
+impl Aggregate for Search {
     const CONTENT: bool = true;
 
     fn add(&mut self, event: &Event, _: Position) {

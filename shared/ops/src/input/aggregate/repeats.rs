@@ -9,7 +9,7 @@ use reservo::log::{Event, EventKind, REDACTED};
 use reservo::signals::RunSignals;
 use serde_json::Value;
 
-use super::{Collect, Figures, Position};
+use super::{Aggregate, Figures, Position};
 
 pub struct Repeats {
     figures: Figures,
@@ -59,7 +59,7 @@ impl Repeats {
     }
 }
 
-impl Collect for Repeats {
+impl Aggregate for Repeats {
     const CONTENT: bool = false;
     const INPUTS: bool = true;
 

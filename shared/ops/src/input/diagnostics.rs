@@ -8,10 +8,10 @@ use reservo::log::LineError;
 use reservo::signals::Scope;
 
 use super::Format;
-use crate::text::clip;
 use crate::wire::VALUE_LIMIT;
 use crate::wire::json::{self, DEPTH_LIMIT};
 use crate::words::count;
+use reservo::text::clip;
 
 /// The most bytes in a line or an array element.
 pub(crate) const RECORD_LIMIT: usize = 64 << 20;
@@ -103,7 +103,6 @@ pub(super) enum Caveat {
     EstimatedTokens,
     ErrorsByText,
     NoToolResults,
-    NotUtf8,
     CacheUnknown,
     OtherSignals,
     StreamWithNoEnd,
@@ -135,7 +134,6 @@ impl Caveat {
                 "A stream that ends before its last event is a failed run, and its tool calls do \
                  not count."
             }
-            Self::NotUtf8 => "Some lines are not UTF-8, and were read as Windows-1252.",
         }
     }
 }
@@ -186,7 +184,7 @@ impl Unknown {
 
 /// What one reader, or all of them, found.
 #[derive(Debug, Default)]
-pub(super) struct Findings {
+pub(super) struct Diagnostics {
     /// How many records were damaged.
     pub skipped: u64,
     /// Those, up to a limit.
@@ -209,7 +207,7 @@ pub(super) struct Findings {
     pub other_traces: u64,
 }
 
-impl Findings {
+impl Diagnostics {
     pub fn skip(&mut self, at: Position, extent: Extent, reason: String) {
         self.skipped += 1;
         if self.damage.len() < PLACED_DAMAGE {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Fault, Fields, Step, fields, take};
+use super::{Fields, Step, StreamBreak, fields, take};
 
 #[derive(Default, Serialize)]
 pub(super) struct Assembly {
@@ -20,7 +20,7 @@ impl Assembly {
         }
         match kind {
             "response.completed" | "response.incomplete" if has_response => Step::Last,
-            "response.completed" | "response.incomplete" => Step::Failed(Fault::Damaged),
+            "response.completed" | "response.incomplete" => Step::Failed(StreamBreak::Damaged),
             "response.output_item.done" => {
                 self.done_items.push(take(event, "item"));
                 Step::Nothing

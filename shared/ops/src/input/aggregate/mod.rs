@@ -1,4 +1,4 @@
-//! Where events end up: each thread fills a collector, and those are merged.
+//! Where events end up: each thread fills an aggregate, and those are merged.
 
 mod events;
 mod figures;
@@ -12,14 +12,14 @@ use reservo::log::Event;
 pub(super) use self::events::Events;
 pub use self::figures::{ErrorTexts, Figures};
 pub use self::groups::Group;
-pub(super) use self::groups::{Groups, Homes};
+pub(super) use self::groups::{Assignments, Groups};
 pub use self::repeats::Repeated;
 pub(super) use self::repeats::Repeats;
 pub(super) use self::search::Search;
-use super::findings::Position;
+use super::diagnostics::Position;
 
 /// Takes events in any order.
-pub(super) trait Collect: Send {
+pub(super) trait Aggregate: Send {
     /// Whether it needs questions, inputs and results. Reading is far faster without them. The
     /// text of a tool's error is given in any case.
     const CONTENT: bool;

@@ -1,8 +1,8 @@
 //! The figures of each group of runs, mostly in one pass over the input.
 //!
-//! A run's group, its *home*, is known from one of its events, and the others may be read first or
-//! by another thread. Those wait until it is known. If too many wait, or a home has to be corrected,
-//! the input is read again with every home settled.
+//! A run's group is known from one of its events, and the others may be read first or
+//! by another thread. Those wait until it is known. If too many wait, or a group has to be corrected,
+//! the input is read again with every group settled.
 
 use std::mem;
 use std::ops::Range;
@@ -15,10 +15,10 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use reservo::log::{Event, EventKind, ExtraUsage, ModelCall, ModelFailed};
 
-use super::{Collect, Figures, Position};
+use super::{Aggregate, Figures, Position};
 use crate::input::By;
 
-/// How many more events may wait before a thread looks for their homes again.
+/// How many more events may wait before a thread looks for their assignments again.
 const RETRY_AFTER: usize = 1000;
 const MOST_WAITING: usize = 100_000;
 
@@ -39,7 +39,7 @@ enum Key {
     Unknown,
 }
 
-/// What one event says of its run's home. The least claim stands.
+/// What one event says of its run's group. The least claim stands.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Claim {
     is_last_resort: bool,
@@ -47,16 +47,16 @@ struct Claim {
     key: Key,
 }
 
-/// The home of each run, which all threads share.
+/// The group of each run, which all threads share.
 #[derive(Default)]
-pub struct Homes {
+pub struct Assignments {
     claims: Mutex<HashMap<String, Claim>>,
     needs_another_pass: AtomicBool,
     are_settled: bool,
 }
 
-impl Homes {
-    /// Whether the pass that has ended must be made again. If so, the homes are now final.
+impl Assignments {
+    /// Whether the pass that has ended must be made again. If so, the assignments are now final.
     pub fn settle(&mut self) -> bool {
         self.are_settled = true;
         mem::take(self.needs_another_pass.get_mut())
@@ -86,7 +86,7 @@ impl Homes {
 
 pub struct Groups<'a> {
     by: &'a By,
-    homes: &'a Homes,
+    assignments: &'a Assignments,
     empty: Figures,
     groups: IndexMap<Key, Figures>,
     waiting: Vec<Event>,
@@ -100,10 +100,10 @@ pub struct Groups<'a> {
 }
 
 impl<'a> Groups<'a> {
-    pub fn new(by: &'a By, homes: &'a Homes, empty: Figures) -> Self {
+    pub fn new(by: &'a By, assignments: &'a Assignments, empty: Figures) -> Self {
         Self {
             by,
-            homes,
+            assignments,
             empty,
             groups: IndexMap::new(),
             waiting: Vec::new(),
@@ -171,7 +171,7 @@ impl<'a> Groups<'a> {
     fn claim(&mut self, event: &Event) {
         let is_last_run = self.last_run.as_ref().is_some_and(|(id, _)| *id == event.run_id);
         let group = match (self.by, &event.kind) {
-            _ if self.homes.are_settled => return,
+            _ if self.assignments.are_settled => return,
             (By::Label(name), EventKind::RunStarted(started)) => {
                 started.labels.get(name).map(|value| self.index(Key::Known(None, value.into())))
             }
@@ -184,7 +184,7 @@ impl<'a> Groups<'a> {
             _ => return,
         };
         let claim = Claim { is_last_resort: false, ts: event.ts, key: self.key(group) };
-        self.homes.claim(&event.run_id, claim);
+        self.assignments.claim(&event.run_id, claim);
         self.last_run = None;
         self.home(&event.run_id);
         self.last_claim = Some(event.ts);
@@ -196,7 +196,7 @@ impl<'a> Groups<'a> {
         for event in waiting.iter().filter(|event| !matches!(event.kind, EventKind::RunJudged(_))) {
             if let group @ Some(_) = self.own_group(event) {
                 let claim = Claim { is_last_resort: true, ts: event.ts, key: self.key(group) };
-                self.homes.claim(&event.run_id, claim);
+                self.assignments.claim(&event.run_id, claim);
             }
         }
         self.waiting = waiting;
@@ -209,7 +209,7 @@ impl<'a> Groups<'a> {
 
     fn home(&mut self, run_id: &str) -> Option<usize> {
         if self.last_run.as_ref().is_none_or(|(last, _)| last != run_id) {
-            let index = self.index(self.homes.of(run_id)?);
+            let index = self.index(self.assignments.of(run_id)?);
             (self.last_run, self.last_claim) = (Some((run_id.to_owned(), index)), None);
         }
         self.last_run.as_ref().map(|(_, index)| *index)
@@ -235,13 +235,13 @@ impl<'a> Groups<'a> {
         if self.waiting.len() > MOST_WAITING {
             self.claim_for_the_waiting();
             self.waiting.clear();
-            self.homes.needs_another_pass.store(true, Relaxed);
+            self.assignments.needs_another_pass.store(true, Relaxed);
         }
         self.next_retry = 2 * self.waiting.len() + RETRY_AFTER;
     }
 }
 
-impl Collect for Groups<'_> {
+impl Aggregate for Groups<'_> {
     const CONTENT: bool = false;
 
     fn add(&mut self, event: &Event, _: Position) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Fault, Fields, Step, append, fields, take};
+use super::{Fields, Step, StreamBreak, append, fields, take};
 
 #[derive(Default, Serialize)]
 pub(super) struct Assembly {
@@ -31,13 +31,15 @@ impl Assembly {
                 self.has_started = true;
                 Step::Nothing
             }
-            _ if !self.has_started => Step::Failed(Fault::Damaged),
+            _ if !self.has_started => Step::Failed(StreamBreak::Damaged),
             ("content_block_start", Some(index)) => self.start(index, take(event, "content_block")),
             ("content_block_delta", Some(index)) => match self.blocks.get_mut(&index) {
                 Some(block) => block.add(&event["delta"]),
-                None => Step::Failed(Fault::Damaged),
+                None => Step::Failed(StreamBreak::Damaged),
             },
-            ("content_block_start" | "content_block_delta", None) => Step::Failed(Fault::Damaged),
+            ("content_block_start" | "content_block_delta", None) => {
+                Step::Failed(StreamBreak::Damaged)
+            }
             ("message_delta", _) => {
                 self.message.extend(fields(take(event, "delta")));
                 // Each count is of the whole turn so far, so it replaces the last.
@@ -45,7 +47,7 @@ impl Assembly {
                 Step::Nothing
             }
             ("message_stop", _) if self.message.contains_key("stop_reason") => Step::Last,
-            ("message_stop", _) => Step::Failed(Fault::Damaged),
+            ("message_stop", _) => Step::Failed(StreamBreak::Damaged),
             ("content_block_stop" | "ping" | "error", _) => Step::Nothing,
             _ => Step::Unknown(kind.to_owned()),
         }
@@ -64,7 +66,7 @@ impl Assembly {
         let block = OpenBlock { fields: fields(block).collect(), input_json: String::new() };
         match self.blocks.insert(index, block) {
             None => step,
-            Some(_) => Step::Failed(Fault::Damaged),
+            Some(_) => Step::Failed(StreamBreak::Damaged),
         }
     }
 
@@ -89,7 +91,11 @@ impl OpenBlock {
         };
         let Some(more) = delta[name].as_str() else {
             // A compaction that failed has no content.
-            return if name == "content" { Step::Nothing } else { Step::Failed(Fault::Damaged) };
+            return if name == "content" {
+                Step::Nothing
+            } else {
+                Step::Failed(StreamBreak::Damaged)
+            };
         };
         match name {
             "partial_json" => self.input_json.push_str(more),

@@ -9,7 +9,7 @@ use anyhow::Context;
 use reservo::log::{Event, Trail};
 use tempfile::SpooledTempFile;
 
-use super::{Collect, Events, Position};
+use super::{Aggregate, Events, Position};
 use crate::input::Input;
 
 /// How much a thread gathers before it writes.
@@ -36,7 +36,7 @@ impl Input {
             Mutex::new(Spool { file: SpooledTempFile::new(MEMORY_BYTES), chunks: BTreeMap::new() });
         let new =
             || Sorter { spool: &spool, group_of, pending: BTreeMap::new(), bytes: 0, error: None };
-        let mut sorter = self.collect(&|id| group_of(id).is_some(), new)?;
+        let mut sorter = self.aggregate(&|id| group_of(id).is_some(), new)?;
         sorter.flush();
         sorter.error.map_or(Ok(()), Err).context(NO_ROOM)?;
 
@@ -96,7 +96,7 @@ impl Sorter<'_> {
     }
 }
 
-impl Collect for Sorter<'_> {
+impl Aggregate for Sorter<'_> {
     const CONTENT: bool = true;
 
     fn add(&mut self, event: &Event, at: Position) {
