@@ -21,7 +21,7 @@ macro_rules! exercise {
     };
 }
 
-/// The same for a stage of the project.
+/// Asserts the snapshot of a stage of the project.
 macro_rules! stage {
     ($id:ident, $folder:literal, $name:literal) => {
         #[test]
@@ -31,7 +31,7 @@ macro_rules! stage {
     };
 }
 
-/// The same for a drill.
+/// Asserts the snapshot of a drill.
 macro_rules! drill {
     ($id:ident, $folder:literal, $name:literal) => {
         #[test]

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use reservo::agent::{Context, IdempotencyKey, ToolError};
 use reservo::resilience::parse_retry_after;
-use serde::Deserialize;
-use serde_json::Value;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use ureq::http::Response;
 use ureq::{Body, Timeout};
 
@@ -15,6 +16,7 @@ use ureq::{Body, Timeout};
 pub struct Billing {
     http: ureq::Agent,
     url: String,
+    timeout: Duration,
 }
 
 /// The server's `message` is left out: it can quote a card number.
@@ -32,28 +34,33 @@ impl Billing {
             .timeout_global(Some(timeout))
             // Apart, so that a connection that was never made is not taken for a lost reply.
             .timeout_connect(Some(timeout / 2));
-        Self { http: config.build().into(), url: url.to_owned() }
+        Self { http: config.build().into(), url: url.to_owned(), timeout }
     }
 
-    pub fn get(&self, path: &str, context: &Context) -> Result<Value, ToolError> {
-        read(self.http.get(format!("{}{path}", self.url)).call(), context)
+    pub fn get<T: DeserializeOwned>(&self, path: &str, context: &Context) -> Result<T, ToolError> {
+        let timeout = context.time_left().map_or(self.timeout, |left| left.min(self.timeout));
+        let request = self.http.get(format!("{}{path}", self.url));
+        read(request.config().timeout_global(Some(timeout)).build().call(), context)
     }
 
     /// A write cannot be sent without its key.
     pub fn post(
         &self,
         path: &str,
-        body: &Value,
+        body: &impl Serialize,
         key: &IdempotencyKey,
         context: &Context,
     ) -> Result<Value, ToolError> {
         let request = self.http.post(format!("{}{path}", self.url));
         let request = request.header("Idempotency-Key", key.as_str());
-        read(request.content_type("application/json").send(body.to_string()), context)
+        read(request.content_type("application/json").send(json!(body).to_string()), context)
     }
 }
 
-fn read(sent: Result<Response<Body>, ureq::Error>, context: &Context) -> Result<Value, ToolError> {
+fn read<T: DeserializeOwned>(
+    sent: Result<Response<Body>, ureq::Error>,
+    context: &Context,
+) -> Result<T, ToolError> {
     let mut response = sent.map_err(transport_error)?;
     let status = response.status().as_u16();
     match status {

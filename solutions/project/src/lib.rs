@@ -1,10 +1,8 @@
 //! Nexo's renewal desk, solved. Each module has one concern, and the comments here say which stage
 //! brings each line in, so that an earlier stage can be read without the later ones.
 
-mod amounts;
 mod billing;
 mod gate;
-mod limits;
 mod models;
 mod policy;
 mod record;
@@ -19,10 +17,11 @@ use std::path::Path;
 use nexo::{Email, Settings, Subject, WaitingRefund};
 use reservo::Monitor;
 use reservo::agent::{Agent, IdempotencyKey, Toolbox};
-use reservo::resilience::{CatchPanic, Resilience};
+use reservo::resilience::Resilience;
 
 use billing::Billing;
 use models::Models;
+use policy::Policy;
 use refunds::Refunds;
 use rollout::Rollout;
 use truth::Ledger;
@@ -35,6 +34,7 @@ pub struct Desk {
     tools: Toolbox,
     monitor: Monitor,
     ledger: Ledger,
+    policy: Policy,
     models: Models,
     refunds: Refunds,
     rollout: Rollout,
@@ -47,16 +47,17 @@ impl nexo::Desk for Desk {
         // p3: retries. p4: a breaker for each tool. The library's keys are made of a call's
         // arguments, and the model rewords its note, so the email's own id is the key instead.
         let resilience = Resilience::new().without_keys();
-        let tools = resilience.wrap(tools::toolbox(&billing)?);
         // p5
-        let ledger = Ledger::new(billing.clone(), &resilience)?;
-        // p7: outside the retries and the breakers, so that a refusal meets neither.
-        let refunds = Refunds::new(billing, &resilience, &settings)?;
-        let tools = amounts::checked(tools.with(refunds.tool()), &ledger)?;
+        let ledger = Ledger::new(billing.clone(), &resilience);
+        // p7
+        let policy = Policy::new(billing.clone(), ledger.clone(), &resilience);
+        let refunds = Refunds::new(billing.clone(), &resilience, &settings)?;
+        let tools = resilience.wrap(tools::toolbox(&billing)?).with(refunds.tool());
         Ok(Self {
             tools,
             monitor: record::monitor(&settings),
             ledger,
+            policy,
             models: Models::new(&settings)?,
             refunds,
             rollout: Rollout::open(&settings)?,
@@ -66,18 +67,14 @@ impl nexo::Desk for Desk {
 
     fn answer(&self, email: &Email) -> String {
         let settings = &self.settings;
-        // p6. Until then, `(settings.provider)(&settings.model)`.
-        let model = self.models.for_a_run(settings);
-        // p1: a panic ends this run, in the log too, and nothing else.
-        let model = CatchPanic::new(model);
-        // p2: a budget for each run.
-        let model = limits::within_budget(model, &settings.model, settings);
-        // p6: either model may take the next turn, so it must fit at both prices.
-        let mut model = limits::within_budget(model, &settings.fallback_model, settings);
-        let (time_to_run, time_to_check) = limits::split_deadline(settings);
+        let mut model = self.models.for_a_run(settings);
+        // p5 keeps back some time to check the answer: a run that uses up its own is just the one
+        // whose charge is in doubt.
+        let time_to_check = settings.deadline / 5;
+        let time_to_run = settings.deadline - time_to_check;
 
         // p7. Until then, `self.tools.clone()`.
-        let tools = policy::for_subject(self.tools.clone(), email.subject);
+        let tools = self.policy.around(self.tools.clone(), email.subject);
         // p8. Until then, the prompt is `settings.prompt`.
         let version = self.rollout.version_for(&email.customer_id);
         let agent = Agent::new(tools).system_prompt(version.prompt);

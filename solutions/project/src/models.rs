@@ -1,12 +1,12 @@
-//! The way to a model: paced, retried, remembered when it is down, and with another behind it.
+//! The way to a model: paced, retried, with another behind it, and within a budget.
 
 use std::sync::Arc;
 
 use nexo::Settings;
+use reservo::ModelExt;
 use reservo::agent::Model;
 use reservo::resilience::{
-    Breaker, BreakerPolicy, Fallback, Guarded, Limited, RateLimit, RateLimiter, Retry, RetryPolicy,
-    SettingError,
+    Breaker, BreakerPolicy, RateLimit, RateLimiter, RetryPolicy, SettingError,
 };
 
 /// What all runs share. The clients themselves are made for each run.
@@ -29,12 +29,21 @@ impl Models {
     /// charge again, and spend the time twice.
     pub fn for_a_run(&self, settings: &Settings) -> impl Model {
         let first = (settings.provider)(&settings.model);
-        // Innermost, since the provider counts every attempt. It limits no tokens, so none are expected.
-        let first = Limited::new(first, self.limiter.clone(), 0);
-        let first = Guarded::new(first, self.breaker.clone());
         let second = (settings.provider)(&settings.fallback_model);
         // The deadline alone says which `Retry-After` is too long.
-        let policy = RetryPolicy::default().longest_hint(settings.deadline);
-        Fallback::new(Retry::new(first, policy), Retry::new(second, policy))
+        let retries = RetryPolicy::default().longest_hint(settings.deadline);
+        first
+            // p6, these four. The provider limits no tokens, so none are expected.
+            .with_rate_limit(self.limiter.clone(), 0)
+            .with_breaker(self.breaker.clone())
+            .with_retries(retries)
+            .with_fallback(second.with_retries(retries))
+            // p1: a panic ends this run, in the log too, and nothing else.
+            .catch_panic()
+            // p2: a budget that stops once the money is gone is one call late, so it looks ahead.
+            .with_budget(settings.budget, settings.prices.clone())
+            .looking_ahead(&settings.model, settings.max_output)
+            // p6: either model may take the next turn.
+            .looking_ahead(&settings.fallback_model, settings.max_output)
     }
 }

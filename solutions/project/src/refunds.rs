@@ -7,13 +7,14 @@ use anyhow::{Context as _, Result};
 use nexo::{Settings, WaitingRefund};
 use reservo::Monitor;
 use reservo::agent::{
-    Agent, FnTool, Idempotency, IdempotencyKey, SchemaError, Tool, ToolError, ToolSpec, ToolUse,
-    Toolbox,
+    Idempotency, IdempotencyKey, SchemaError, Tool, ToolError, ToolSpec, TypedTool, call_tool,
+    parse_input,
 };
 use reservo::log::Status;
 use reservo::outcome::{Checked, Evidence, Verdict};
 use reservo::permission::{Action, Approvals, Approved, Approver, Waiting};
 use reservo::resilience::Resilience;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::billing::Billing;
@@ -24,6 +25,12 @@ const WAITS: &str =
 /// "We could not take this request for a refund. Someone will write to you."
 const NOT_TAKEN: &str =
     "No pudimos tramitar esta solicitud de reembolso. Una persona le escribirá.";
+
+#[derive(Deserialize, Serialize)]
+pub struct Refund {
+    pub receipt: String,
+    pub amount_cents: i64,
+}
 
 pub struct Refunds {
     approvals: Arc<Approvals>,
@@ -88,8 +95,7 @@ impl Refunds {
         let id = format!("refund-{id}");
         let task = monitor.task("An approved refund").task_id(&id).timeout(self.deadline);
         let run = task.acting_for(action.principal.clone().unwrap_or_default()).begin();
-        let request = ToolUse { id, name: action.tool.clone(), input: action.input.clone() };
-        let call = Agent::new(Toolbox::new().with(self.tool())).dispatch(&request, run.context());
+        let call = call_tool(&self.tool, &id, action.input.clone(), run.context());
         let evidence = Evidence::record("billing", call.result.content);
         let verdict = match call.error {
             None => Verdict::Verified(evidence),
@@ -103,12 +109,9 @@ impl Refunds {
 
 /// The very arguments that will be sent, and not the model's account of them.
 fn show(Waiting { id, action, .. }: Waiting) -> Option<WaitingRefund> {
-    Some(WaitingRefund {
-        id,
-        customer_id: action.principal?,
-        receipt: action.input["receipt"].as_str()?.to_owned(),
-        amount_cents: action.input["amount_cents"].as_u64()?,
-    })
+    let Refund { receipt, amount_cents } = parse_input(&action.input).ok()?;
+    let amount_cents = amount_cents.try_into().ok()?;
+    Some(WaitingRefund { id, customer_id: action.principal?, receipt, amount_cents })
 }
 
 fn refund_charge(billing: Billing) -> Result<impl Tool, SchemaError> {
@@ -122,10 +125,9 @@ fn refund_charge(billing: Billing) -> Result<impl Tool, SchemaError> {
     let spec = ToolSpec::new("refund_charge", "Asks a person to approve a refund.", schema)?;
     // It makes its own key, so it can always be repeated.
     let spec = spec.idempotency(Idempotency::Always);
-    Ok(FnTool::new(spec, move |input, context| {
+    Ok(TypedTool::new(spec, move |refund: Refund, context| {
         // A charge has one refund, whichever email or approval leads to it.
-        let receipt = input["receipt"].as_str().unwrap_or_default();
-        let key = IdempotencyKey::new(&format!("refund-{receipt}"));
-        billing.post("/refunds", input, &key, context)
+        let key = IdempotencyKey::new(&format!("refund-{}", refund.receipt));
+        billing.post("/refunds", &refund, &key, context)
     }))
 }

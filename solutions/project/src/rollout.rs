@@ -91,7 +91,7 @@ impl Test {
             state: Mutex::new(State { is_rolled_back, ..State::default() }),
         };
         let so_far = log::read(read_if_there(&settings.log)?.as_slice())?;
-        test.count(&Signals::of(&so_far.events, settings.prices.clone()));
+        test.count(&Signals::of_log(&so_far, settings.prices.clone()));
         Ok(test)
     }
 

@@ -1,9 +1,23 @@
 //! The two tools that the model can ask for. Each declares whether it may be repeated.
 
-use reservo::agent::{FnTool, Idempotency, SchemaError, Tool, ToolError, ToolSpec, Toolbox};
-use serde_json::json;
+use reservo::agent::{Idempotency, SchemaError, Tool, ToolError, ToolSpec, Toolbox, TypedTool};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::billing::Billing;
+
+#[derive(Deserialize)]
+pub struct Lookup {
+    pub customer_id: String,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Charge {
+    pub customer_id: String,
+    pub amount_cents: i64,
+    #[serde(default)]
+    note: String,
+}
 
 pub fn toolbox(billing: &Billing) -> Result<Toolbox, SchemaError> {
     Ok(Toolbox::new().with(find_customer(billing.clone())?).with(charge_renewal(billing.clone())?))
@@ -16,13 +30,13 @@ fn find_customer(billing: Billing) -> Result<impl Tool, SchemaError> {
         "required": ["customer_id"],
     });
     let spec = ToolSpec::new("find_customer", "Gives a customer's record and price.", schema)?;
-    Ok(FnTool::new(spec.idempotency(Idempotency::Always), move |input, context| {
-        let id = input["customer_id"].as_str().unwrap_or_default();
+    Ok(TypedTool::new(spec.idempotency(Idempotency::Always), move |lookup: Lookup, context| {
+        let id = lookup.customer_id;
         // The model wrote this, and it goes into a URL.
         if !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
             return Err(ToolError::Business("a customer's id is like C-103".to_owned()));
         }
-        billing.get(&format!("/customers/{id}"), context)
+        billing.get::<Value>(&format!("/customers/{id}"), context)
     }))
 }
 
@@ -38,9 +52,9 @@ fn charge_renewal(billing: Billing) -> Result<impl Tool, SchemaError> {
     });
     let spec = ToolSpec::new("charge_renewal", "Charges another year. Gives a receipt.", schema)?;
     // Stage p4. Before there is a key, leave it undeclared: an unknown outcome is then not retried.
-    Ok(FnTool::new(spec.idempotency(Idempotency::WithKey), move |input, context| {
+    Ok(TypedTool::new(spec.idempotency(Idempotency::WithKey), move |charge: Charge, context| {
         let key = context.idempotency_key();
         let key = key.ok_or_else(|| ToolError::Business("this run may not charge".to_owned()))?;
-        billing.post("/charges", input, key, context)
+        billing.post("/charges", &charge, key, context)
     }))
 }

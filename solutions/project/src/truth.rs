@@ -1,15 +1,10 @@
 //! What the customer is told of a renewal comes from the ledger, and never from the model.
 
-use std::sync::Arc;
-
 use nexo::billing::Charge;
 use nexo::{Email, Subject};
-use reservo::agent::{
-    Answer, Context, FnTool, Idempotency, RunError, SchemaError, Tool, ToolError, ToolSpec,
-};
+use reservo::agent::{Answer, Context, RunError, ToolError};
 use reservo::outcome::{Checked, Evidence, Verdict};
-use reservo::resilience::Resilience;
-use serde_json::json;
+use reservo::resilience::{Resilience, Service};
 
 use crate::billing::Billing;
 
@@ -21,18 +16,13 @@ const NOT_KNOWN: &str =
 
 #[derive(Clone)]
 pub struct Ledger {
-    /// A tool that the model is not offered. Being one gets it retries and a breaker.
-    read: Arc<dyn Tool>,
+    billing: Billing,
+    service: Service,
 }
 
 impl Ledger {
-    pub fn new(billing: Billing, resilience: &Resilience) -> Result<Self, SchemaError> {
-        let spec =
-            ToolSpec::new("read_ledger", "A customer's charges.", json!({"type": "string"}))?;
-        let read = FnTool::new(spec.idempotency(Idempotency::Always), move |id, context| {
-            billing.get(&format!("/customers/{}/charges", id.as_str().unwrap_or_default()), context)
-        });
-        Ok(Self { read: resilience.wrap_tool(read) })
+    pub fn new(billing: Billing, resilience: &Resilience) -> Self {
+        Self { billing, service: resilience.service("read_ledger") }
     }
 
     /// A run that failed is checked too: it may have charged first.
@@ -65,8 +55,9 @@ impl Ledger {
 
     /// `None` if the ledger cannot be read, which is not the same as an empty one.
     pub fn charges(&self, customer_id: &str, context: &Context) -> Option<Vec<Charge>> {
-        match self.read.call(&json!(customer_id), context) {
-            Ok(charges) => serde_json::from_value(charges).ok(),
+        let path = format!("/customers/{customer_id}/charges");
+        match self.service.read(context, |context| self.billing.get(&path, context)) {
+            Ok(charges) => Some(charges),
             // Nobody who is not a customer has been charged.
             Err(ToolError::Business(code)) if code == "no_such_customer" => Some(Vec::new()),
             Err(_) => None,
