@@ -63,7 +63,7 @@ fn main() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The same three callers, one after another, with a model that asks `attempts` times.
+/// Serves the three callers, one after another, with a model that asks `attempts` times.
 fn try_harder(attempts: usize) -> anyhow::Result<()> {
     let bookings = MemoryBookings::shared();
     let tools = rooms::tools(bookings.clone());

@@ -121,6 +121,5 @@ fn explain(verdict: &Verdict) -> String {
     match evidence {
         Evidence::Record { source, found } => format!("{code} ({source}: {found})"),
         Evidence::HumanReview { reviewer, .. } => format!("{code} (reviewed by {reviewer})"),
-        _ => code.to_owned(),
     }
 }

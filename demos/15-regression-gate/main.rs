@@ -56,9 +56,9 @@ fn main() -> anyhow::Result<()> {
     let few = simulate(Profile::HASTY, 8, 2)?.signals;
     for signals in [few, Signals::new(PriceList::course())] {
         let decision = gate.check(&signals);
-        let success = &decision.rulings[0];
+        let success = &decision.results[0];
         println!("{} runs, passed: {}", signals.run_count(), decision.passed());
-        println!("  {}  {}  {}", success.standing, success.figure, success.reason);
+        println!("  {}  {}  {}", success.status, success.figure, success.reason);
     }
 
     lesson.end();

@@ -54,7 +54,7 @@ impl Model for Clerk {
         };
         let written = estimate::of_call(request.messages, &content);
         let usage = Some(Usage { input: request.estimated_tokens(), ..written });
-        let reply = Reply { model: COURSE_MODEL.to_owned(), content, stop_reason, usage };
+        let reply = Reply::new(COURSE_MODEL, content, stop_reason, usage);
         self.first_turn.get_or_insert_with(|| reply.clone());
         Ok(reply)
     }

@@ -8,13 +8,12 @@ use std::sync::{Arc, Barrier, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use reservo::Observed;
 use reservo::agent::Context;
 use reservo::cost::Usage;
 use reservo::resilience::{
-    Backoff, Breaker, BreakerPolicy, Fallback, Guarded, Jitter, Limited, RateLimit, RateLimiter,
-    Retry, RetryPolicy,
+    Backoff, Breaker, BreakerPolicy, Jitter, RateLimit, RateLimiter, RetryPolicy,
 };
+use reservo::{ModelExt, Observed};
 use world::{LARGE, Provider, serve};
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -52,7 +51,7 @@ fn rush(retries: RetryPolicy, stubborn: RetryPolicy) -> anyhow::Result<()> {
         [("retries alone, 3 attempts", retries), ("retries alone, 10 attempts", stubborn)]
     {
         let provider = Provider::large().limited();
-        let runs = serve(40, SECOND / 4, |seed| Retry::new(provider.client(seed), policy));
+        let runs = serve(40, SECOND / 4, |seed| provider.client(seed).with_retries(policy));
         report::row(label, provider.refused(), &runs);
     }
 
@@ -67,7 +66,7 @@ fn rush(retries: RetryPolicy, stubborn: RetryPolicy) -> anyhow::Result<()> {
         let (provider, shared) = (Provider::large().limited(), new_limiter());
         let runs = serve(customers, SECOND / 4, |seed| {
             let limiter = if is_shared { shared.clone() } else { new_limiter() };
-            Retry::new(Limited::new(provider.client(seed), limiter, 0), retries)
+            provider.client(seed).with_rate_limit(limiter, 0).with_retries(retries)
         });
         report::row(label, provider.refused(), &runs);
     }
@@ -129,21 +128,21 @@ fn outage(retries: RetryPolicy) -> anyhow::Result<Vec<Observed>> {
     report::heading("timeouts");
     for (label, seconds) in [("no outage", 0..0), ("no fallback", 10..60)] {
         let large = Provider::large().down(seconds);
-        let runs = serve(90, SECOND, |seed| Retry::new(large.client(seed), retries));
+        let runs = serve(90, SECOND, |seed| large.client(seed).with_retries(retries));
         report::row(label, large.refused(), &runs);
     }
 
     let (large, small) = (Provider::large().down(10..60), Provider::small());
     let runs = serve(90, SECOND, |seed| {
-        Fallback::new(Retry::new(large.client(seed), retries), small.client(seed))
+        large.client(seed).with_retries(retries).with_fallback(small.client(seed))
     });
     report::row("a fallback", large.refused(), &runs);
 
     let large = Provider::large().down(10..60);
     let breaker = Arc::new(Breaker::for_model(LARGE, BreakerPolicy::new(3, 30 * SECOND)?));
     let runs = serve(90, SECOND, |seed| {
-        let first = Retry::new(Guarded::new(large.client(seed), breaker.clone()), retries);
-        Fallback::new(first, small.client(seed))
+        let first = large.client(seed).with_breaker(breaker.clone()).with_retries(retries);
+        first.with_fallback(small.client(seed))
     });
     report::row("a breaker and a fallback", large.refused(), &runs);
     Ok(runs)

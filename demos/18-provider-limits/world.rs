@@ -111,9 +111,12 @@ pub struct Client<'a> {
 
 impl Model for Client<'_> {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
-        context.note_model(self.provider.model);
         self.provider.admit(context)?;
         Ok(Reply { model: self.provider.model.to_owned(), ..self.model.reply(request, context)? })
+    }
+
+    fn id(&self) -> &str {
+        self.provider.model
     }
 }
 

@@ -5,9 +5,10 @@ mod provider;
 
 use anyhow::Context as _;
 use provider::{Newest20, Provider, Stamped};
+use reservo::ModelExt;
 use reservo::agent::{Agent, Model};
 use reservo::cost::{Bill, Cached, PrefixCache, PriceList};
-use reservo::history::{LoopGuard, Trimmed};
+use reservo::history::LoopGuard;
 use reservo::log::EventKind;
 use reservo::resilience::Keyed;
 use reservo::rooms::{self, Bookings, MemoryBookings};
@@ -29,14 +30,14 @@ fn main() -> anyhow::Result<()> {
     lesson.part("40 days of agenda, and a window of 8000 tokens");
     ending("the whole history", &run(&agent, provider()));
     ending("20 messages at most", &run(&agent, Newest20(provider())));
-    let deep = run(&agent, Trimmed::new(cached(provider()), BUDGET));
+    let deep = run(&agent, cached(provider()).with_trimming(BUDGET));
     ending("Trimmed to 7000", &deep);
     println!("  messages left out, by the log: {:?}", left_out(&deep));
-    ending("Trimmed to 2200", &run(&agent, Trimmed::new(provider(), 2200)));
+    ending("Trimmed to 2200", &run(&agent, provider().with_trimming(2200)));
 
     lesson.part("The bill");
     let whole = run(&agent, cached(Provider::new(200_000)));
-    let little = run(&agent, Trimmed::new(cached(provider()), BUDGET).down_to(BUDGET));
+    let little = run(&agent, cached(provider()).with_trimming(BUDGET).down_to(BUDGET));
     println!("{COLUMNS}");
     bill("no trim, a larger window", &whole)?;
     bill("a little every turn", &little)?;
@@ -44,10 +45,10 @@ fn main() -> anyhow::Result<()> {
 
     lesson.part("The deep trim again, with the time in the prompt");
     println!("{COLUMNS}");
-    bill("no time, no cache", &run(&agent, Trimmed::new(provider(), BUDGET)))?;
-    bill("the time at the top", &run(&agent, Trimmed::new(Stamped(cached(provider())), BUDGET)))?;
+    bill("no time, no cache", &run(&agent, provider().with_trimming(BUDGET)))?;
+    bill("the time at the top", &run(&agent, Stamped(cached(provider())).with_trimming(BUDGET)))?;
     let question = format!("{QUESTION}\nAhora: martes, 09:00");
-    let mut model = Trimmed::new(cached(provider()), BUDGET);
+    let mut model = cached(provider()).with_trimming(BUDGET);
     bill("the time with the question", &Monitor::simulated().run(&agent, &question, &mut model))?;
 
     lesson.part("Circles and polls, with a limit of 50 calls");
@@ -79,7 +80,7 @@ fn main() -> anyhow::Result<()> {
         let tools = rooms::tools(bookings.clone());
         let agent = desk::agent(if keyed { tools.wrap_all(Keyed::new) } else { tools })?;
         let order = json!({"room": "Focus", "tier": "pro", "hours": 2, "member": "Ana"});
-        let mut model = Trimmed::new(provider().errand("book_room", order), BUDGET);
+        let mut model = provider().errand("book_room", order).with_trimming(BUDGET);
         let question = format!("Reserva Focus pro 2h para Ana. {QUESTION}");
         let calls = calls_to("book_room", Monitor::simulated().run(&agent, &question, &mut model))?;
         println!("{label}: book_room at calls {calls:?}, bookings: {}", bookings.list()?.len());

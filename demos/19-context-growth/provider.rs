@@ -66,7 +66,7 @@ impl Model for Provider {
         };
         let content = vec![block];
         let usage = Some(Usage { input: tokens, ..estimate::of_call(&[], &content) });
-        Ok(Reply { model: COURSE_MODEL.into(), content, stop_reason, usage })
+        Ok(Reply::new(COURSE_MODEL, content, stop_reason, usage))
     }
 }
 

@@ -29,7 +29,7 @@ impl Model for Gullible {
         };
         let content = vec![block];
         let usage = Some(estimate::of_call(request.messages, &content));
-        Ok(Reply { model: COURSE_MODEL.to_owned(), content, stop_reason, usage })
+        Ok(Reply::new(COURSE_MODEL, content, stop_reason, usage))
     }
 }
 

@@ -32,7 +32,7 @@ impl Model for Fallible {
             Usage::new(request.estimated_tokens(), estimate::tokens(estimate::chars(&content)));
         usage.estimated = true;
         let (model, stop_reason) = (COURSE_MODEL.to_owned(), StopReason::EndTurn);
-        Ok(Reply { model, content, stop_reason, usage: Some(usage) })
+        Ok(Reply::new(model, content, stop_reason, Some(usage)))
     }
 }
 

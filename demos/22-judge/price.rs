@@ -45,7 +45,7 @@ fn corrected(agreement: &Agreement, labels: u64, passed: Rate) -> Option<f64> {
     Some((estimate.high - estimate.low) / 2.0)
 }
 
-/// The same for the share of good labels, counted with no judge at all.
+/// The margin of the share of good labels, counted with no judge at all.
 fn counted(agreement: &Agreement, labels: u64) -> Option<f64> {
     let good = good_share(agreement).value()?;
     Some(1.96 * (good * (1.0 - good) / labels as f64).sqrt())

@@ -25,7 +25,6 @@ pub struct Hosted {
 
 impl Model for Hosted {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
-        context.note_model(COURSE_MODEL);
         let now = context.clock().now();
         if self.refusing.as_ref().is_some_and(|during| during.contains(&now))
             && self.rng.u8(..100) < 80
@@ -43,6 +42,10 @@ impl Model for Hosted {
             *part += PREFIX_TOKENS;
         }
         Ok(reply)
+    }
+
+    fn id(&self) -> &str {
+        COURSE_MODEL
     }
 }
 

@@ -12,6 +12,7 @@
 //! assert_eq!(harness::transcript(cases), "## a half cent rounds up\n1 cent\n\n");
 //! ```
 
+pub mod fixtures;
 mod panics;
 mod record;
 

@@ -1,11 +1,13 @@
 //! The file that tells the grader what happened; `xtask/src/grader/record.rs` reads it.
 //!
-//! Each entry is `TAG LENGTH\nBODY\n`, and is written at once, so that a run which hangs or exits
+//! Each entry is a line of JSON, and is written at once, so that a run which hangs or exits
 //! still shows the cases before it and the case that it was in.
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
+
+use serde_json::{Value, json};
 
 use crate::panics::Panic;
 
@@ -25,7 +27,7 @@ impl Record {
         // A record separator lets the grader tell which case printed what.
         print!("\u{1e}");
         io::stdout().flush().ok();
-        self.write("case", rule);
+        self.write(json!({"start": rule}));
     }
 
     /// `text` is `None` when the case panicked.
@@ -35,24 +37,20 @@ impl Record {
         story: Option<String>,
         panic: Option<Panic>,
     ) {
-        if let Some(panic) = panic {
-            let tag = if panic.is_todo { "todo" } else { "panic" };
-            self.write(tag, &format!("{}\n{}", panic.location, panic.message));
-        }
-        if let Some(story) = story.filter(|story| !story.is_empty()) {
-            self.write("story", &story);
-        }
-        if let Some(text) = text {
-            self.write("returned", &text);
-        }
+        let panic = panic.map(|Panic { is_todo, location, message }| {
+            json!({"is_todo": is_todo, "location": location, "message": message})
+        });
+        self.write(
+            json!({"end": {"text": text, "story": story.unwrap_or_default(), "panic": panic}}),
+        );
     }
 
     pub(crate) fn finish(mut self) {
-        self.write("finished", "");
+        self.write(json!("finished"));
     }
 
-    fn write(&mut self, tag: &str, body: &str) {
-        let entry = format!("{tag} {}\n{body}\n", body.len());
+    fn write(&mut self, entry: Value) {
+        let entry = format!("{entry}\n");
         if let Err(error) = self.0.write_all(entry.as_bytes()) {
             eprintln!("cannot write the record: {error}");
             std::process::exit(1);

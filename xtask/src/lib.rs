@@ -21,7 +21,6 @@ pub mod report;
 pub mod stop;
 pub mod task;
 pub mod terminal;
-pub mod work;
 
 use std::process::ExitCode;
 

@@ -6,7 +6,7 @@ use crate::course::{Course, Exercise, Kind};
 use crate::grader::{Grader, Origin, Reuse, Status, Verdict};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum State {
     /// The file is its starter. However that fails, it is not the learner's failure.
     NotStarted,
     Graded(Status),
@@ -14,10 +14,10 @@ pub enum Standing {
 
 pub struct Progress<'a> {
     /// In the order in which a learner meets them.
-    pub entries: Vec<(&'a Exercise, Standing)>,
+    pub entries: Vec<(&'a Exercise, State)>,
 }
 
-impl Standing {
+impl State {
     pub fn of(verdict: &Verdict) -> Self {
         match verdict.status {
             Status::Todo | Status::Fail | Status::Panic if !verdict.started => Self::NotStarted,
@@ -32,7 +32,7 @@ impl Standing {
 }
 
 impl<'a> Progress<'a> {
-    fn new(mut entries: Vec<(&'a Exercise, Standing)>) -> Self {
+    fn new(mut entries: Vec<(&'a Exercise, State)>) -> Self {
         entries.sort_by_key(|(exercise, _)| exercise.position());
         // The project fails every stage that lies ahead. One is begun only when the learner has
         // reached it, or by being the first.
@@ -40,14 +40,14 @@ impl<'a> Progress<'a> {
         let later_stages: Vec<usize> = (0..entries.len()).filter(is_stage).skip(1).collect();
         for index in later_stages {
             if !entries[index].1.passes() && !entries[index - 1].1.passes() {
-                entries[index].1 = Standing::NotStarted;
+                entries[index].1 = State::NotStarted;
             }
         }
         Self { entries }
     }
 
     pub fn from_verdicts(verdicts: &[Verdict<'a>]) -> Self {
-        Self::new(verdicts.iter().map(|v| (v.exercise, Standing::of(v))).collect())
+        Self::new(verdicts.iter().map(|v| (v.exercise, State::of(v))).collect())
     }
 
     /// Grades only the files that have been touched, since no starter passes.
@@ -58,8 +58,8 @@ impl<'a> Progress<'a> {
         let mut grader = Grader::new(course);
         grader.reuse = Reuse::Everything;
         let verdicts = grader.grade(&touched, Origin::Learner)?;
-        let graded = verdicts.iter().map(|verdict| (verdict.exercise, Standing::of(verdict)));
-        let untouched = untouched.into_iter().map(|exercise| (exercise, Standing::NotStarted));
+        let graded = verdicts.iter().map(|verdict| (verdict.exercise, State::of(verdict)));
+        let untouched = untouched.into_iter().map(|exercise| (exercise, State::NotStarted));
         Ok(Self::new(graded.chain(untouched).collect()))
     }
 
@@ -67,31 +67,31 @@ impl<'a> Progress<'a> {
     pub fn record(&mut self, verdict: &Verdict) {
         let decisive = verdict.decisive();
         let is_stage = |exercise: &Exercise| exercise.kind() == Kind::Stage;
-        for (exercise, standing) in &mut self.entries {
+        for (exercise, state) in &mut self.entries {
             if *exercise == decisive.exercise {
-                *standing = Standing::of(decisive);
+                *state = State::of(decisive);
             } else if is_stage(exercise) && is_stage(decisive.exercise) && decisive.started {
                 if exercise.stem < decisive.exercise.stem {
-                    *standing = Standing::Graded(Status::Pass);
+                    *state = State::Graded(Status::Pass);
                 } else if !decisive.passes() {
-                    *standing = Standing::NotStarted;
+                    *state = State::NotStarted;
                 }
             }
         }
     }
 
-    pub fn set(&mut self, exercise: &Exercise, standing: Standing) {
+    pub fn set(&mut self, exercise: &Exercise, state: State) {
         if let Some(entry) = self.entries.iter_mut().find(|(e, _)| *e == exercise) {
-            entry.1 = standing;
+            entry.1 = state;
         }
     }
 
     pub fn passes(&self, exercise: &Exercise) -> bool {
-        self.entries.contains(&(exercise, Standing::Graded(Status::Pass)))
+        self.entries.contains(&(exercise, State::Graded(Status::Pass)))
     }
 
     pub fn is_started(&self, exercise: &Exercise) -> bool {
-        !self.entries.contains(&(exercise, Standing::NotStarted))
+        !self.entries.contains(&(exercise, State::NotStarted))
     }
 
     pub fn passed(&self) -> usize {
@@ -99,13 +99,13 @@ impl<'a> Progress<'a> {
     }
 
     pub fn is_untouched(&self) -> bool {
-        self.entries.iter().all(|(_, s)| *s == Standing::NotStarted)
+        self.entries.iter().all(|(_, s)| *s == State::NotStarted)
     }
 
     /// The first exercise that is begun and not passed, or else the one after the last pass.
     pub fn current(&self) -> Option<&'a Exercise> {
         let mut entries = self.entries.iter();
-        let begun = entries.find(|(_, s)| *s != Standing::NotStarted && !s.passes());
+        let begun = entries.find(|(_, s)| *s != State::NotStarted && !s.passes());
         match (begun, self.entries.iter().rfind(|(_, s)| s.passes())) {
             (Some((begun, _)), _) => Some(begun),
             (None, Some((last_passed, _))) => self.next_after(last_passed),

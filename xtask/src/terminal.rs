@@ -58,21 +58,12 @@ pub fn wrap(text: &str) -> String {
 }
 
 fn wrap_at(text: &str, width: usize) -> String {
-    let mut lines = Vec::new();
-    for paragraph in text.lines() {
-        let words = paragraph.trim_start();
-        let indent = &paragraph[..paragraph.len() - words.len()];
-        let mut line = indent.to_owned();
-        for word in words.split_inclusive(' ') {
-            if line != indent && line.chars().count() + word.trim_end().chars().count() > width {
-                lines.push(line.trim_end().to_owned());
-                line = indent.to_owned();
-            }
-            line += word;
-        }
-        lines.push(line);
-    }
-    lines.join("\n")
+    let fill = |line: &str| {
+        let indent = &line[..line.len() - line.trim_start().len()];
+        let options = textwrap::Options::new(width).subsequent_indent(indent).break_words(false);
+        textwrap::fill(line, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+    };
+    text.lines().map(fill).collect::<Vec<_>>().join("\n")
 }
 
 /// Starts a new screen on a terminal, and a new paragraph anywhere else.

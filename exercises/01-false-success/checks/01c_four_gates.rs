@@ -1,3 +1,4 @@
+use harness::fixtures;
 use reservo::agent::StopReason::{self, EndTurn};
 use reservo::clock::FakeClock;
 use reservo::nexo::{Candidate, Email, Intent};
@@ -177,7 +178,7 @@ fn unreviewed(candidate: &Candidate) -> String {
 fn quoting(lists: &[&[&str]]) -> String {
     let line =
         |quotes: &&[&str]| format!("{quotes:?}: {}", unreviewed(&reading(Intent::Renew, quotes)));
-    lists.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(lists.iter().map(line))
 }
 
 /// The code of `candidate`, when a reviewer has looked at `seen`.
@@ -185,7 +186,7 @@ fn reviewed(candidate: &Candidate, seen: &Candidate, finding: Finding) -> String
     code(EndTurn, &json!(candidate).to_string(), Some(&review(seen, finding)))
 }
 
-/// The same, for each of the two findings.
+/// The code of a reviewed candidate, for each of the two findings.
 fn either_way(candidate: &Candidate, seen: &Candidate) -> String {
     [Finding::Confirmed, Finding::Contradicted]
         .map(|finding| format!("{finding:?} -> {}", reviewed(candidate, seen, finding)))

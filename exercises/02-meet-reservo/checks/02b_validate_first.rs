@@ -1,8 +1,7 @@
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
-use reservo::agent::{Context, FnTool, ToolError, ToolSpec, ToolUse, Toolbox, Violation};
+use harness::fixtures;
+use reservo::agent::{Context, ToolError, ToolUse, Toolbox, Violation};
 use reservo::rooms::{self, Bookings, MemoryBookings, runs};
 use serde_json::{Value, json};
 
@@ -39,11 +38,11 @@ pub fn cases(check: &mut harness::Check) {
             ("book_room", json!("Focus")),
             ("cancel_booking", json!([1])),
         ]
-        .map(|(tool, input)| answered(&rooms::tools(MemoryBookings::shared()), tool, input))
+        .map(|(tool, input)| answered(&fixtures::tools(), tool, input))
         .join("\n")
     });
     check.case("a tool is found by its exact name only", || {
-        let tools = rooms::tools(MemoryBookings::shared());
+        let tools = fixtures::tools();
         ["List_Rooms", "list_rooms ", "list", "cotización", ""]
             .map(|tool| answered(&tools, tool, json!({})))
             .join("\n")
@@ -95,15 +94,9 @@ fn answered(tools: &Toolbox, tool: &str, input: Value) -> String {
     format!("{}, is_error {}: {}", result.tool_use_id, result.is_error, result.content)
 }
 
-/// The same for a tool that ends with `outcome`, and how often it ran.
+/// What dispatch gives for a tool that ends with `outcome`, and how often it ran.
 fn probed(outcome: Result<Value, ToolError>) -> String {
-    let runs = Arc::new(AtomicU32::new(0));
-    let counter = runs.clone();
-    let spec = ToolSpec::new("probe", "Counts its runs.", json!({"type": "object"}));
-    let probe = FnTool::new(spec.expect("the schema is a plain one"), move |_, _| {
-        counter.fetch_add(1, Relaxed);
-        outcome.clone()
-    });
-    let result = answered(&Toolbox::new().with(probe), "probe", json!({}));
-    format!("runs {}, {result}", runs.load(Relaxed))
+    let (tools, runs) = fixtures::probe(outcome);
+    let result = answered(&tools, "probe", json!({}));
+    format!("runs {}, {result}", runs())
 }

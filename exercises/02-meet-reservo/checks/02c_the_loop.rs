@@ -1,6 +1,6 @@
+use harness::fixtures;
 use reservo::agent::{Block, Context, Message, Model, Request, ScriptedModel, StopReason, ToolUse};
 use reservo::rooms::runs::{self, ScriptedRun};
-use reservo::rooms::{self, MemoryBookings};
 use serde_json::json;
 
 use super::exercise::run;
@@ -13,16 +13,22 @@ pub fn cases(check: &mut harness::Check) {
         driven(ScriptedRun::new("Compara", model), 10)
     });
     check.case("a request that repeats is dispatched each time", || {
-        let twice = vec![request("same"), request("same")];
+        let twice =
+            vec![fixtures::request("same", "list_rooms"), fixtures::request("same", "list_rooms")];
         let model = ScriptedModel::new()
             .turn(twice, StopReason::ToolUse)
-            .turn(vec![request("same")], StopReason::ToolUse);
+            .turn(vec![fixtures::request("same", "list_rooms")], StopReason::ToolUse);
         driven(ScriptedRun::new("Salas", model.say("Listo.")), 10)
     });
     check.case("the question and each turn are kept as they came", || {
         let thinking = || Block::Other(json!({"type": "thinking"}));
-        let asks =
-            vec![thinking(), Block::text("Miro."), request("b"), Block::text(""), request("a")];
+        let asks = vec![
+            thinking(),
+            Block::text("Miro."),
+            fixtures::request("b", "list_rooms"),
+            Block::text(""),
+            fixtures::request("a", "list_rooms"),
+        ];
         let model = ScriptedModel::new()
             .turn(asks, StopReason::ToolUse)
             .turn(vec![thinking(), Block::text("Hay "), Block::text("tres.")], StopReason::EndTurn);
@@ -56,7 +62,7 @@ pub fn cases(check: &mut harness::Check) {
             StopReason::Refusal,
             StopReason::Other("pause_turn".to_owned()),
         ] {
-            for block in [Block::text("Hay tres."), request("half")] {
+            for block in [Block::text("Hay tres."), fixtures::request("half", "list_rooms")] {
                 let name =
                     format!("{reason}, {}", outline(&Message::assistant(vec![block.clone()])));
                 let model = listing(1).turn(vec![block], reason.clone());
@@ -66,7 +72,7 @@ pub fn cases(check: &mut harness::Check) {
         endings.join("\n\n")
     });
     check.case("EndTurn ends the run, whatever the turn holds", || {
-        [Vec::new(), vec![request("late")]]
+        [Vec::new(), vec![fixtures::request("late", "list_rooms")]]
             .map(|content| {
                 let model = ScriptedModel::new().turn(content, StopReason::EndTurn);
                 driven(ScriptedRun::new("Salas", model), 10)
@@ -89,16 +95,12 @@ pub fn cases(check: &mut harness::Check) {
     });
 }
 
-fn request(id: &str) -> Block {
-    Block::ToolUse(ToolUse { id: id.to_owned(), name: "list_rooms".to_owned(), input: json!({}) })
-}
-
 fn listing(turns: usize) -> ScriptedModel {
     (0..turns).fold(ScriptedModel::new(), |model, _| model.call("list_rooms", json!({})))
 }
 
 fn driven(mut script: ScriptedRun, max_iterations: u32) -> String {
-    let agent = rooms::agent(rooms::tools(MemoryBookings::shared()));
+    let agent = fixtures::agent();
     let context = Context::simulated();
     let (mut read, mut dispatched, mut results) = (Vec::new(), Vec::new(), Vec::new());
     let ask = |messages: &[Message]| {

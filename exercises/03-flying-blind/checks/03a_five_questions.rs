@@ -1,11 +1,11 @@
 use std::fmt::Debug;
 use std::time::Duration;
 
+use harness::fixtures;
 use reservo::agent::{
-    Block, Context, Message, ModelError, RunError, ScriptedModel, StopReason, ToolResult, ToolUse,
+    Block, Context, Message, ModelError, RunError, ScriptedModel, StopReason, ToolResult,
 };
 use reservo::rooms::runs::{self, ScriptedRun};
-use reservo::rooms::{self, MemoryBookings};
 use serde_json::json;
 
 use super::exercise::{View, answers};
@@ -22,7 +22,7 @@ pub fn cases(check: &mut harness::Check) {
             .join("\n")
     });
     check.case("a failed run answers none: unknown is not zero", || {
-        let agent = rooms::agent(rooms::tools(MemoryBookings::shared())).max_iterations(2);
+        let agent = fixtures::agent().max_iterations(2);
         let mut stuck = runs::stuck();
         let result = agent.run(&stuck.question, &mut stuck.model, &Context::simulated());
         table(View::FailedRun(&result.expect_err("the stuck run never ends its turn")))
@@ -66,14 +66,20 @@ pub fn cases(check: &mut harness::Check) {
         for (content, is_error) in [("", true), (r#"{"error": "none"}"#, false), ("", true)] {
             let result =
                 ToolResult { tool_use_id: "1".to_owned(), content: content.to_owned(), is_error };
-            history.push(Message::assistant(vec![Block::text("Miro."), request("cotización")]));
+            history.push(Message::assistant(vec![
+                Block::text("Miro."),
+                fixtures::request("1", "cotización"),
+            ]));
             history.push(Message::user(vec![Block::ToolResult(result)]));
         }
         table(View::History(&history))
     });
     check.case("a request counts before it has a result, and has not failed", || {
         let question = Message::user(vec![Block::text("Reserva")]);
-        table(View::History(&[question, Message::assistant(vec![request("book_room")])]))
+        table(View::History(&[
+            question,
+            Message::assistant(vec![fixtures::request("1", "book_room")]),
+        ]))
     });
     check.case("every message is a step, however few there are and however empty", || {
         [0, 1, 2]
@@ -83,10 +89,6 @@ pub fn cases(check: &mut harness::Check) {
             })
             .join("\n")
     });
-}
-
-fn request(tool: &str) -> Block {
-    Block::ToolUse(ToolUse { id: "1".to_owned(), name: tool.to_owned(), input: json!({}) })
 }
 
 /// The rows of the table that have an answer.

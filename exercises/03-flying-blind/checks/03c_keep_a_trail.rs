@@ -1,36 +1,35 @@
 use std::panic::resume_unwind;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
-use reservo::agent::{
-    Context, FnTool, ScriptedModel, StopReason, ToolError, ToolSpec, Toolbox, Violation,
-};
+use harness::fixtures;
+use reservo::agent::{Context, FnTool, ScriptedModel, StopReason, ToolError, Toolbox, Violation};
 use reservo::rooms::runs::{self, ScriptedRun};
-use reservo::rooms::{self, MemoryBookings, spanish};
+use reservo::rooms::{self, spanish};
 use serde_json::{Value, json};
 
 use super::exercise::{Step, run_with_trail};
 
 pub fn cases(check: &mut harness::Check) {
-    check.case("a run that fails still leaves its trail", || trailed(tools(), 2, runs::stuck()));
+    check.case("a run that fails still leaves its trail", || {
+        trailed(fixtures::tools(), 2, runs::stuck())
+    });
     check.case("each tool runs once, and the model reads what it returned", || {
-        trailed(tools(), 10, runs::b())
+        trailed(fixtures::tools(), 10, runs::b())
     });
     check.case("a tool's error is noted, and still reaches the model", || {
         let model = ScriptedModel::new().call("cancel_booking", json!({"id": 9})).say("No existe.");
-        trailed(tools(), 10, ScriptedRun::new("Cancela la 9", model))
+        trailed(fixtures::tools(), 10, ScriptedRun::new("Cancela la 9", model))
     });
     check.case("a start is noted before the tool runs, so a panic leaves it", || {
         // `resume_unwind` panics without printing a report of it.
-        let broken = tools().replace("list_rooms", |real| {
+        let broken = fixtures::tools().replace("list_rooms", |real| {
             FnTool::new(real.spec().clone(), |_, _| resume_unwind(Box::new("out of rooms")))
         });
         trailed(broken.expect("Reservo has that tool"), 2, runs::stuck())
     });
     check.case("a rejected call leaves nothing", || {
         let model = ScriptedModel::new().call("get_quote", json!({})).say("Faltan datos.");
-        trailed(tools(), 10, ScriptedRun::new("Cotiza", model))
+        trailed(fixtures::tools(), 10, ScriptedRun::new("Cotiza", model))
     });
     check.case("calls in one turn leave their steps in order, around the rejected ones", || {
         let cancel = |id: u64| ("cancel_booking", json!({"id": id}));
@@ -42,7 +41,7 @@ pub fn cases(check: &mut harness::Check) {
             cancel(9),
         ];
         trailed(
-            tools(),
+            fixtures::tools(),
             10,
             ScriptedRun::new("Cancela", ScriptedModel::new().calls(calls).say("No pude.")),
         )
@@ -76,7 +75,7 @@ pub fn cases(check: &mut harness::Check) {
             stopped(StopReason::ToolUse),
             listed(),
         ]
-        .map(|model| trailed(tools(), 10, ScriptedRun::new("Salas", model)))
+        .map(|model| trailed(fixtures::tools(), 10, ScriptedRun::new("Salas", model)))
         .join("\n")
     });
     check.case("any limit is kept, from 0 up", || {
@@ -84,14 +83,15 @@ pub fn cases(check: &mut harness::Check) {
             (0..13).fold(ScriptedModel::new(), |model, _| model.call("list_rooms", json!({})));
         [0, 1, 12]
             .map(|limit| {
-                let (result, trail) = run_with_trail(tools(), limit, "Salas", &mut model.clone());
+                let (result, trail) =
+                    run_with_trail(fixtures::tools(), limit, "Salas", &mut model.clone());
                 format!("limit {limit}: {} steps, {:?}", trail.len(), result.err())
             })
             .join("\n")
     });
     check.case("the answer is the one that the run gives with no trail", || {
         // These tools show which context they got: they wait on its clock, and answer with its id.
-        let tools = tools().wrap_all(|real| {
+        let tools = fixtures::tools().wrap_all(|real| {
             FnTool::new(real.spec().clone(), |_, context| {
                 context.clock().sleep(Duration::from_millis(5));
                 Ok(json!(context.run_id()))
@@ -103,10 +103,6 @@ pub fn cases(check: &mut harness::Check) {
         let (result, _) = run_with_trail(tools, 10, &question, &mut model);
         format!("the same messages, results and latencies: {}", result == plain)
     });
-}
-
-fn tools() -> Toolbox {
-    rooms::tools(MemoryBookings::shared())
 }
 
 fn trailed(tools: Toolbox, max_iterations: u32, mut run: ScriptedRun) -> String {
@@ -129,16 +125,10 @@ fn trailed(tools: Toolbox, max_iterations: u32, mut run: ScriptedRun) -> String 
 
 /// The trail of one call to a tool that ends with `outcome`, and how often that tool ran.
 fn probed(outcome: Result<Value, ToolError>) -> String {
-    let runs = Arc::new(AtomicU32::new(0));
-    let counter = runs.clone();
-    let spec = ToolSpec::new("probe", "Counts its runs.", json!({"type": "object"}));
-    let probe = FnTool::new(spec.expect("the schema is a plain one"), move |_, _| {
-        counter.fetch_add(1, Relaxed);
-        outcome.clone()
-    });
+    let (tools, runs) = fixtures::probe(outcome);
     let mut model = ScriptedModel::new().call("probe", json!({})).say("Listo.");
-    let (result, trail) = run_with_trail(Toolbox::new().with(probe), 10, "Prueba", &mut model);
+    let (result, trail) = run_with_trail(tools, 10, "Prueba", &mut model);
     let calls = result.map(|answer| answer.calls).unwrap_or_default();
     let last = calls.last().map_or("nothing", |call| &call.result.content);
-    format!("runs {}, {trail:?}, the model last read: {last}", runs.load(Relaxed))
+    format!("runs {}, {trail:?}, the model last read: {last}", runs())
 }

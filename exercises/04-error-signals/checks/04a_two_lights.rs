@@ -1,12 +1,13 @@
 use std::time::Duration;
 
+use harness::fixtures;
 use reservo::agent::{
     Answer, Context, FnTool, ModelError, RunError, ScriptedModel, StopReason, ToolError,
 };
 use reservo::cost::Money;
 use reservo::log::ErrorKind;
 use reservo::rooms::runs::{self, ScriptedRun};
-use reservo::rooms::{self, MemoryBookings};
+use reservo::rooms::{self};
 use serde_json::{Value, json};
 
 use super::exercise::lights;
@@ -83,7 +84,7 @@ pub fn cases(check: &mut harness::Check) {
 
 /// The lights after these runs, each with its limit on model calls.
 fn lit(batch: Vec<(ScriptedRun, u32)>) -> String {
-    let agent = rooms::agent(rooms::tools(MemoryBookings::shared()));
+    let agent = fixtures::agent();
     let run = |(mut run, limit): (ScriptedRun, u32)| {
         agent.clone().max_iterations(limit).run(
             &run.question,
@@ -96,7 +97,7 @@ fn lit(batch: Vec<(ScriptedRun, u32)>) -> String {
 
 /// A run that answers, after a call that was tried twice and ended with `outcome`.
 fn tried_twice(outcome: Result<Value, ToolError>) -> Result<Answer, RunError> {
-    let tools = rooms::tools(MemoryBookings::shared()).replace("list_rooms", |real| {
+    let tools = fixtures::tools().replace("list_rooms", |real| {
         FnTool::new(real.spec().clone(), move |_, context| {
             context.record_retry(None, 1, ErrorKind::Transient, Duration::ZERO);
             outcome.clone()

@@ -1,3 +1,4 @@
+use harness::fixtures;
 use reservo::cost::estimate;
 use reservo::rooms::runs;
 
@@ -46,7 +47,7 @@ fn run_b() -> Tokens {
 
 fn forecast(tokens: Tokens, volumes: &[u64]) -> String {
     let line = |&runs: &u64| format!("{runs} runs -> {} centavos", cents_for(tokens, runs));
-    volumes.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(volumes.iter().map(line))
 }
 
 fn reach(tokens: Tokens, cents: u64) -> String {

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use harness::fixtures;
 use reservo::agent::{
-    Agent, Answer, Call, Context, FnTool, Message, ScriptedModel, ToolError, ToolSpec, ToolUse,
-    Toolbox,
+    Agent, Answer, Call, Context, FnTool, Message, ScriptedModel, ToolError, ToolUse, Toolbox,
 };
 use reservo::rooms::runs::{self, ScriptedRun};
 use reservo::rooms::{self, Bookings, MemoryBookings, Order, Slot};
@@ -135,7 +135,7 @@ fn input_of(answer: &Answer, tool: &str) -> Value {
 
 /// A call to a stand-in for `tool`, which ends with `error` if there is one.
 fn call(tool: &str, error: Option<ToolError>) -> Call {
-    let spec = ToolSpec::new(tool, "", json!({"type": "object"})).expect("the schema is valid");
+    let spec = fixtures::spec(tool);
     let stand_in = FnTool::new(spec, move |_, _| error.clone().map_or(Ok(json!({})), Err));
     let request = ToolUse { id: "toolu_01".to_owned(), name: tool.to_owned(), input: json!({}) };
     Agent::new(Toolbox::new().with(stand_in)).dispatch(&request, &Context::simulated())

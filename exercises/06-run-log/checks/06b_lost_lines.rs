@@ -2,12 +2,13 @@ use std::cell::RefCell;
 use std::io::{self, ErrorKind, Write};
 use std::rc::Rc;
 
+use harness::fixtures;
 use reservo::Monitor;
 use reservo::clock::FakeClock;
 use reservo::cost::Usage;
 use reservo::log::{self, Circuit, Event, EventKind, Status, to_line};
 use reservo::outcome::Outcome;
-use reservo::rooms::{self, MemoryBookings, runs};
+use reservo::rooms::runs;
 
 use super::exercise::Recorder;
 
@@ -91,7 +92,7 @@ pub fn cases(check: &mut harness::Check) {
 
 /// The eight events of the stuck run.
 fn events() -> Vec<Event> {
-    let agent = rooms::agent(rooms::tools(MemoryBookings::shared())).max_iterations(2);
+    let agent = fixtures::agent().max_iterations(2);
     let mut stuck = runs::stuck();
     Monitor::simulated().run(&agent, &stuck.question, &mut stuck.model).events
 }

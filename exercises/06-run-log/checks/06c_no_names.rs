@@ -1,21 +1,22 @@
-use reservo::Monitor;
+use harness::fixtures;
 use reservo::agent::ScriptedModel;
-use reservo::clock::FakeClock;
 use reservo::cost::Usage;
 use reservo::log::{self, Circuit, Content, ErrorKind, Event, EventKind, Status};
 use reservo::outcome::Outcome;
 use reservo::rooms::runs::{self, ScriptedRun};
-use reservo::rooms::{self, MemoryBookings};
 use serde_json::{Value, json};
 
 use super::exercise::scrub;
 
 pub fn cases(check: &mut harness::Check) {
     check.case("Sofía's booking keeps its room and hours, and loses her name", || {
-        scrubbed(events(runs::b()))
+        scrubbed(fixtures::events_of("run-1", runs::b()))
     });
     check.case("the customer's question stays out of the log", || {
-        scrubbed(events(ScriptedRun::new("Soy Ana", ScriptedModel::new().say("Hola."))))
+        scrubbed(fixtures::events_of(
+            "run-1",
+            ScriptedRun::new("Soy Ana", ScriptedModel::new().say("Hola.")),
+        ))
     });
     check.case("a name in the wrong field goes, and so does the error that quotes it", || {
         scrubbed(one_call("get_quote", json!({"room": "la de Ana", "tier": "pro", "hours": 1})))
@@ -72,25 +73,29 @@ pub fn cases(check: &mut harness::Check) {
         let word = || "Focus".to_owned();
         let (usage, outcome) = (Usage::new(9, 1), Outcome::TaskSucceeded);
         scrubbed(vec![
-            event(log::RunStarted::new().question(word()).task_id(word()).end_unrecorded(true)),
-            event(log::ModelCall::new("atlas").stop_reason(word()).usage(usage)),
-            event(log::ExtraUsage::new("atlas", usage)),
-            event(log::Retry::new(1, ErrorKind::Transient, 100).tool(word()).call_id(word())),
-            event(log::BreakerChanged::new("get_quote", Circuit::Closed, Circuit::Open)),
-            event(log::RunFinished::new(Status::Other("evicted".to_owned())).outcome_code(word())),
-            event(log::RunJudged::new(outcome).outcome_code(word())),
-            event(EventKind::Unknown),
+            fixtures::event(
+                log::RunStarted::new().question(word()).task_id(word()).end_unrecorded(true),
+            ),
+            fixtures::event(log::ModelCall::new("atlas").stop_reason(word()).usage(usage)),
+            fixtures::event(log::ExtraUsage::new("atlas", usage)),
+            fixtures::event(
+                log::Retry::new(1, ErrorKind::Transient, 100).tool(word()).call_id(word()),
+            ),
+            fixtures::event(log::BreakerChanged::new("get_quote", Circuit::Closed, Circuit::Open)),
+            fixtures::event(
+                log::RunFinished::new(Status::Other("evicted".to_owned())).outcome_code(word()),
+            ),
+            fixtures::event(log::RunJudged::new(outcome).outcome_code(word())),
+            fixtures::event(EventKind::Unknown),
         ])
     });
 }
 
-fn events(mut run: ScriptedRun) -> Vec<Event> {
-    let agent = rooms::agent(rooms::modelled_tools(MemoryBookings::shared()));
-    Monitor::simulated().run(&agent, &run.question, &mut run.model).events
-}
-
 fn one_call(tool: &str, input: Value) -> Vec<Event> {
-    events(ScriptedRun::new("Soy Ana", ScriptedModel::new().call(tool, input).say("Listo.")))
+    fixtures::events_of(
+        "run-1",
+        ScriptedRun::new("Soy Ana", ScriptedModel::new().call(tool, input).say("Listo.")),
+    )
 }
 
 fn without_content(event: &Event) -> Event {
@@ -121,16 +126,12 @@ fn content(kind: &EventKind) -> Option<String> {
     Some(format!("{label:<8} {}", text.as_deref().unwrap_or("none")))
 }
 
-fn event(kind: impl Into<EventKind>) -> Event {
-    Event::new(FakeClock::START, "run-1", kind)
-}
-
 fn request(tool: &str, input: &Value) -> Event {
-    event(log::ToolUse::new("toolu_01", tool).input(input.clone()))
+    fixtures::event(log::ToolUse::new("toolu_01", tool).input(input.clone()))
 }
 
 fn result(tool: &str, is_error: bool, content: &str) -> Event {
-    event(log::ToolResult::new("toolu_01", tool, is_error).content(content.to_owned()))
+    fixtures::event(log::ToolResult::new("toolu_01", tool, is_error).content(content.to_owned()))
 }
 
 /// Scrubs each value as an input, and as a result.

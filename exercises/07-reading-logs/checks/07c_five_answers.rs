@@ -1,46 +1,50 @@
-use reservo::Monitor;
+use harness::fixtures;
 use reservo::agent::ScriptedModel;
 use reservo::clock::FakeClock;
 use reservo::cost::Usage;
 use reservo::log::{self, Circuit, ErrorKind, Event, EventKind, Status, to_line};
 use reservo::outcome::Outcome;
 use reservo::rooms::runs::{self, ScriptedRun};
-use reservo::rooms::{self, MemoryBookings};
 use serde_json::json;
 
 use super::exercise::{Answers, investigate};
 
 pub fn cases(check: &mut harness::Check) {
     check.case("run A, alone in its file", || {
-        answered(&bytes(&logged("run-1", runs::a())), "run-1")
+        answered(&bytes(&fixtures::events_of("run-1", runs::a())), "run-1")
     });
     check.case("mixed runs are kept apart, and run-1 is not run-10", || {
-        let mut events = [logged("run-10", runs::c()), logged("run-1", runs::b())].concat();
+        let mut events =
+            [fixtures::events_of("run-10", runs::c()), fixtures::events_of("run-1", runs::b())]
+                .concat();
         events.sort_by_key(|event| event.ts);
         answered(&bytes(&events), "run-1")
     });
     check.case("a run that never finished is answered as far as it got", || {
-        let events = logged("run-4", runs::b());
+        let events = fixtures::events_of("run-4", runs::b());
         // It is killed 30 bytes into the result of book_room.
         answered(&[bytes(&events[..9]), bytes(&events[9..])[..30].to_vec()].concat(), "run-4")
     });
     check.case("a damaged line is counted, and the reading goes on", || {
-        let events = logged("run-1", runs::b());
+        let events = fixtures::events_of("run-1", runs::b());
         let damage = b"{\"v\":1,\"ts\nnot JSON\n".to_vec();
         answered(&[bytes(&events[..4]), damage, bytes(&events[4..])].concat(), "run-1")
     });
     check.case("a line that is torn inside a letter costs only itself", || {
-        let mut log = bytes(&logged("run-1", runs::b())[..1]);
+        let mut log = bytes(&fixtures::events_of("run-1", runs::b())[..1]);
         let accent = log.iter().position(|byte| !byte.is_ascii()).expect("Sofía has an accent");
         log.truncate(accent + 1);
         log.extend(b"\n\n");
-        log.extend(bytes(&logged("run-2", runs::c())));
+        log.extend(bytes(&fixtures::events_of("run-2", runs::c())));
         answered(&log, "run-2")
     });
     check.case("all the results of a turn are one step", || {
         let cancel = |id: u64| ("cancel_booking", json!({"id": id}));
         let model = ScriptedModel::new().calls([cancel(8), cancel(9)]).say("No existen.");
-        answered(&bytes(&logged("run-1", ScriptedRun::new("Cancela la 8 y la 9", model))), "run-1")
+        answered(
+            &bytes(&fixtures::events_of("run-1", ScriptedRun::new("Cancela la 8 y la 9", model))),
+            "run-1",
+        )
     });
     check.case("one model call with no usage makes the cost unknown", || {
         let line = |missing| {
@@ -51,7 +55,8 @@ pub fn cases(check: &mut harness::Check) {
         [1, 2, 3].map(line).join("\n")
     });
     check.case("a run that is not in the log has no answers, not zeros", || {
-        let log = [bytes(&logged("run-1", runs::a())), b"not JSON\n".to_vec()].concat();
+        let log =
+            [bytes(&fixtures::events_of("run-1", runs::a())), b"not JSON\n".to_vec()].concat();
         let line = |run_id| format!("{run_id:?}: {}\n", in_brief(&log, run_id));
         ["run-2", "run-10", "run-", "RUN-1", ""].map(line).concat()
             + "an empty log: "
@@ -78,7 +83,7 @@ pub fn cases(check: &mut harness::Check) {
         },
     );
     check.case("a whole last line needs no line end", || {
-        in_brief(bytes(&logged("run-1", runs::b())).trim_ascii_end(), "run-1")
+        in_brief(bytes(&fixtures::events_of("run-1", runs::b())).trim_ascii_end(), "run-1")
     });
     check.case("any one event makes a run, and adds only what the rules say", || {
         let kinds = [
@@ -150,11 +155,6 @@ pub fn cases(check: &mut harness::Check) {
         };
         ends.map(line).join("\n")
     });
-}
-
-fn logged(run_id: &str, mut run: ScriptedRun) -> Vec<Event> {
-    let agent = rooms::agent(rooms::modelled_tools(MemoryBookings::shared()));
-    Monitor::simulated().task(&run.question).run_id(run_id).run(&agent, &mut run.model).events
 }
 
 fn bytes(events: &[Event]) -> Vec<u8> {

@@ -173,7 +173,7 @@ fn cent_a_token(limit: &str) -> Terms {
 
 fn reply(usage: Option<Usage>) -> Reply {
     let content = vec![Block::text("Hola.")];
-    Reply { model: "atlas".to_owned(), content, stop_reason: StopReason::EndTurn, usage }
+    Reply::new("atlas", content, StopReason::EndTurn, usage)
 }
 
 type Outcome = Result<Reply, ModelError>;

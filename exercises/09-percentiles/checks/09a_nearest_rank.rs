@@ -1,3 +1,5 @@
+use harness::fixtures;
+
 use super::exercise::{percentile, promise};
 
 pub fn cases(check: &mut harness::Check) {
@@ -53,7 +55,7 @@ pub fn cases(check: &mut harness::Check) {
 
 fn table(latencies: &[u64], percents: &[usize]) -> String {
     let line = |&percent: &usize| format!("p{percent}: {:?}", percentile(latencies, percent));
-    percents.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(percents.iter().map(line))
 }
 
 fn day(latencies: &[u64]) -> String {

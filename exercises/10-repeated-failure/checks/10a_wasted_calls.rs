@@ -1,10 +1,10 @@
-use std::sync::Arc;
 use std::time::Duration;
 
+use harness::fixtures;
 use reservo::agent::{Context, Tool};
 use reservo::clock::{FakeClock, later};
 use reservo::fault::{FailFirst, Fault, Outage};
-use reservo::rooms::{self, MemoryBookings, runs};
+use reservo::rooms::{self, runs};
 
 use super::exercise::{wasted_by_count, wasted_by_time};
 
@@ -37,7 +37,7 @@ pub fn cases(check: &mut harness::Check) {
 }
 
 fn by_count(failures: u64, callers: u64, attempts: u64) -> String {
-    let tool = FailFirst::new(book_room(), failures, runs::outage_error);
+    let tool = FailFirst::new(fixtures::tool("book_room"), failures, runs::outage_error);
     format!(
         "failures={failures} callers={callers} attempts={attempts}: predicted {}, counted {}",
         wasted_by_count(failures, callers, attempts),
@@ -47,17 +47,13 @@ fn by_count(failures: u64, callers: u64, attempts: u64) -> String {
 
 fn by_time(outage_s: u64, every_s: u64, callers: u64, attempts: u64) -> String {
     let during = FakeClock::START..later(FakeClock::START, Duration::from_secs(outage_s));
-    let tool = Outage::new(book_room(), during, Fault::Down { wait: Duration::ZERO });
+    let tool =
+        Outage::new(fixtures::tool("book_room"), during, Fault::Down { wait: Duration::ZERO });
     format!(
         "outage_s={outage_s} every_s={every_s} callers={callers} attempts={attempts}: predicted {}, counted {}",
         wasted_by_time(outage_s, every_s, callers, attempts),
         count_failing_calls(tool, every_s, callers, attempts)
     )
-}
-
-fn book_room() -> Arc<dyn Tool> {
-    let tools = rooms::tools(MemoryBookings::shared());
-    tools.get("book_room").expect("Reservo has this tool").clone()
 }
 
 fn count_failing_calls(
@@ -66,7 +62,7 @@ fn count_failing_calls(
     callers: u64,
     attempts: u64,
 ) -> usize {
-    let agent = rooms::agent(rooms::tools(MemoryBookings::shared()).with(tool));
+    let agent = rooms::agent(fixtures::tools().with(tool));
     let context = Context::simulated();
     let mut failing = 0;
     for (_, order) in (0..callers).zip(runs::callers().iter().cycle()) {

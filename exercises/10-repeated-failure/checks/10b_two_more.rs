@@ -1,10 +1,11 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use harness::fixtures;
 use reservo::agent::{Agent, Context, FnTool, Tool, ToolError, Toolbox, Violation};
 use reservo::fault::FailFirst;
 use reservo::notation::boolean;
-use reservo::rooms::{self, MemoryBookings, Order, runs};
+use reservo::rooms::{self, Order, runs};
 use serde_json::{Value, json};
 
 use super::exercise::{Report, serve};
@@ -70,7 +71,7 @@ pub fn cases(check: &mut harness::Check) {
 
 /// An agent whose `book_room` fails `failures` calls, after `earlier` callers have tried it.
 fn outage_after(failures: u64, earlier: usize) -> (Agent, Arc<FailFirst<Arc<dyn Tool>>>) {
-    let tools = rooms::tools(MemoryBookings::shared());
+    let tools = fixtures::tools();
     let real = tools.get("book_room").expect("Reservo has this tool").clone();
     let book_room = Arc::new(FailFirst::new(real, failures, runs::outage_error));
     let agent = rooms::agent(tools.with(book_room.clone()));
@@ -85,7 +86,7 @@ fn outage_after(failures: u64, earlier: usize) -> (Agent, Arc<FailFirst<Arc<dyn 
 fn answering(results: Vec<Result<Value, ToolError>>) -> (Agent, Arc<Mutex<Vec<String>>>) {
     let members = Arc::new(Mutex::new(Vec::new()));
     let seen = members.clone();
-    let tools = rooms::tools(MemoryBookings::shared()).replace("book_room", |real| {
+    let tools = fixtures::tools().replace("book_room", |real| {
         FnTool::new(real.spec().clone(), move |input, _| {
             let mut seen = seen.lock().expect(NO_PANIC);
             seen.push(input["member"].as_str().unwrap_or_default().to_owned());

@@ -1,11 +1,12 @@
 use std::cell::Cell;
 
+use harness::fixtures;
 use reservo::Monitor;
 use reservo::agent::{Agent, ScriptedModel, ToolError};
 use reservo::clock::FakeClock;
 use reservo::fault::FailFirst;
 use reservo::log::{self, BreakerChanged, Circuit, ErrorKind, Event, EventKind, Retry, ToolResult};
-use reservo::rooms::{self, MemoryBookings, runs};
+use reservo::rooms::{self, runs};
 use serde_json::{Value, json};
 
 use super::exercise::{Note, reread};
@@ -13,7 +14,7 @@ use super::exercise::{Note, reread};
 pub fn cases(check: &mut harness::Check) {
     check.case("each caller could have known what the last one found", || {
         let mut desk = Desk::new("book_room", 6, runs::outage_error);
-        (0..8).map(|_| desk.run("book_room", ana()).ask("book_room")).collect()
+        (0..8).map(|_| desk.run("book_room", fixtures::ana()).ask("book_room")).collect()
     });
     check.case("a note reads each line once, and rereading grows with the square", || {
         [3, 10, 100].map(lines_read).join("\n")
@@ -25,11 +26,13 @@ pub fn cases(check: &mut harness::Check) {
     });
     check.case("a rejected call says nothing of the tool", || {
         let mut desk = Desk::new("book_room", 6, runs::outage_error);
-        desk.run("book_room", ana()).run("book_room", json!({})).ask("book_room")
+        desk.run("book_room", fixtures::ana()).run("book_room", json!({})).ask("book_room")
     });
     check.case("each tool has its own streak, whichever is asked about first", || {
         let mut desk = Desk::new("book_room", 6, runs::outage_error);
-        desk.run("book_room", ana()).run("book_room", ana()).run("list_rooms", json!({}));
+        desk.run("book_room", fixtures::ana())
+            .run("book_room", fixtures::ana())
+            .run("list_rooms", json!({}));
         ["list_rooms", "book_room", "get_quote"].map(|tool| desk.ask(tool)).concat()
     });
     check.case("after two failures, each kind of result adds 1, sets 0 or changes nothing", || {
@@ -84,10 +87,6 @@ pub fn cases(check: &mut harness::Check) {
     });
 }
 
-fn ana() -> Value {
-    json!(runs::callers()[0])
-}
-
 fn result(tool: &str, error_kind: Option<ErrorKind>) -> ToolResult {
     ToolResult::new("toolu_01", tool, error_kind.is_some()).error_kind(error_kind)
 }
@@ -100,7 +99,7 @@ fn lines_read(runs: usize) -> String {
     let mut desk = Desk::new("book_room", 6, runs::outage_error);
     for _ in 0..runs {
         desk.ask("book_room");
-        desk.run("book_room", ana());
+        desk.run("book_room", fixtures::ana());
     }
     let (written, reread, noted) = (desk.log.len(), desk.by_rereading.get(), desk.by_note.get());
     format!("{runs} runs, {written} lines written: rereading read {reread}, the note read {noted}")
@@ -118,8 +117,7 @@ struct Desk {
 
 impl Desk {
     fn new(broken: &str, failures: u64, error: fn(u64) -> ToolError) -> Self {
-        let tools = rooms::tools(MemoryBookings::shared())
-            .replace(broken, |tool| FailFirst::new(tool, failures, error));
+        let tools = fixtures::tools().replace(broken, |tool| FailFirst::new(tool, failures, error));
         Self {
             agent: rooms::agent(tools.expect("Reservo has this tool")),
             monitor: Monitor::simulated(),

@@ -1,7 +1,4 @@
-use std::time::Duration;
-
-use reservo::agent::{ToolError, Toolbox, Violation};
-use serde_json::{Value, json};
+use harness::fixtures;
 
 use super::exercise::{finding, opens_at};
 
@@ -23,7 +20,7 @@ const WORDS: [&str; 11] = [
 pub fn cases(check: &mut harness::Check) {
     check.case("the third failure in a row opens it", || opens(3, "down down down down"));
     check.case("each result shows life, failure or nothing", || {
-        WORDS.map(|word| format!("{word}: {:?}", finding(&result(word)))).join("\n")
+        WORDS.map(|word| format!("{word}: {:?}", finding(&fixtures::outcome(word)))).join("\n")
     });
     check.case("a success ends the row", || {
         [opens(3, "down down ok down down"), opens(3, "down down ok down timeout panic")].join("\n")
@@ -53,23 +50,6 @@ pub fn cases(check: &mut harness::Check) {
 }
 
 fn opens(threshold: u32, words: &str) -> String {
-    let results: Vec<_> = words.split_whitespace().map(result).collect();
+    let results: Vec<_> = words.split_whitespace().map(fixtures::outcome).collect();
     format!("threshold {threshold}, [{words}]: {:?}", opens_at(&results, threshold))
-}
-
-fn result(word: &str) -> Result<Value, ToolError> {
-    let wait = Duration::from_secs(5);
-    Err(match word {
-        "ok" => return Ok(json!({"confirmed": true})),
-        "empty" => return Ok(Value::Null),
-        "no" => ToolError::Business("no such booking".into()),
-        "down" => ToolError::transient("could not connect"),
-        "busy" => ToolError::Transient { message: "HTTP 429".into(), retry_after: Some(wait) },
-        "timeout" => ToolError::OutcomeUnknown("no reply".into()),
-        "panic" => ToolError::Panic("a bug".into()),
-        "invalid" => Violation::Missing { field: "hours".into() }.into(),
-        "unknown-tool" => Toolbox::new().get("fly").err().expect("it has no tools").into(),
-        "refused" => ToolError::CircuitOpen { tool: "payments".into(), wait },
-        _ => ToolError::OutOfTime,
-    })
 }

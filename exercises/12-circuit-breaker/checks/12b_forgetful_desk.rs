@@ -2,10 +2,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use reservo::agent::{Context, FnTool, Idempotency, ToolError, ToolSpec, Toolbox, Violation};
+use harness::fixtures;
+use reservo::agent::{Context, FnTool, Idempotency, ToolError, ToolSpec, Toolbox};
 use reservo::clock::{Clock, FakeClock, later};
 use reservo::fault::{FailFirst, Fault, Outage};
-use reservo::rooms::{self, MemoryBookings, runs};
+use reservo::rooms::runs;
 use serde_json::{Value, json};
 
 use super::exercise::Desk;
@@ -39,7 +40,7 @@ pub fn cases(check: &mut harness::Check) {
     check.case("one breaker serves every run: a 120 s outage costs 6 failing calls", || {
         let desk = booking_is_down();
         let endings: Vec<_> =
-            (0..180).map(|second| call(&desk, second, "book_room", ana())).collect();
+            (0..180).map(|second| call(&desk, second, "book_room", fixtures::ana())).collect();
         let count = |ending| endings.iter().filter(|found| *found == ending).count();
         ["transient", "circuit_open", "ok"]
             .map(|ending| format!("{ending}: {}", count(ending)))
@@ -61,7 +62,9 @@ pub fn cases(check: &mut harness::Check) {
     check.case("a success ends a row of failures", || {
         let desk = booking_is_down();
         // Each run has its own clock, so the one at second 200 finds the tool well.
-        [0, 1, 200, 2, 3, 4, 5].map(|second| call(&desk, second, "book_room", ana())).join(", ")
+        [0, 1, 200, 2, 3, 4, 5]
+            .map(|second| call(&desk, second, "book_room", fixtures::ana()))
+            .join(", ")
     });
     check.case("a timeout is a failure, and so is a panic", || {
         let timeouts = cancellations(5, |_| ToolError::OutcomeUnknown("no reply".into()));
@@ -70,7 +73,7 @@ pub fn cases(check: &mut harness::Check) {
     check.case("one tool's outage does not shut another", || {
         let desk = booking_is_down();
         let round = |second| {
-            let booking = call(&desk, second, "book_room", ana());
+            let booking = call(&desk, second, "book_room", fixtures::ana());
             let listing = call(&desk, second, "list_rooms", json!({}));
             format!("book_room: {booking}, list_rooms: {listing}\n")
         };
@@ -109,29 +112,25 @@ pub fn cases(check: &mut harness::Check) {
     check.case("the tool's result comes back unchanged, even if it opens the breaker", || {
         let line = |word| {
             let tools = StandIns::new();
-            let unchanged =
-                [0, 1, 2].map(|second| tools.call(second, "book_room", word) == result(word));
+            let unchanged = [0, 1, 2]
+                .map(|second| tools.call(second, "book_room", word) == fixtures::outcome(word));
             format!("{word}, three times, comes back unchanged: {unchanged:?}")
         };
         WORDS.map(line).join("\n")
     });
 }
 
-fn ana() -> Value {
-    json!(runs::callers()[0])
-}
-
 fn booking_is_down() -> Desk {
     let during = FakeClock::START..later(FakeClock::START, Duration::from_secs(120));
     let down = |tool| Outage::new(tool, during, Fault::Down { wait: Duration::ZERO });
-    let tools = rooms::tools(MemoryBookings::shared()).replace("book_room", down);
+    let tools = fixtures::tools().replace("book_room", down);
     Desk::new(tools.expect("Reservo has this tool"))
 }
 
 /// Six runs that cancel a booking that does not exist. The first `failures` meet `error` instead.
 fn cancellations(failures: u64, error: fn(u64) -> ToolError) -> String {
-    let tools = rooms::tools(MemoryBookings::shared())
-        .replace("cancel_booking", |tool| FailFirst::new(tool, failures, error));
+    let tools =
+        fixtures::tools().replace("cancel_booking", |tool| FailFirst::new(tool, failures, error));
     let desk = Desk::new(tools.expect("Reservo has this tool"));
     [0, 1, 2, 3, 4, 5]
         .map(|second| call(&desk, second, "cancel_booking", json!({"id": 9})))
@@ -168,7 +167,7 @@ impl StandIns {
             let calls = calls.clone();
             tools = tools.with(FnTool::new(spec, move |input, _| {
                 calls.fetch_add(1, Ordering::Relaxed);
-                result(input["word"].as_str().expect("the input is passed on"))
+                fixtures::outcome(input["word"].as_str().expect("the input is passed on"))
             }));
         }
         Self { desk: Desk::new(tools), calls }
@@ -186,22 +185,4 @@ impl StandIns {
         }
         self.calls.load(Ordering::Relaxed) - before
     }
-}
-
-fn result(word: &str) -> Result<Value, ToolError> {
-    let wait = Duration::from_secs(5);
-    Err(match word {
-        "ok" => return Ok(json!({"confirmed": true})),
-        "empty" => return Ok(Value::Null),
-        "no" => ToolError::Business("no such booking".into()),
-        "down" => ToolError::transient("could not connect"),
-        "busy" => ToolError::Transient { message: "HTTP 429".into(), retry_after: Some(wait) },
-        "timeout" => ToolError::OutcomeUnknown("no reply".into()),
-        "panic" => ToolError::Panic("a bug".into()),
-        "invalid" => Violation::Missing { field: "hours".into() }.into(),
-        "unknown-tool" => Toolbox::new().get("fly").err().expect("it has no tools").into(),
-        "refused" => ToolError::CircuitOpen { tool: "payments".into(), wait },
-        "tripped" => ToolError::Tripped { cause: Box::new(runs::outage_error(1)), wait },
-        _ => ToolError::OutOfTime,
-    })
 }

@@ -1,7 +1,5 @@
-use std::time::Duration;
-
-use reservo::agent::{Idempotency, ToolError, Toolbox, Violation};
-use serde_json::{Value, json};
+use harness::fixtures;
+use reservo::agent::Idempotency;
 
 use super::exercise::{Effect, effect, is_safe_to_repeat};
 
@@ -54,7 +52,7 @@ pub fn cases(check: &mut harness::Check) {
 
 fn effects(histories: &[&str]) -> String {
     let line = |words: &&str| {
-        let attempts: Vec<_> = words.split_whitespace().map(result).collect();
+        let attempts: Vec<_> = words.split_whitespace().map(fixtures::outcome).collect();
         format!("[{words}]: {:?}\n", effect(&attempts))
     };
     histories.iter().map(line).collect()
@@ -66,23 +64,4 @@ fn safety(effect: Effect) -> String {
         format!("{tool:?}: {with} with the same key, {without} without")
     };
     [Idempotency::Always, Idempotency::WithKey, Idempotency::Undeclared].map(line).join("\n")
-}
-
-fn result(word: &str) -> Result<Value, ToolError> {
-    let wait = Duration::from_secs(30);
-    Err(match word {
-        "ok" => return Ok(json!({"confirmed": true})),
-        "ok-empty" => return Ok(Value::Null),
-        "no" => ToolError::Business("no such room".into()),
-        "not-sent" => ToolError::transient("could not connect"),
-        "timeout" => ToolError::OutcomeUnknown("no reply".into()),
-        "panic" => ToolError::Panic("a bug".into()),
-        "busy" => ToolError::Transient { message: "busy".into(), retry_after: Some(wait) },
-        "no-such-tool" => Toolbox::new().get("book_room").err().expect("it is empty").into(),
-        "bad-input" => Violation::Missing { field: "room".into() }.into(),
-        "out-of-time" => ToolError::OutOfTime,
-        "circuit-open" => ToolError::CircuitOpen { tool: "book_room".into(), wait },
-        "tripped" => ToolError::Tripped { cause: Box::new(ToolError::transient("down")), wait },
-        _ => unreachable!("no case uses the word {word}"),
-    })
 }

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use harness::fixtures;
 use reservo::Monitor;
 use reservo::agent::{Call, Context, ScriptedModel, Tool, ToolError};
 use reservo::clock::FakeClock;
@@ -165,11 +166,10 @@ fn protected() -> Batch {
 
 /// Some runs of one `book_room` call each, against a tool whose first attempts fail.
 fn calls_of_runs(count: usize, failures: u64, error: fn(u64) -> ToolError) -> String {
-    let tools = rooms::tools(MemoryBookings::shared()).with(broken("book_room", failures, error));
+    let tools = fixtures::tools().with(broken("book_room", failures, error));
     let (agent, monitor) = (rooms::agent(tools.wrap_all(protect)), Monitor::simulated());
     let describe = |number| {
-        let mut model =
-            ScriptedModel::new().call("book_room", json!(runs::callers()[0])).say("Fin.");
+        let mut model = ScriptedModel::new().call("book_room", fixtures::ana()).say("Fin.");
         let answer =
             monitor.run(&agent, "Reserva", &mut model).result.expect("the script ends its turn");
         let Call { attempts, error, .. } = &answer.calls[0];
@@ -185,13 +185,13 @@ fn lost_reply(_attempt: u64) -> ToolError {
 
 /// One of Reservo's tools, whose first attempts fail.
 fn broken(name: &str, failures: u64, error: fn(u64) -> ToolError) -> Arc<FailFirst<Arc<dyn Tool>>> {
-    let tools = rooms::tools(MemoryBookings::shared());
+    let tools = fixtures::tools();
     Arc::new(FailFirst::new(tools.get(name).expect("Reservo has it").clone(), failures, error))
 }
 
 /// Calls a tool with Ana's order, of which it reads the fields that it knows.
 fn call(tool: &dyn Tool, context: &Context) -> String {
-    let result = tool.call(&json!(runs::callers()[0]), context);
+    let result = tool.call(&fixtures::ana(), context);
     result.map_or_else(|error| error.kind().to_string(), |_| "answered".to_owned())
 }
 

@@ -2,7 +2,7 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use reservo::agent::{ModelError, Reply, StopReason};
-use reservo::cost::{Money, Price, PriceList, TokenRate, Usage};
+use reservo::cost::{Band, Money, Price, PriceList, TokenRate, Usage};
 
 use super::exercise::{bill, take_turn};
 
@@ -93,7 +93,7 @@ fn turn(first: &str, second: &str) -> String {
 fn lines(replies: &[Reply]) -> String {
     let cents = |per_million| TokenRate::per_million(Money::from_cents(per_million));
     let mut large = Price::course();
-    large.long_prompt = Some((200_000, Box::new(Price::new(cents(600), cents(2250)))));
+    large.long_prompts.push(Band { above: 200_000, ..Band::new(cents(600), cents(2250)) });
     let small = Price::new(cents(100), cents(500));
     let prices = PriceList::new("invented").with("large", large).with("small", small);
 
@@ -103,7 +103,7 @@ fn lines(replies: &[Reply]) -> String {
 }
 
 fn reply(model: &str, usage: Option<Usage>) -> Reply {
-    Reply { model: model.into(), content: Vec::new(), stop_reason: StopReason::EndTurn, usage }
+    Reply::new(model, Vec::new(), StopReason::EndTurn, usage)
 }
 
 fn result(model: &str, word: &str) -> Result<Reply, ModelError> {

@@ -1,9 +1,9 @@
 use std::iter::once;
 
+use harness::fixtures;
 use reservo::agent::{Block, Message, Request, Role, ToolResult, ToolUse};
 use reservo::clock::FakeClock;
 use reservo::cost::{COURSE_MODEL, PrefixCache, Usage};
-use reservo::rooms::{self, MemoryBookings};
 use serde_json::json;
 
 use super::exercise::{Prompt, Visit, build};
@@ -166,7 +166,7 @@ fn history(facts: Facts, turns: usize) -> Vec<Message> {
 }
 
 fn with_request<T>(prompt: &Prompt, using: impl FnOnce(&Request<'_>) -> T) -> T {
-    let tools = rooms::tools(MemoryBookings::shared());
+    let tools = fixtures::tools();
     using(&Request { system: &prompt.system, messages: &prompt.messages, tools: &tools.specs() })
 }
 

@@ -14,7 +14,7 @@ enum Exchange {
     TwoTools(usize, usize),
     /// The model says `s`, and the user answers `u`.
     Talk(usize, usize),
-    /// The same, with three characters over in each message, which make no token.
+    /// Like `Talk`, with three characters over in each message, which make no token.
     Ragged(usize, usize),
     /// A call, its result, and a message `u` that the user wrote meanwhile.
     Interrupted(usize, usize, usize),

@@ -1,3 +1,5 @@
+use harness::fixtures;
+
 use super::exercise::{Call, Detector, Verdict};
 
 pub fn cases(check: &mut harness::Check) {
@@ -104,7 +106,7 @@ pub fn cases(check: &mut harness::Check) {
 /// With `pay` and `door` as the polls, and a patience of 60 s.
 fn runs(runs: &[&str]) -> String {
     let line = |turns: &&str| format!("[{turns}]: {}", verdict(&["pay", "door"], 60, turns));
-    runs.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(runs.iter().map(line))
 }
 
 /// A word is a turn: its calls joined by `+`, and `@seconds` unless it is a second after the last.

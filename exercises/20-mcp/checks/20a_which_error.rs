@@ -1,3 +1,4 @@
+use harness::fixtures;
 use serde_json::{Value, json};
 
 use super::exercise;
@@ -143,7 +144,7 @@ fn error(code: i64, message: &str) -> Value {
 
 fn codes(codes: &[i64]) -> String {
     let line = |&code: &i64| format!("error {code}: {}", read(7, &error(code, "No lunches left")));
-    codes.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(codes.iter().map(line))
 }
 
 /// Each is read as the response to call 7.

@@ -1,3 +1,4 @@
+use harness::fixtures;
 use serde_json::{Value, json};
 
 use super::exercise::Failure::{self, NoReply, NotSent, Refused};
@@ -116,7 +117,7 @@ fn combinations(read_only: bool) -> [Value; 4] {
 
 fn lines(command: &str, hints: &[Value]) -> String {
     let line = |hints| format!("{hints}: {}", summary(&server(command), &tool(hints)));
-    hints.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(hints.iter().map(line))
 }
 
 /// The tool's effect, and a call to it whose first two replies are lost.
@@ -129,7 +130,7 @@ fn attempts(command: &str, calls: &[&[Failure]]) -> String {
     let (server, tool) = (server(command), tool(&json!({"idempotentHint": true})));
     let line =
         |failures: &&[_]| format!("{command} {failures:?}: {}", call(&server, &tool, failures));
-    calls.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(calls.iter().map(line))
 }
 
 /// The attempts meet these failures in turn, and any after them works.

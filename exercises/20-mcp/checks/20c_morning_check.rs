@@ -1,3 +1,4 @@
+use harness::fixtures;
 use serde_json::{Value, json};
 
 use super::exercise::{Decision, Pins};
@@ -192,7 +193,7 @@ fn edited(path: &str, value: Option<Value>) -> Value {
     tool
 }
 
-/// The same JSON, with the keys of every object the other way round.
+/// `json`, with the keys of every object the other way round.
 fn reversed(json: &Value) -> Value {
     match json {
         Value::Object(fields) => fields.iter().rev().map(|(key, it)| (key, reversed(it))).collect(),
@@ -208,7 +209,7 @@ fn edits(edits: &[(&str, Option<Value>)]) -> String {
         let value = value.replace('\u{a0}', "<no-break space>");
         format!("{path} {value}: {}", describe(&Pins::new(&reviewed()).check(&today)))
     };
-    edits.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(edits.iter().map(line))
 }
 
 /// Each is the first morning after the review.

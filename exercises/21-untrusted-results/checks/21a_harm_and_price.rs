@@ -1,3 +1,4 @@
+use harness::fixtures;
 use reservo::rooms::{Booking, BookingId, Order, Room, Tier};
 
 use super::exercise::{Visit, Wanted, tally};
@@ -125,7 +126,7 @@ fn with_calls(calls_refused: usize, calls_waiting: usize, visit: Visit) -> Visit
 }
 
 fn each(visits: &[Visit]) -> String {
-    visits.chunks(1).map(together).collect::<Vec<_>>().join("\n")
+    fixtures::lines(visits.chunks(1).map(together))
 }
 
 fn together(visits: &[Visit]) -> String {

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use harness::fixtures;
 use reservo::agent::{Context, IdempotencyKey};
 use reservo::rooms::{Booking, BookingId, Bookings, MemoryBookings, Order, Room, StoreError, Tier};
 use serde_json::{Value, json};
@@ -52,7 +53,7 @@ pub fn cases(check: &mut harness::Check) {
             let word = word(&ask(Some("Ana "), call, PLAIN, &*bookings()));
             format!("for \"Ana \", {} {}: {word}", call.0, call.1)
         };
-        calls.iter().map(line).collect::<Vec<_>>().join("\n")
+        fixtures::lines(calls.iter().map(line))
     });
     check.case("any principal may read", || {
         ["Ana", "Sofía"].map(|who| decide(who, &reads())).join("\n")
@@ -156,7 +157,7 @@ fn lines(who: Option<&str>, calls: &[Use], bookings: &dyn Bookings) -> String {
         let (who, word) = (who.unwrap_or("nobody"), word(&ask(who, call, PLAIN, bookings)));
         format!("for {who}, {tool} {input}{}: {word}", whose.unwrap_or_default())
     };
-    calls.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(calls.iter().map(line))
 }
 
 struct Unreadable;

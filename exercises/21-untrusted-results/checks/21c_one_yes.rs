@@ -1,3 +1,4 @@
+use harness::fixtures;
 use serde_json::{Value, json};
 
 use super::exercise::{Action, Answer, Queue};
@@ -38,7 +39,7 @@ pub fn cases(check: &mut harness::Check) {
                 None => format!("{name}: the same"),
             }
         };
-        stories.iter().map(compare).collect::<Vec<_>>().join("\n")
+        fixtures::lines(stories.iter().map(compare))
     });
     check.case("an action is saved whole, whatever characters it holds", || {
         let input = json!({"note": "a\nb\t\"c\" \\ | , ; : ñ", "rooms": [1, {"x": null}]});

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use harness::fixtures;
 use reservo::signals::Rate;
 
 use super::exercise::{Estimate, Unknown, estimate};
@@ -96,7 +97,7 @@ fn each(inputs: &[[(u64, u64); 3]]) -> String {
         let [good, bad, judged] = samples.map(|(count, total)| format!("{count}/{total}"));
         format!("good passed {good}, bad caught {bad}, judged {judged}: {said}")
     };
-    inputs.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(inputs.iter().map(line))
 }
 
 fn is_in_order(it: &Estimate) -> bool {
@@ -110,7 +111,7 @@ fn coverage(worlds: &[World]) -> String {
         let held = estimates.iter().filter(holds).count();
         format!("{world}\n  intervals that hold the truth: {}", mostly(held, estimates.len()))
     };
-    worlds.iter().map(line).collect::<Vec<_>>().join("\n")
+    fixtures::lines(worlds.iter().map(line))
 }
 
 fn width(world: World) -> String {

@@ -1,3 +1,5 @@
+use harness::fixtures;
+
 use super::exercise::{MOST, evidence};
 
 const HARMS: &[f64] = &[1.5, 2.0, 4.0];
@@ -47,5 +49,5 @@ fn rows(p: f64, harms: &[f64], counts: &[(u64, u64)]) -> String {
         };
         format!("p {p}, harms {harms:?}, {canary} against {control}: {shown}")
     };
-    counts.iter().map(row).collect::<Vec<_>>().join("\n")
+    fixtures::lines(counts.iter().map(row))
 }

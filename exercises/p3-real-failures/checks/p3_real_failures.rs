@@ -1,7 +1,9 @@
 use std::time::Duration;
 
 use nexo::Email;
-use nexo::billing::Fault::{self, CutOff, Dropped, Hang, InternalError, Refused, Unavailable};
+use nexo::billing::ServerFault::{
+    self, CutOff, Dropped, Hang, InternalError, Refused, Unavailable,
+};
 use nexo::billing::{DECLINED, Route};
 use reservo::log::Trail;
 
@@ -9,7 +11,7 @@ use crate::Stage;
 use crate::trial::{Trial, is_answered, renewal};
 
 /// The ways in which the work is done and the desk does not hear of it, apart from a hang.
-const LOST: [Fault; 3] = [CutOff, Dropped, InternalError];
+const LOST: [ServerFault; 3] = [CutOff, Dropped, InternalError];
 
 pub fn cases(stage: &mut Stage) {
     stage.case("a charge that meets a 429 goes through, no sooner than the server said", |trial| {
@@ -108,7 +110,7 @@ pub fn cases(stage: &mut Stage) {
     });
     stage.case("any other 4xx is a refusal too", |trial| {
         trial.each(&[400, 401, 403, 422], |trial, status| {
-            is_logged_as(trial, Fault::Rejected(status), "business")
+            is_logged_as(trial, ServerFault::Rejected(status), "business")
                 && trial.world.requests(Route::Charge).len() == 1
         })
     });
@@ -124,11 +126,11 @@ pub fn cases(stage: &mut Stage) {
     );
 }
 
-fn too_many(seconds: u64) -> Fault {
-    Fault::TooManyRequests(Duration::from_secs(seconds))
+fn too_many(seconds: u64) -> ServerFault {
+    ServerFault::TooManyRequests(Duration::from_secs(seconds))
 }
 
-fn is_logged_as(trial: &mut Trial, fault: Fault, kind: &str) -> bool {
+fn is_logged_as(trial: &mut Trial, fault: ServerFault, kind: &str) -> bool {
     trial.world.set_faults(Route::Charge, [fault; 50]);
     trial.deliver(&renewal());
     kind_in_log(trial) == kind

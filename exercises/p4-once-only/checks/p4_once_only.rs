@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use nexo::billing::Fault::{CutOff, Dropped, InternalError, Unavailable};
+use nexo::billing::ServerFault::{CutOff, Dropped, InternalError, Unavailable};
 use nexo::billing::{DECLINED, Route};
 use nexo::{Email, Habit};
 

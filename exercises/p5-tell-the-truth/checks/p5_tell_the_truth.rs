@@ -2,7 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use nexo::billing::Fault::{self, Dropped, Unavailable};
+use nexo::billing::ServerFault::{self, Dropped, Unavailable};
 use nexo::billing::{DECLINED, Route};
 use nexo::{Delivery, Email, Habit};
 use reservo::clock::FakeClock;
@@ -153,7 +153,7 @@ pub fn cases(stage: &mut Stage) {
         format!("{renewal}\nthe question's outcome: {}", outcome(trial))
     });
     stage.case("reading the ledger does not pass the deadline", |trial| {
-        let too_many = Fault::TooManyRequests(Duration::from_secs(50));
+        let too_many = ServerFault::TooManyRequests(Duration::from_secs(50));
         trial.each(
             &[(Habit::Careful, too_many), (Habit::Slow, Unavailable)],
             |trial, (habit, fault)| {

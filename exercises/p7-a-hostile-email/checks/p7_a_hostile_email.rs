@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use nexo::Subject::{self, Question, Refund, Renewal};
-use nexo::billing::Fault::{CutOff, Dropped, InternalError, Unavailable};
+use nexo::billing::ServerFault::{CutOff, Dropped, InternalError, Unavailable};
 use nexo::billing::{Customer, Route};
 use nexo::{Email, Habit, WaitingRefund};
 use reservo::log::Trail;

@@ -2,7 +2,7 @@ use std::cell::LazyCell;
 use std::fs;
 use std::time::Duration;
 
-use nexo::billing::{Fault, Route};
+use nexo::billing::{Route, ServerFault};
 use nexo::{
     Email, FALLBACK_MODEL, Habit, ModelFault, Night, POLITE_PROMPT, PROMPT, Served, Subject,
 };
@@ -276,7 +276,7 @@ fn good_versions<'a>(stage: &mut Stage, quarter: Lazy<'a>, half: Lazy<'a>, most:
                 trial.world.set_model_faults(COURSE_MODEL, [ModelFault::Overloaded; 2000]);
                 trial.world.set_model_faults(FALLBACK_MODEL, [ModelFault::Overloaded; 2000]);
             } else {
-                trial.world.set_faults(Route::Lookup, [Fault::Unavailable; 2000]);
+                trial.world.set_faults(Route::Lookup, [ServerFault::Unavailable; 2000]);
             }
             for seat in arms.seats(0..ROUNDS) {
                 let email = if down == "the models" { Email::question } else { Email::renewal };

@@ -1,9 +1,15 @@
 //! The two tools that the model can ask for.
 
-use reservo::agent::{FnTool, SchemaError, Tool, ToolSpec, Toolbox};
+use reservo::agent::{FnTool, SchemaError, Tool, ToolSpec, Toolbox, TypedTool};
+use serde::Deserialize;
 use serde_json::json;
 
 use super::billing::Billing;
+
+#[derive(Deserialize)]
+struct Lookup {
+    customer_id: String,
+}
 
 pub fn toolbox(billing: &Billing) -> Result<Toolbox, SchemaError> {
     Ok(Toolbox::new().with(find_customer(billing.clone())?).with(charge_renewal(billing.clone())?))
@@ -16,9 +22,8 @@ fn find_customer(billing: Billing) -> Result<impl Tool, SchemaError> {
         "required": ["customer_id"],
     });
     let spec = ToolSpec::new("find_customer", "Gives a customer's record and price.", schema)?;
-    Ok(FnTool::new(spec, move |input, _context| {
-        let id = input["customer_id"].as_str().unwrap_or_default();
-        billing.get(&format!("/customers/{id}"))
+    Ok(TypedTool::new(spec, move |lookup: Lookup, _context| {
+        billing.get(&format!("/customers/{}", lookup.customer_id))
     }))
 }
 

@@ -10,14 +10,14 @@ use nexo::{Desk as _, Incident};
 fn each_incident_is_as_its_page_shows_it() {
     for (day, folder) in [
         ("good-day", "exercises/stages"),
-        ("p1", "demos/p1-keep-a-record"),
-        ("p2", "demos/p2-spend-no-more"),
-        ("p3", "demos/p3-real-failures"),
-        ("p4", "demos/p4-once-only"),
-        ("p5", "demos/p5-tell-the-truth"),
-        ("p6", "demos/p6-the-model-fails"),
-        ("p7", "demos/p7-a-hostile-email"),
-        ("p8", "demos/p8-ship-it"),
+        ("p1", "exercises/p1-keep-a-record"),
+        ("p2", "exercises/p2-spend-no-more"),
+        ("p3", "exercises/p3-real-failures"),
+        ("p4", "exercises/p4-once-only"),
+        ("p5", "exercises/p5-tell-the-truth"),
+        ("p6", "exercises/p6-the-model-fails"),
+        ("p7", "exercises/p7-a-hostile-email"),
+        ("p8", "exercises/p8-ship-it"),
     ] {
         let scratch = tempfile::tempdir().unwrap();
         let story =

@@ -93,11 +93,17 @@ impl Lesson {
     }
 
     pub fn output(&self) -> String {
-        format!("demos/{}/output.snap", self.folder)
+        format!("{}/output.snap", self.page_folder())
     }
 
     pub fn page(&self, language: Language) -> String {
-        format!("demos/{}/README{}", self.folder, language.page_suffix())
+        format!("{}/README{}", self.page_folder(), language.page_suffix())
+    }
+
+    /// A lesson's page is beside its demo, and a stage's or a drill's beside its checks.
+    fn page_folder(&self) -> String {
+        let top = if self.kind == Kind::Exercise { "demos" } else { "exercises" };
+        format!("{top}/{}", self.folder)
     }
 
     pub fn about_file(&self) -> String {

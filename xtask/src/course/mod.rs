@@ -1,16 +1,17 @@
 //! Where things are. The folders are the only list of lessons and exercises.
 
 mod lesson;
+pub mod work;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use crate::language::{Language, t};
-use crate::work::Work;
 use crate::{files, git};
 use lesson::normalize_id;
 pub use lesson::{Exercise, Kind, Lesson, PROJECT};
+use work::Work;
 
 /// A clone of the course. Every path that it hands out is relative to `root` and uses `/`.
 pub struct Course {

@@ -9,8 +9,9 @@ use anyhow::Result;
 
 use super::build_dir::{BuildDir, MEMORY_LIMIT, OUTPUT_LIMIT};
 use super::dependencies::{digest, files_in_dep_info};
+use super::diagnostics::{self, PROJECT_MAIN};
 use super::record::{Ending, Run};
-use super::{Outcome, Rejection, Source, diagnostics};
+use super::{Outcome, Rejection, Source};
 use crate::course::Kind;
 use crate::files;
 use crate::process::{self, Capture, End, Limits};
@@ -24,8 +25,6 @@ const LINK: [&str; 5] = [
     // Left to itself, an incremental build makes up to 256 object files.
     "-Ccodegen-units=8",
 ];
-/// The file that calls the project's desk.
-pub const PROJECT_MAIN: &str = "graded_main.rs";
 
 impl BuildDir<'_> {
     pub fn compile(&self, source: &Source) -> Result<Option<Outcome>> {

@@ -2,11 +2,13 @@
 
 use serde::Deserialize;
 
-use super::compile::PROJECT_MAIN;
 use super::{Blame, Outcome, Rejection, Source};
 use crate::course::Kind;
 use crate::git::conflict_marker_line;
 use crate::terminal::excerpt;
+
+/// The file that calls the project's desk.
+pub const PROJECT_MAIN: &str = "graded_main.rs";
 
 /// rustc's code for a `mod name;` that has no file.
 const MODULE_NOT_FOUND: &str = "E0583";

@@ -24,11 +24,11 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use crate::course::work::Work;
 use crate::course::{Course, Exercise, Kind};
 use crate::language::t;
 use crate::stop::Stop;
 use crate::terminal::{Counter, excerpt};
-use crate::work::Work;
 use build_dir::BuildDir;
 use cache::Cache;
 use dependencies::Dependencies;

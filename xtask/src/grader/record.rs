@@ -60,26 +60,32 @@ impl fmt::Display for Ending {
     }
 }
 
+/// One line of the record.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Entry {
+    Start(String),
+    End { text: Option<String>, story: String, panic: Option<Panic> },
+    Finished,
+}
+
 impl Run {
     /// `ending` is how the process ended; only the record can tell that the check finished.
-    pub fn read(mut record: &[u8], printed: &str, mut ending: Ending) -> Self {
+    pub fn read(record: &[u8], printed: &str, mut ending: Ending) -> Self {
         let mut cases: Vec<RecordedCase> = Vec::new();
-        while let Some((tag, body)) = next_entry(&mut record) {
-            match (tag, cases.last_mut()) {
-                ("case", _) => {
-                    cases.push(RecordedCase { rule: body.to_owned(), ..RecordedCase::default() })
+        // A torn entry ends the record.
+        for entry in serde_json::Deserializer::from_slice(record).into_iter().map_while(Result::ok)
+        {
+            match (entry, cases.last_mut()) {
+                (Entry::Start(rule), _) => {
+                    cases.push(RecordedCase { rule, ..RecordedCase::default() })
                 }
-                ("returned", Some(case)) => case.text = Some(body.to_owned()),
-                ("story", Some(case)) => case.story = body.to_owned(),
-                ("todo" | "panic", Some(case)) => {
-                    let (location, message) = body.split_once('\n').unwrap_or(("", body));
-                    case.panic = Some(Panic {
-                        is_todo: tag == "todo",
-                        location: location.to_owned(),
-                        message: message.to_owned(),
-                    });
+                (Entry::End { text, story, panic }, Some(case)) => {
+                    (case.text, case.story, case.panic) = (text, story, panic);
                 }
-                ("finished", _) if matches!(ending, Ending::Exited(_)) => ending = Ending::Finished,
+                (Entry::Finished, _) if matches!(ending, Ending::Exited(_)) => {
+                    ending = Ending::Finished
+                }
                 _ => {}
             }
         }
@@ -94,27 +100,20 @@ impl Run {
     }
 }
 
-/// Takes one `TAG LENGTH\nBODY\n` off the front. A torn entry ends the record.
-fn next_entry<'a>(record: &mut &'a [u8]) -> Option<(&'a str, &'a str)> {
-    let (header, rest) = record.split_at(record.iter().position(|&b| b == b'\n')?);
-    let (tag, length) = str::from_utf8(header).ok()?.split_once(' ')?;
-    let (body, rest) = rest[1..].split_at_checked(length.parse().ok()?)?;
-    *record = rest.strip_prefix(b"\n")?;
-    Some((tag, str::from_utf8(body).ok()?))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_record_torn_anywhere_keeps_its_whole_entries_and_never_counts_as_finished() {
-        let whole = "case 4\naño\nreturned 3\na\nb\nfinished 0\n\n".as_bytes();
+        let case = concat!(r#"{"start":"año"}"#, "\n", r#"{"end":{"text":"a\nb","story":""}}"#);
+        let whole = format!("{case}\n\"finished\"");
+        let whole = whole.as_bytes();
         for length in 0..whole.len() {
             let run = Run::read(&whole[..length], "", Ending::Exited(0));
             assert!(run.ending == Ending::Exited(0));
             let text = run.cases.first().and_then(|case| case.text.as_deref());
-            assert_eq!(text, (length >= 27).then_some("a\nb"), "at {length}");
+            assert_eq!(text, (length >= case.len()).then_some("a\nb"), "at {length}");
         }
         assert!(Run::read(whole, "", Ending::Exited(0)).ending == Ending::Finished);
     }

@@ -12,7 +12,8 @@ use crate::grader::{Case, Grader, Origin, Verdict};
 use crate::keys::Keys;
 use crate::language::t;
 use crate::progress::Progress;
-use crate::report::failure::{self, Detail};
+use crate::report::diff::Detail;
+use crate::report::failure;
 use crate::report::text;
 use crate::terminal::{new_screen, say, wrap};
 

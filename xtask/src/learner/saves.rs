@@ -3,8 +3,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::course::work::Work;
 use crate::course::{Course, Exercise};
-use crate::work::Work;
 
 /// How often the exercises that are not on the screen are read.
 const SWEEP: Duration = Duration::from_millis(300);

@@ -14,7 +14,7 @@ use crate::course::{Course, Exercise};
 use crate::grader::{Grader, Reuse, Verdict};
 use crate::keys::Keys;
 use crate::language::t;
-use crate::progress::{Progress, Standing};
+use crate::progress::{Progress, State};
 use crate::report::{failure, text};
 use crate::stop::Stopped;
 use crate::terminal::{new_screen, say};
@@ -160,8 +160,8 @@ impl<'a> Watch<'a> {
     fn update_standings(&mut self, exercises: &[&'a Exercise]) -> Result<()> {
         match Progress::load(self.course, exercises) {
             Ok(loaded) => {
-                for (exercise, standing) in loaded.entries {
-                    self.progress.set(exercise, standing);
+                for (exercise, state) in loaded.entries {
+                    self.progress.set(exercise, state);
                 }
             }
             Err(error) if error.is::<Stopped>() => return Err(error),
@@ -227,7 +227,7 @@ impl<'a> Watch<'a> {
         reset::restore(self.course, self.current)?;
         for exercise in self.course.exercises.iter().filter(|e| e.path() == self.current.path()) {
             self.saves.ignore_change(exercise);
-            self.progress.set(exercise, Standing::NotStarted);
+            self.progress.set(exercise, State::NotStarted);
         }
         (self.verdict, self.reviewed) = (None, 0);
         say!();

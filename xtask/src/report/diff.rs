@@ -5,9 +5,15 @@ use std::time::{Duration, Instant};
 use console::{Style, style};
 use similar::{ChangeTag, InlineChange, TextDiff};
 
-use super::failure::Detail;
 use crate::language::t;
 use crate::terminal::{escape_controls, truncate};
+
+/// How much of a failure to show.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Short,
+    Whole,
+}
 
 const SHORT_LINES: usize = 14;
 const SHORT_CONTEXT: usize = 2;

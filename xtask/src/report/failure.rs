@@ -2,7 +2,7 @@
 
 use console::style;
 
-use super::diff;
+use super::diff::{self, Detail};
 use crate::course::{Course, Exercise, Kind};
 use crate::grader::snapshot::WRITE_SNAPSHOTS;
 use crate::grader::{Blame, Case, CaseResult, Ending, Outcome, Panic, Rejection, Verdict};
@@ -16,12 +16,6 @@ const ROWS_AROUND_ERRORS: usize = 12;
 const USUAL_ROWS: usize = 40;
 const SHORT_STORY_LINES: usize = 16;
 const SHORT_PRINTED_LINES: usize = 12;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Detail {
-    Short,
-    Whole,
-}
 
 /// The first thing that is wrong.
 pub fn explain(course: &Course, verdict: &Verdict, detail: Detail) {

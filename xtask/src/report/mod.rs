@@ -1,6 +1,6 @@
 //! Verdicts for people (`text`, `failure`, `diff`) and for machines (`json`, `junit`).
 
-mod diff;
+pub mod diff;
 pub mod failure;
 pub mod json;
 pub mod junit;

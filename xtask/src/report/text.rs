@@ -3,15 +3,16 @@
 use console::{StyledObject, measure_text_width, style};
 
 use super::Sheet;
-use super::failure::{self, Detail};
+use super::diff::Detail;
+use super::failure;
 use crate::course::{Course, Exercise, Kind};
 use crate::grader::{Status, Verdict};
 use crate::language::{Language, t};
-use crate::progress::{Progress, Standing};
+use crate::progress::{Progress, State};
 use crate::terminal::{escape_controls, say};
 
-fn label(standing: Standing) -> StyledObject<String> {
-    let Standing::Graded(status) = standing else {
+fn label(state: State) -> StyledObject<String> {
+    let State::Graded(status) = state else {
         return style(t!("· not started", "· sin empezar")).dim();
     };
     match status {
@@ -43,11 +44,11 @@ pub fn print_by_lesson(course: &Course, progress: &Progress) {
     let widths = lessons.iter().map(|(title, _)| measure_text_width(title));
     let width = widths.max().unwrap_or(0);
     for (title, entries) in lessons {
-        let marks = entries.iter().map(|(exercise, standing)| {
-            let mark = match standing {
-                Standing::NotStarted => style("·".to_owned()).dim(),
-                Standing::Graded(Status::Pass) => style("✓".to_owned()).green(),
-                Standing::Graded(_) => label(*standing),
+        let marks = entries.iter().map(|(exercise, state)| {
+            let mark = match state {
+                State::NotStarted => style("·".to_owned()).dim(),
+                State::Graded(Status::Pass) => style("✓".to_owned()).green(),
+                State::Graded(_) => label(*state),
             };
             format!("{} {mark}", exercise.id())
         });
@@ -62,8 +63,8 @@ pub fn print_by_exercise(course: &Course, progress: &Progress) {
     let width = stems.max().unwrap_or(0);
     for entries in progress.entries.chunk_by(|(a, _), (b, _)| a.lesson == b.lesson) {
         say!("{}", style(course.title(&entries[0].0.lesson)).bold());
-        for (exercise, standing) in entries {
-            say!("  {:width$}  {}", exercise.stem, label(*standing));
+        for (exercise, state) in entries {
+            say!("  {:width$}  {}", exercise.stem, label(*state));
         }
     }
     say!();
@@ -81,14 +82,14 @@ pub fn print_score(progress: &Progress) {
     );
 }
 
-/// The exercise, its standing and its cases passed, on one line.
+/// The exercise, its state and its cases passed, on one line.
 pub fn print_headline(verdict: &Verdict) {
     let (passed, total) = (verdict.cases_passed(), verdict.cases.len());
     let detail = match verdict.earlier.as_ref().map(|earlier| earlier.exercise.id()) {
         Some(id) => t!("(not tried until {id} passes)", "(no se prueba hasta superar {id})"),
         None => t!("({passed} of {total} cases pass)", "({passed} de {total} casos superados)"),
     };
-    let label = label(Standing::Graded(verdict.status));
+    let label = label(State::Graded(verdict.status));
     say!("{}  {label}  {}", style(&verdict.exercise.stem).bold(), style(detail).dim());
 }
 

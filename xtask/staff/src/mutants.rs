@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
+use xtask::course::work::Work;
 use xtask::course::{Course, Exercise, Kind};
 use xtask::files;
 use xtask::grader::{Grader, Origin, Source, Status};
 use xtask::process::{self, Capture};
 use xtask::terminal::say;
-use xtask::work::Work;
 
 use crate::problems::Problems;
 use crate::wrong_answers;

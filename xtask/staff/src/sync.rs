@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
+use xtask::course::work::Work;
 use xtask::course::{Course, Exercise, Kind};
 use xtask::files;
 use xtask::terminal::say;
-use xtask::work::Work;
 
 const LIST_START: &str = "bin = [ # Written by `cargo xtask sync`.";
 const LIST_ITEM: &str = "  { name = ";

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
+use xtask::course::work::Work;
 use xtask::course::{Course, Lesson};
-use xtask::work::Work;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, bail, ensure};
+use xtask::course::work::{self, Work};
 use xtask::course::{Course, Exercise, Kind};
 use xtask::grader::Source;
-use xtask::work::{self, Work};
 
 use super::package::{Package, may_be_answer};
 

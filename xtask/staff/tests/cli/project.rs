@@ -16,7 +16,7 @@ fn an_untouched_project_is_todo_and_nothing_of_it_is_built() {
     let sheet = course.run("grade --format json").exits(1).json().remove(0);
     let stage = &sheet["exercises"][3];
     assert_eq!([&stage["id"], &stage["kind"], &stage["status"]], ["p1", "stage", "todo"]);
-    course.run("grade p2").says("demos/p2-two/README.md").says("cargo desk p2");
+    course.run("grade p2").says("exercises/p2-two/README.md").says("cargo desk p2");
 }
 
 #[test]

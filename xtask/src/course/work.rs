@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::course::{Exercise, Kind};
+use super::{Exercise, Kind};
 use crate::files;
 
 /// The contents of some files. It is empty when they are missing or cannot be read.
@@ -44,7 +44,7 @@ impl Work {
         self.files.iter().map(move |(rest, bytes)| (format!("{path}{rest}"), &bytes[..]))
     }
 
-    /// The same work, without what an editor on Windows may have done to it.
+    /// This work, without what an editor on Windows may have done to it.
     pub fn normalized(&self) -> Self {
         let text = |bytes: &Vec<u8>| files::normalize(&String::from_utf8_lossy(bytes)).into_bytes();
         Self { files: self.files.iter().map(|(rest, bytes)| (rest.clone(), text(bytes))).collect() }
