@@ -123,6 +123,12 @@ impl<'a> Cursor<'a> {
     pub fn raw(&mut self) -> Option<&'a str> {
         let start = self.position();
         self.skip()?;
+        self.since(start)
+    }
+
+    /// The text from an earlier [position](Self::position) to this one.
+    #[inline(always)]
+    pub fn since(&self, start: usize) -> Option<&'a str> {
         self.text.get(start..self.position())
     }
 
@@ -198,7 +204,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn fraction(&mut self) -> Option<()> {
+    pub fn fraction(&mut self) -> Option<()> {
         let digits = self.rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
         self.advance(digits);
         (digits > 0).then_some(())

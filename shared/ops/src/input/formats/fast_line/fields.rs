@@ -26,20 +26,28 @@ pub(super) fn flag<'t>(json: &mut Cursor<'t>) -> Option<Field<'t>> {
 
 #[inline(always)]
 pub(super) fn number<'t>(json: &mut Cursor<'t>) -> Option<Field<'t>> {
-    let start = *json;
-    match json.whole() {
-        Some(whole) if !json.rest().starts_with(b".") => Some(Field::Number(whole)),
-        _ => {
-            *json = start;
-            any(json)
-        }
+    if json.eat("null") {
+        return Some(Field::Absent);
     }
+    let start = json.position();
+    let whole = json.whole()?;
+    if !json.eat(".") {
+        return Some(Field::Number(whole));
+    }
+    json.fraction()?;
+    json.since(start).map(Field::Json)
 }
 
 /// Any value, as it is written. One too large to hold is left to the full reader.
 #[inline(always)]
 pub(super) fn any<'t>(json: &mut Cursor<'t>) -> Option<Field<'t>> {
     nullable!(json, Field::Json(json.raw().filter(|json| !is_too_wide(json))?))
+}
+
+/// Any value that is not wanted.
+#[inline(always)]
+pub(super) fn skip<'t>(json: &mut Cursor<'t>) -> Option<Field<'t>> {
+    json.skip().map(|()| Field::Absent)
 }
 
 /// Tokens under the known keys alone.

@@ -18,7 +18,7 @@ mod tests;
 use reservo::log::{Event, EventKind, FORMAT_VERSION, Field, Line};
 
 use self::cursor::Cursor;
-use self::fields::{any, flag, name, number, usage};
+use self::fields::{any, flag, name, number, skip, usage};
 use self::minute::Minute;
 
 /// The events that are common enough to be read here.
@@ -108,31 +108,55 @@ impl FastLine {
         read!(run_id: name, agent: name);
         next_key!(json, "event").then_some(())?;
         let kind = Kind::read(json).filter(|&kind| only.is_none_or(|only| only == kind))?;
-        let tokens;
+        // Each arm has its own copy, in which the fields of the other kinds cost nothing.
+        macro_rules! keep {
+            ($kind:ident) => {{
+                let event = &mut self.events[Kind::$kind as usize];
+                let EventKind::$kind(_) = event.kind else { return None };
+                json.expect("}")?;
+                write(&line, event)?;
+            }};
+        }
         match kind {
             Kind::RunStarted => {
-                read!(question: any, task_id: name, end_unrecorded: flag, labels: any)
+                read!(question: skip, task_id: name, end_unrecorded: flag, labels: any);
+                keep!(RunStarted);
             }
             Kind::ModelCall => {
                 read!(model: name, stop_reason: name, latency_ms: number);
-                tokens = if next_key!(json, "usage") { usage(json)? } else { None };
+                let tokens = if next_key!(json, "usage") { usage(json)? } else { None };
                 line.usage = tokens.as_ref().map_or(Field::Absent, Field::Usage);
-                read!(tier: name, unaccounted: name, first_token_ms: number, text: any);
+                read!(tier: name, unaccounted: name, first_token_ms: number, text: skip);
+                keep!(ModelCall);
             }
-            Kind::ToolUse => read!(call_id: name, tool: name, input: any),
+            Kind::ToolUse => {
+                read!(call_id: name, tool: name);
+                if self.keeps_inputs {
+                    read!(input: any)
+                } else {
+                    read!(input: skip)
+                }
+                keep!(ToolUse);
+            }
             Kind::ToolResult => {
                 read!(call_id: name, tool: name, is_error: flag, latency_ms: number);
-                read!(attempts: number, error_kind: name, chars: number, content: any);
+                read!(attempts: number, error_kind: name, chars: number);
+                if is_error(&line) {
+                    read!(content: any)
+                } else {
+                    read!(content: skip)
+                }
+                keep!(ToolResult);
             }
             Kind::Retry => {
                 read!(tool: name, call_id: name, attempt: number, error_kind: name, wait_ms: number);
+                keep!(Retry);
             }
             Kind::RunFinished => {
                 read!(status: name, latency_ms: number, outcome: name, outcome_code: name);
+                keep!(RunFinished);
             }
         }
-        json.expect("}")?;
-        self.keep(line, kind)?;
         Some((kind, json.next_line()?))
     }
 
@@ -165,24 +189,30 @@ impl FastLine {
         matches!(line.v, Field::Number(FORMAT_VERSION)).then_some(())?;
         let tokens = tokens.flatten();
         let usage = tokens.as_ref().map_or(Field::Absent, Field::Usage);
-        self.keep(Line { ts: Field::Time(ts?), usage, ..line }, kind)?;
-        Some((kind, json.next_line()?))
-    }
-
-    /// Makes `line` the event of its kind, without the content that is not wanted.
-    #[inline(always)]
-    fn keep(&mut self, mut line: Line, kind: Kind) -> Option<()> {
+        (line.ts, line.usage) = (Field::Time(ts?), usage);
         (line.question, line.text) = Default::default();
         if !self.keeps_inputs {
             line.input = Field::Absent;
         }
-        if !matches!(line.is_error, Field::Flag(true)) {
+        if !is_error(&line) {
             line.content = Field::Absent;
         }
-        let event = &mut self.events[kind as usize];
-        line.write_to(event).ok()?;
-        // An unknown outcome is a gap, which the full reader reports.
-        (!matches!(&event.kind, EventKind::RunFinished(run) if run.unknown_outcome.is_some()))
-            .then_some(())
+        write(&line, &mut self.events[kind as usize])?;
+        Some((kind, json.next_line()?))
+    }
+}
+
+#[inline(always)]
+fn is_error(line: &Line) -> bool {
+    matches!(line.is_error, Field::Flag(true))
+}
+
+/// It gives up on an unknown outcome too, which is a gap for the full reader to report.
+#[inline(always)]
+fn write(line: &Line, event: &mut Event) -> Option<()> {
+    line.write_to(event).ok()?;
+    match &event.kind {
+        EventKind::RunFinished(run) if run.unknown_outcome.is_some() => None,
+        _ => Some(()),
     }
 }
