@@ -7,8 +7,6 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use serde_json::{Value, json};
-
 use crate::panics::Panic;
 
 pub(crate) struct Record(File);
@@ -27,7 +25,7 @@ impl Record {
         // A record separator lets the grader tell which case printed what.
         print!("\u{1e}");
         io::stdout().flush().ok();
-        self.write(json!({"start": rule}));
+        self.write(&format!(r#"{{"start":{}}}"#, quoted(rule)));
     }
 
     /// `text` is `None` when the case panicked.
@@ -37,23 +35,33 @@ impl Record {
         story: Option<String>,
         panic: Option<Panic>,
     ) {
-        let panic = panic.map(|Panic { is_todo, location, message }| {
-            json!({"is_todo": is_todo, "location": location, "message": message})
+        let panic = panic.map_or("null".to_owned(), |Panic { is_todo, location, message }| {
+            let [location, message] = [location, message].map(|text| quoted(&text));
+            format!(r#"{{"is_todo":{is_todo},"location":{location},"message":{message}}}"#)
         });
-        self.write(
-            json!({"end": {"text": text, "story": story.unwrap_or_default(), "panic": panic}}),
-        );
+        let text = text.map_or("null".to_owned(), |text| quoted(&text));
+        let story = quoted(&story.unwrap_or_default());
+        self.write(&format!(r#"{{"end":{{"text":{text},"story":{story},"panic":{panic}}}}}"#));
     }
 
     pub(crate) fn finish(mut self) {
-        self.write(json!("finished"));
+        self.write(&quoted("finished"));
     }
 
-    fn write(&mut self, entry: Value) {
+    fn write(&mut self, entry: &str) {
         let entry = format!("{entry}\n");
         if let Err(error) = self.0.write_all(entry.as_bytes()) {
             eprintln!("cannot write the record: {error}");
             std::process::exit(1);
         }
     }
+}
+
+/// A JSON string. Not by serde_json, which each of the grader's tests would then have to build.
+fn quoted(text: &str) -> String {
+    let escape = |letter| match letter {
+        '"' | '\\' | ..' ' => format!("\\u{:04x}", u32::from(letter)),
+        _ => letter.to_string(),
+    };
+    format!("\"{}\"", String::from_iter(text.chars().map(escape)))
 }

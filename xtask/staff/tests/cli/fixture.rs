@@ -34,6 +34,8 @@ impl Fixture {
         let fixture = Self { root, scratch };
         fixture.copy_in("tests/course", "");
         fixture.copy_in("../../exercises/harness", "exercises/harness");
+        // The real ones need the library, which the tiny course does without.
+        fixture.write("exercises/harness/fixtures.rs", "//! None.\n");
         fixture.run("sync").exits(0);
         fixture
     }
