@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Change, Jump, Outage, Report, Service};
 use crate::words::{self, count, number};
 
-/// How many outages get a finding each.
+/// How many outages are listed.
 const OUTAGES_TOLD: usize = 2;
 
 /// An outage explains the failed runs around it, so it comes first unless they are this many
@@ -39,16 +39,16 @@ impl Report<'_> {
             self.refusals(),
         ];
         let jumps = self.jumps.iter().filter(|it| !self.is_explained(it)).map(jump);
-        let mut findings: Vec<_> = outages
+        let mut problems: Vec<_> = outages
             .chain(others.into_iter().flatten())
             .chain(jumps)
             .chain(self.failing_tool())
             .collect();
-        findings.sort_by_key(|finding| Reverse(finding.weight));
-        findings
+        problems.sort_by_key(|problem| Reverse(problem.weight));
+        problems
     }
 
-    /// Runs that wait on a service that is down are slow, which is no second finding.
+    /// Runs that wait on a service that is down are slow, which is not a separate problem.
     fn is_explained(&self, jump: &Jump) -> bool {
         let covers = |outage: &Outage<'_>| {
             let slack = outage.seconds().max(60);

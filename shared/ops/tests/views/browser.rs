@@ -21,9 +21,9 @@ fn the_outage_is_on_the_first_screen_and_stands_where_it_happened() {
     let [light, dark] = [(DESKTOP, "light"), (PHONE, "dark")]
         .map(|(width, scheme)| draw(&logs::night(10), width, scheme));
     for seen in [&light, &dark] {
-        let finding = seen["first_finding"].as_str().unwrap();
+        let problem = seen["first_problem"].as_str().unwrap();
         assert!(
-            finding.starts_with("Outage of book_room, 2026-12-22 21:03:24 to 21:04:51"),
+            problem.starts_with("Outage of book_room, 2026-12-22 21:03:24 to 21:04:51"),
             "{seen:#}"
         );
         // The chart runs from 0 to 395 s. The first error is at 204 s, and the last at 291 s.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Figure;
 
-/// A gate's result on each of its rules. It displays as a line for each, and then the result.
+/// How each of a gate's rules came out. It displays as a line for each rule, and then the verdict.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[must_use = "a gate stops nothing unless someone asks whether it `passed`"]
 pub struct Decision {

@@ -119,8 +119,9 @@ impl<'a> Groups<'a> {
     pub fn finish(mut self) -> (Figures, Vec<Group>) {
         self.claim_for_the_waiting();
         for event in mem::take(&mut self.waiting) {
-            let home = self.home(&event.run_id).unwrap_or_else(|| self.index(Key::Unknown));
-            self.add_at(home, &event);
+            let group =
+                self.group_of_run(&event.run_id).unwrap_or_else(|| self.index(Key::Unknown));
+            self.add_at(group, &event);
         }
         self.groups.sort_unstable_keys();
         let copies = Vec::from_iter(self.groups.values()).into_par_iter().cloned();
@@ -186,7 +187,7 @@ impl<'a> Groups<'a> {
         let claim = Claim { is_last_resort: false, ts: event.ts, key: self.key(group) };
         self.assignments.claim(&event.run_id, claim);
         self.last_run = None;
-        self.home(&event.run_id);
+        self.group_of_run(&event.run_id);
         self.last_claim = Some(event.ts);
     }
 
@@ -207,7 +208,7 @@ impl<'a> Groups<'a> {
         known.map_or(Key::Unknown, |(key, _)| key.clone())
     }
 
-    fn home(&mut self, run_id: &str) -> Option<usize> {
+    fn group_of_run(&mut self, run_id: &str) -> Option<usize> {
         if self.last_run.as_ref().is_none_or(|(last, _)| last != run_id) {
             let index = self.index(self.assignments.of(run_id)?);
             (self.last_run, self.last_claim) = (Some((run_id.to_owned(), index)), None);
@@ -215,17 +216,17 @@ impl<'a> Groups<'a> {
         self.last_run.as_ref().map(|(_, index)| *index)
     }
 
-    fn add_at(&mut self, home: usize, event: &Event) {
-        let payer = billed_model(event).and_then(|_| self.own_group(event)).unwrap_or(home);
-        match self.groups.get_disjoint_indices_mut([home, payer]) {
-            Ok([(_, home), (_, payer)]) => home.signals.add_billing_to(event, &mut payer.signals),
-            Err(_) => self.groups[home].add(event, Position::default()),
+    fn add_at(&mut self, group: usize, event: &Event) {
+        let payer = billed_model(event).and_then(|_| self.own_group(event)).unwrap_or(group);
+        match self.groups.get_disjoint_indices_mut([group, payer]) {
+            Ok([(_, group), (_, payer)]) => group.signals.add_billing_to(event, &mut payer.signals),
+            Err(_) => self.groups[group].add(event, Position::default()),
         }
     }
 
     fn add_or_hold(&mut self, event: &Event) {
-        match self.home(&event.run_id) {
-            Some(home) => self.add_at(home, event),
+        match self.group_of_run(&event.run_id) {
+            Some(group) => self.add_at(group, event),
             None => self.waiting.push(event.clone()),
         }
     }
@@ -253,8 +254,8 @@ impl Aggregate for Groups<'_> {
     }
 
     fn add_pair(&mut self, request: &Event, result: &Event, at: Position) {
-        match self.home(&request.run_id) {
-            Some(home) => self.groups[home].add_pair(request, result, at),
+        match self.group_of_run(&request.run_id) {
+            Some(group) => self.groups[group].add_pair(request, result, at),
             None => [request, result].into_iter().for_each(|event| self.add(event, at)),
         }
     }

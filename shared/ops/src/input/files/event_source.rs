@@ -7,7 +7,7 @@ use super::decode::Text;
 use crate::input::diagnostics::Refusal;
 use crate::wire::sse::{Progress, Reader};
 
-pub(super) struct Streams {
+pub(super) struct EventSource {
     unread: Vec<u8>,
     /// `None` once the file is read.
     reader: Option<Reader>,
@@ -17,7 +17,7 @@ pub(super) struct Streams {
     has_found_one: bool,
 }
 
-impl Streams {
+impl EventSource {
     pub fn new(head: Vec<u8>) -> Self {
         Self {
             unread: head,

@@ -7,7 +7,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 use super::batch::{BATCH_BYTES, Batch, Piece};
 use super::decode::Text;
 use super::document::Document;
-use super::event_source::Streams;
+use super::event_source::EventSource;
 use crate::input::diagnostics::{RECORD_LIMIT, Refusal};
 use crate::wire::sse::is_stream;
 
@@ -23,7 +23,7 @@ pub(in crate::input) struct Batches {
 enum Layout {
     Lines(Lines),
     Document(Document),
-    Streams(Box<Streams>),
+    EventSource(Box<EventSource>),
 }
 
 impl Batches {
@@ -52,7 +52,7 @@ impl Batches {
         let layout = if is_document {
             Layout::Document(Document::new(head))
         } else if is_stream(&head) {
-            Layout::Streams(Box::new(Streams::new(head)))
+            Layout::EventSource(Box::new(EventSource::new(head)))
         } else {
             Layout::Lines(Lines { unread: head, line: 1 })
         };
@@ -70,7 +70,7 @@ impl Batches {
         let line = match &mut self.layout {
             Layout::Lines(lines) => lines.fill(&mut self.text, batch)?,
             Layout::Document(document) => document.fill(&mut self.text, batch)?,
-            Layout::Streams(streams) => streams.fill(&mut self.text, batch)?,
+            Layout::EventSource(source) => source.fill(&mut self.text, batch)?,
         };
         if batch.text.is_empty() && batch.pieces.is_empty() {
             let broken = self.text.broken.take();

@@ -6,7 +6,7 @@ use reservo::outcome::{Tally, Trials};
 use crate::analysis::{Percentiles, Reason, Report, Retries, Run, Tool};
 use crate::words::{self, UNKNOWN, count, number};
 
-/// What to say when there are no findings. It claims no more than the input shows.
+/// What to say when there are no problems. It claims no more than the input shows.
 pub const NOTHING_FOUND: &str = "No failure is on record.";
 
 /// How many runs there were, when, and in what format.

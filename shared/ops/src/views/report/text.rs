@@ -13,7 +13,7 @@ use crate::words::{self, count, number};
 use reservo::text::{clip, escape_controls};
 
 /// The height to aim for. First the table of tools gives way, then the texts of errors and the
-/// details of lesser findings.
+/// details of lesser problems.
 const HEIGHT: usize = 30;
 const FEWEST_TOOL_ROWS: usize = 3;
 const LABEL_WIDTH: usize = 13;
@@ -24,7 +24,7 @@ pub fn render(report: &Report<'_>, trace_command: &str) -> String {
     if full.height() <= HEIGHT { full } else { screen(report, trace_command, 1) }.to_string()
 }
 
-/// The findings of all the runs, and a row for each group.
+/// The problems of all the runs, and a row for each group.
 pub fn render_groups<'a>(report: &Report<'_>, groups: &'a Groups<'a>) -> String {
     let mut screen = Screen::default();
     screen.hang(PLAIN, "", &summary::scope(report));
@@ -37,7 +37,7 @@ pub fn render_groups<'a>(report: &Report<'_>, groups: &'a Groups<'a>) -> String 
     screen.to_string()
 }
 
-/// Only the first `detailed` findings may take a second line.
+/// Only the first `detailed` problems may take a second line.
 fn screen(report: &Report<'_>, trace_command: &str, detailed: usize) -> Screen {
     let mut screen = Screen::default();
     screen.hang(PLAIN, "", &summary::scope(report));
@@ -89,22 +89,22 @@ fn label(text: &str) -> String {
 }
 
 fn problems(report: &Report<'_>, detailed: usize, screen: &mut Screen) {
-    let findings = report.problems();
-    if findings.is_empty() {
+    let problems = report.problems();
+    if problems.is_empty() {
         screen.line(STRONG, NOTHING_FOUND);
     }
-    for (rank, finding) in findings.into_iter().enumerate() {
-        let colon = if finding.detail.is_empty() { "" } else { ": " };
-        let style = if finding.serious { BAD } else { WARNING };
-        let when = finding.when.map(|when| format!(", {when}")).unwrap_or_default();
-        let headline = finding.headline + &when;
-        let sentence = format!("{headline}{colon}{}", finding.detail);
+    for (rank, problem) in problems.into_iter().enumerate() {
+        let colon = if problem.detail.is_empty() { "" } else { ": " };
+        let style = if problem.serious { BAD } else { WARNING };
+        let when = problem.when.map(|when| format!(", {when}")).unwrap_or_default();
+        let headline = problem.headline + &when;
+        let sentence = format!("{headline}{colon}{}", problem.detail);
         if display_width(&sentence) + 2 <= WIDTH || colon.is_empty() {
             screen.hang(style, "! ", &sentence);
         } else {
             screen.hang(style, "! ", &headline);
             if rank < detailed {
-                screen.hang(style, "  ", &finding.detail);
+                screen.hang(style, "  ", &problem.detail);
             }
         }
     }

@@ -77,7 +77,7 @@ pub fn render<'a>(
     let (cards, unrecorded) = cards(report);
     let page = templates.get_template("page.html")?.render(context! {
         scope => summary::scope(report),
-        findings => Serde(report.problems()),
+        problems => Serde(report.problems()),
         nothing_found => NOTHING_FOUND,
         cards => Serde(cards),
         unrecorded => unrecorded.join(", "),
