@@ -66,7 +66,7 @@ impl Account<'_> {
         if !self.diagnostics.unrecognised.is_empty() {
             let format = self.options.from.map_or("a known format", Format::name);
             let files =
-                some_of(self.diagnostics.unrecognised.iter().map(|&file| &self.sources[file]));
+                some_of(self.diagnostics.unrecognised.keys().map(|&file| &self.sources[file]));
             warnings.push(format!("not recognised as {format}, and left out: {files}"));
         }
         warnings
@@ -82,9 +82,15 @@ impl Account<'_> {
             let notes: String = self.diagnostics.notes().map(|note| format!(" {note}")).collect();
             format!("there are no runs in {files}.{notes} {FORMATS_READ}")
         } else {
-            format!(
-                "nothing in {files} is recognised. {FORMATS_READ}. --from FORMAT says what is amiss"
-            )
+            let cause = self.diagnostics.unrecognised.iter().find_map(|(&file, error)| {
+                Some(format!(
+                    "The first record of {}: {}",
+                    self.sources[file].name,
+                    error.as_ref()?
+                ))
+            });
+            let cause = cause.as_deref().unwrap_or("--from FORMAT says what is wrong");
+            format!("nothing in {files} is recognised. {cause}. {FORMATS_READ}")
         }
     }
 
@@ -97,7 +103,7 @@ impl Account<'_> {
     fn left_out(&self) -> (Vec<&Source>, Vec<&Source>) {
         let has_transcripts = self.diagnostics.formats.values().any(|&it| it == Format::ClaudeCode);
         let (mut lost, mut foreign) = (Vec::new(), Vec::new());
-        for file in &self.diagnostics.unrecognised {
+        for file in self.diagnostics.unrecognised.keys() {
             let source = &self.sources[*file];
             let is_lost =
                 !self.diagnostics.unwanted.contains(file) && source.may_hold_runs(has_transcripts);

@@ -193,8 +193,9 @@ pub(super) struct Diagnostics {
     pub reasons: BTreeMap<Position, String>,
     /// The files in which one record held a list of runs, as a damaged one may have.
     pub files_of_lists: BTreeSet<usize>,
-    /// The files that are in no known format, by index.
-    pub unrecognised: BTreeSet<usize>,
+    /// The files that are in no known format, by index, each with the syntax error in its first
+    /// record if there is one.
+    pub unrecognised: BTreeMap<usize, Option<String>>,
     /// Those of them that are in another format than `--from` asks for.
     pub unwanted: BTreeSet<usize>,
     unknown: BTreeMap<Unknown, BTreeSet<String>>,

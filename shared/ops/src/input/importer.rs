@@ -113,12 +113,8 @@ impl<'a, C: Aggregate> Importer<'a, C> {
         if let Err(Rejection::Damaged(reason)) = &mut read {
             if let Some(text) = &repair(json.text) {
                 return self.read_value(format, Json { text, ..json });
-            } else if let Err(error) = serde_json::from_str::<IgnoredAny>(json.text) {
-                *reason = if error.is_eof() {
-                    SyntaxError::CutOff.to_string()
-                } else {
-                    format!("this is not JSON: {error} of this record")
-                };
+            } else if let Some(error) = syntax_error(json.text.as_bytes()) {
+                *reason = error;
             } else if let Some(items) = records_in(json.text, format) {
                 self.output.diagnostics.files_of_lists.insert(self.output.at.file);
                 let each = |item: Raw| self.read_value(format, Json { text: item.json(), ..json });
@@ -161,6 +157,16 @@ impl<'a, C: Aggregate> Importer<'a, C> {
         self.readers.finish(&mut self.output);
         (self.output.aggregate, self.output.diagnostics, self.output.fingerprints)
     }
+}
+
+/// What is wrong with a record that is not JSON.
+pub(super) fn syntax_error(record: &[u8]) -> Option<String> {
+    let error = serde_json::from_slice::<IgnoredAny>(record).err()?;
+    Some(if error.is_eof() {
+        SyntaxError::CutOff.to_string()
+    } else {
+        format!("this is not JSON: {error} of this record")
+    })
 }
 
 /// The format of a record, or of the first that it holds.

@@ -12,7 +12,7 @@ use super::aggregate::Aggregate;
 use super::copies::{Copies, Fingerprints};
 use super::diagnostics::{Diagnostics, Refusal};
 use super::files::{Batch, Batches, Source};
-use super::importer::Importer;
+use super::importer::{Importer, syntax_error};
 use super::output::Output;
 use super::{Format, Options, Progress, Wanted};
 
@@ -189,7 +189,12 @@ impl Scan<'_> {
             }
         }
         if !is_empty {
-            importer.diagnostics().unrecognised.insert(index);
+            let first = head.front().and_then(|batch| batch.records().next());
+            let error = first.and_then(|record| match record.text {
+                Ok(text) => syntax_error(text),
+                Err(reason) => Some(reason.to_owned()),
+            });
+            importer.diagnostics().unrecognised.insert(index, error);
             if let Some(first) = head.front().filter(|_| self.options.from.is_some())
                 && Importer::<C>::recognise(first, None)?.is_some()
             {
