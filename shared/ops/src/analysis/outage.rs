@@ -34,14 +34,16 @@ pub struct Outage<'a> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Service<'a> {
     Tool(&'a str),
-    Model(&'a str),
+    /// By its id, if the input says which it was.
+    Model(Option<&'a str>),
 }
 
 impl fmt::Display for Service<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tool(name) => f.write_str(&words::name(name)),
-            Self::Model(id) => write!(f, "the model {}", words::name(id)),
+            Self::Model(Some(id)) => write!(f, "the model {}", words::name(id)),
+            Self::Model(None) => f.write_str("the model"),
         }
     }
 }
@@ -83,18 +85,31 @@ pub fn find(signals: &Signals, with_unexplained: bool) -> Vec<Outage<'_>> {
     let every_call = LazyCell::new(|| {
         Series::from_iter(models.values().flat_map(|it| it.calls_by_second.counts()))
     });
-    for (id, model) in models {
-        let errors = Errors::new(&model.failures_by_second, with_unexplained);
+    for (id, errors) in model_errors(signals, with_unexplained) {
         let Some(all) = errors.all() else { continue };
         // A request may name an alias, and its reply the exact id. So a model that never answered
         // under this id is judged among the calls to all models.
-        let own = (model.calls > 0).then(|| Series::from_iter(model.calls_by_second.counts()));
+        let model = id.map(|id| &models[id]).filter(|model| model.calls > 0);
+        let own = model.map(|model| Series::from_iter(model.calls_by_second.counts()));
         let calls = [own.as_ref().unwrap_or_else(|| &every_call), &all];
         outages
             .extend(errors.outages(Service::Model(id), &History { errors: &all, calls: &calls }));
     }
     outages.sort_by_key(|outage| (Reverse(outage.errors), outage.from));
     outages
+}
+
+fn model_errors(signals: &Signals, with_unexplained: bool) -> BTreeMap<Option<&str>, Errors> {
+    let mut by_model = BTreeMap::new();
+    for (id, model) in signals.models() {
+        by_model
+            .insert(Some(id.as_str()), Errors::new(&model.failures_by_second, with_unexplained));
+    }
+    // Such a run does not name its model, which is known only if the input has no other.
+    let only_model = by_model.keys().next().filter(|_| by_model.len() == 1).and_then(|&id| id);
+    let unlogged = signals.runs().filter_map(|(_, run)| run.unlogged_model_failure());
+    by_model.entry(only_model).or_default().at_fault.extend(unlogged.map(|at| (at.as_second(), 1)));
+    by_model
 }
 
 impl Errors {

@@ -244,7 +244,7 @@ impl<'a> Model<'a> {
             id,
             calls: model.calls,
             failures: coverage.model_failures(model.failures),
-            was_down: outages.iter().any(|outage| outage.service == Service::Model(id)),
+            was_down: outages.iter().any(|outage| outage.service == Service::Model(Some(id))),
             usage: model.usage,
             cost: coverage.cost(model.cost),
             latency: percentiles(&model.latencies),

@@ -147,6 +147,7 @@ impl<'a> Rankings<'a> {
             let errors = match outage.service {
                 Service::Tool(_) if outage.confirmed => run.outage_errors,
                 Service::Tool(_) => run.tool_errors,
+                Service::Model(_) if run.unlogged_model_failure().is_some() => 1,
                 Service::Model(_) => run.model_failures.into(),
             };
             if errors > 0

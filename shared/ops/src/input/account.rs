@@ -39,7 +39,7 @@ impl Account<'_> {
         let (lost, foreign) = self.left_out();
         if !lost.is_empty() {
             gaps.add(Scope::Everything, format!(
-                "Left out, though they may hold runs: {}. Name one with --from FORMAT to see what is amiss, or move them away.",
+                "Left out, though they may hold runs: {}. Name one with --from FORMAT to see what is wrong, or move them away.",
                 some_of(lost)
             ));
         }

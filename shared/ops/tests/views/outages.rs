@@ -96,6 +96,22 @@ fn every_view_shows_the_models_outage() {
 }
 
 #[test]
+fn without_model_failed_only_a_model_error_after_retries_counts() {
+    let report =
+        traffic(for_a_while, |run| retried(run).finish("model_error", 2000, None)).json("");
+    assert_eq!(
+        (&report["model_outages"], &report["model_failures"]),
+        (&the_models_outage(json!({})), &json!(0))
+    );
+
+    let nonsense = traffic(for_a_while, |run| run.model().finish("model_error", 500, None));
+    let recovered = traffic(for_a_while, |run| retried(run).model().finish("completed", 500, None));
+    for desk in [nonsense, recovered] {
+        assert_eq!(desk.json("")["model_outages"], json!([]));
+    }
+}
+
+#[test]
 fn stray_failures_under_an_alias_are_no_outage_and_need_no_price() {
     let desk = traffic(|run| run % 20 == 0, |run| gives_up(run, "sonnet"));
     let report = desk.json("");

@@ -139,6 +139,7 @@ impl Signals {
             }
             EventKind::Retry(Retry { tool: None, wait_ms, .. }) => {
                 run.retries = run.retries.saturating_add(1);
+                run.model_retried_at = run.model_retried_at.max(event.ts);
                 self.model_retries += 1;
                 self.model_retry_wait_ms = self.model_retry_wait_ms.saturating_add(*wait_ms);
             }

@@ -43,6 +43,7 @@ pub struct RunSignals {
     pub model_failures: u32,
     /// How often a call or a request was tried again.
     pub retries: u32,
+    pub(super) model_retried_at: Option<Timestamp>,
     failure_rates: RatesByTool,
     status: Option<Status>,
     end_unrecorded: bool,
@@ -118,6 +119,13 @@ impl RunSignals {
     /// When it ended or, if it does not say how long it took, when it started.
     pub fn ended_at(&self) -> Option<Timestamp> {
         Some(later(self.started_at?, Duration::from_millis(self.latency_ms.unwrap_or(0))))
+    }
+
+    /// When it gave up on its model, if its writer logs no `model_failed`. Only the retries tell
+    /// that from a turn that made no sense, which ends in the same status.
+    pub fn unlogged_model_failure(&self) -> Option<Timestamp> {
+        let gave_up = self.model_failures == 0 && self.status == Some(Status::ModelError);
+        self.ended_at().max(Some(self.model_retried_at.filter(|_| gave_up)?))
     }
 
     /// Its calls to `tool` that failed, out of all its calls to it.
@@ -200,6 +208,7 @@ impl RunSignals {
         self.model_calls += other.model_calls;
         self.model_failures = self.model_failures.saturating_add(other.model_failures);
         self.retries = self.retries.saturating_add(other.retries);
+        keep_greater(&mut self.model_retried_at, other.model_retried_at);
         self.tool_calls += other.tool_calls;
         self.tool_errors += other.tool_errors;
         self.outage_errors += other.outage_errors;

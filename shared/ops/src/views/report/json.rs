@@ -153,7 +153,7 @@ fn model(model: &Model<'_>) -> Value {
 fn outage(outage: &Outage<'_>) -> Value {
     let Outage { service, from, to, errors, confirmed, errors_by_kind } = outage;
     let (key, name) = match *service {
-        Service::Tool(name) => ("tool", name),
+        Service::Tool(name) => ("tool", Some(name)),
         Service::Model(id) => ("model", id),
     };
     json!({
