@@ -41,6 +41,11 @@ pub fn percent(rate: RateRange) -> String {
     between(rate.bounds().map(|bounds| bounds.map(Rate::percent)))
 }
 
+/// The [`percent`] of a rate that has counts and bounds.
+pub fn known_percent(rate: RateRange) -> Option<String> {
+    (rate.seen.total > 0 && rate.bounds().is_some()).then(|| percent(rate))
+}
+
 /// A figure with these bounds. It is shown once if they look the same.
 pub fn between(bounds: Option<[String; 2]>) -> String {
     match bounds {

@@ -1,7 +1,7 @@
 //! What the input can and cannot say, whichever of its runs are looked at.
 
 use reservo::cost::Cost;
-use reservo::signals::{Gaps, Rate};
+use reservo::signals::{Gaps, Rate, RateRange, Scope};
 
 use crate::input::{Folded, Format};
 use crate::words::count;
@@ -69,5 +69,10 @@ impl Coverage {
     /// So many failed tool calls out of so many, if the input could have shown a failure.
     pub(super) fn tool_errors(&self, errors: u64, calls: u64) -> Option<Rate> {
         self.has_results.then_some(Rate::new(errors, calls))
+    }
+
+    /// The [tool errors](Self::tool_errors), and how far the gaps could move them.
+    pub(super) fn tool_error_range(&self, errors: u64, calls: u64) -> Option<RateRange> {
+        self.tool_errors(errors, calls).map(|seen| self.gaps.range(Scope::Tools, seen))
     }
 }

@@ -139,9 +139,7 @@ impl<'a> Report<'a> {
             successes: is_checked.then(|| gaps.range(Scope::Outcomes, outcomes.success_rate())),
             trials: (trials.max_k() > 0).then_some(trials),
             tool_calls: failures.total,
-            tool_errors: coverage
-                .tool_errors(failures.count, failures.total)
-                .map(|seen| gaps.range(Scope::Tools, seen)),
+            tool_errors: coverage.tool_error_range(failures.count, failures.total),
             tool_errors_by_kind,
             tool_calls_without_result: unanswered.sum(),
             tools,
@@ -217,9 +215,7 @@ impl<'a> Tool<'a> {
         Self {
             name,
             calls: tool.calls,
-            errors: coverage
-                .tool_errors(tool.errors, tool.calls)
-                .map(|seen| coverage.gaps.range(Scope::Tools, seen)),
+            errors: coverage.tool_error_range(tool.errors, tool.calls),
             errors_by_kind: &tool.errors_by_kind,
             error_texts: Vec::new(),
             latency: percentiles(&tool.latencies),

@@ -9,17 +9,15 @@ use reservo::signals::{Gaps, Scope};
 use super::diagnostics::{Damage, Diagnostics, Extent, Refusal};
 use super::files::{Batch, Batches, Source};
 use super::formats::Format;
+use crate::wire::json::opens_list_of_records;
 
 /// No line of a run log is shorter.
 const SHORTEST_EVENT: usize = 40;
 
 /// How much a damaged `record` of this format may have held.
 pub(super) fn extent(format: Format, record: &[u8]) -> Extent {
-    let is_list = record
-        .strip_prefix(b"[")
-        .is_some_and(|rest| matches!(rest.trim_ascii_start(), [] | [b'{' | b'[', ..]));
     match format.extent() {
-        _ if is_list => Extent::Runs,
+        _ if opens_list_of_records(record) => Extent::Runs,
         // A torn line takes the next one with it, and a crash leaves zeros where lines were.
         Extent::Events(_) => {
             let keys = [r#""v":"#, r#""run_id":"#, r#""uuid":"#];

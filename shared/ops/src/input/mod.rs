@@ -2,7 +2,8 @@
 //!
 //! `files` finds and decodes the files and cuts them into records. `formats` translates records
 //! into events. `scan` runs the two on every core, and `aggregate` keeps what comes out. `copies`
-//! counts each run once, and `account` says what is missing. Nothing here prints: warnings and progress go to the caller.
+//! counts each run once, and `account` says what is missing. Nothing here prints:
+//! warnings and progress go to the caller.
 
 mod account;
 mod aggregate;

@@ -105,9 +105,7 @@ impl<'a> Cell<'a> {
             Self::Text(text) => text.map(Cow::into_owned),
             Self::Time(at) => at.map(|at| at.strftime("%Y-%m-%d %H:%M:%S").to_string()),
             Self::Count(count) => count.map(words::number),
-            Self::Rate(rate) => rate
-                .filter(|rate| rate.seen.total > 0 && rate.bounds().is_some())
-                .map(words::percent),
+            Self::Rate(rate) => rate.and_then(words::known_percent),
             Self::Millis(ms) => ms.map(words::duration),
             Self::Cost(cost) => cost.map(words::cost),
         }

@@ -24,11 +24,6 @@ impl Call<'_> {
 
     /// OpenAI's arguments are a string that should hold JSON. One that does not is kept as it is.
     pub fn input(self) -> Option<Value> {
-        let parsed = self
-            .input
-            .str()
-            .filter(|text| !super::is_too_wide(text.as_bytes()))
-            .and_then(|text| serde_json::from_str(&text).ok());
-        parsed.or_else(|| self.input.exists().then(|| self.input.to_value()))
+        self.input.json_in_string().or_else(|| self.input.exists().then(|| self.input.to_value()))
     }
 }

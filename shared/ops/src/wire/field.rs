@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::json::{repair, unquote};
+use super::json::{self, unquote};
 
 /// A value that is decoded only when it is asked for. `null` is as good as absent, and asking a
 /// value for what it is not gives nothing.
@@ -68,13 +68,17 @@ impl<'a> Raw<'a> {
         serde_json::from_str(self.0?.get()).ok()
     }
 
+    /// The JSON inside it, if it is a string of JSON that is not [too wide](is_too_wide).
+    pub fn json_in_string(self) -> Option<Value> {
+        serde_json::from_str(&self.str().filter(|text| !is_too_wide(text.as_bytes()))?).ok()
+    }
+
     /// A copy that outlives the text, or a note in place of one that [is too wide](is_too_wide).
     pub fn to_value(self) -> Value {
         if !self.json().starts_with('"') && is_too_wide(self.json()) {
             return format!("[{} bytes of JSON, left out]", self.json().len()).into();
         }
-        let repaired = || serde_json::from_str(&repair(self.json())?).ok();
-        let mut value = self.parse().or_else(repaired).unwrap_or_default();
+        let mut value = json::parse(self.json()).unwrap_or_default();
         make_whole(&mut value);
         value
     }

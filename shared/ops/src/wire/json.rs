@@ -41,6 +41,16 @@ pub fn has_more_objects(text: &[u8], limit: usize) -> bool {
     objects > limit
 }
 
+/// Whether `text` begins a list of objects or of lists, and not a prefix such as `[INFO]`.
+pub fn opens_list_of_records(text: &[u8]) -> bool {
+    matches!(text.strip_prefix(b"[").map(<[u8]>::trim_ascii_start), Some([] | [b'{' | b'[', ..]))
+}
+
+/// `text` as a value, [repaired](repair) if need be.
+pub fn parse(text: &str) -> Option<Value> {
+    serde_json::from_str(text).ok().or_else(|| serde_json::from_str(&repair(text)?).ok())
+}
+
 /// `text` with `null` for each `NaN` or infinity, and U+FFFD for each half of a surrogate pair.
 /// `None` if that changes nothing.
 pub fn repair(text: &str) -> Option<String> {

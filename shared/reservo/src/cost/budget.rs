@@ -109,7 +109,8 @@ impl Meter {
         }
     }
 
-    fn add(&self, charge: Charge<'_>) {
+    /// Counts a charge, and gives the least that it cost.
+    fn add(&self, charge: Charge<'_>) -> Money {
         let (cost, mut reading) = (self.prices.cost_of(charge), self.reading());
         match cost.exact() {
             Some(cost) => reading.spent += cost,
@@ -118,11 +119,12 @@ impl Meter {
             }
             None => reading.unknown = Some(charge.model.to_owned()),
         }
+        cost.at_least()
     }
 
     fn add_reply(&self, charge: Charge<'_>) {
-        self.add(charge);
-        let (cost, mut reading) = (self.prices.cost_of(charge).at_least(), self.reading());
+        let cost = self.add(charge);
+        let mut reading = self.reading();
         for (_, counted) in std::mem::take(&mut reading.broken_streams) {
             reading.spent += counted.max(cost);
         }
@@ -135,6 +137,8 @@ impl Meter {
 
 impl Sink for Meter {
     fn record(&self, event: &Event) {
-        event.charge().into_iter().for_each(|charge| self.add(charge));
+        if let Some(charge) = event.charge() {
+            self.add(charge);
+        }
     }
 }

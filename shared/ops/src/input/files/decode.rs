@@ -36,8 +36,8 @@ impl Text {
         self.put_at(buffer.len(), buffer, wanted)
     }
 
-    /// Puts the next `wanted` bytes in place of all that `buffer` holds from `start` on. A buffer that is used again
-    /// in this way need not be zeroed again.
+    /// Puts the next `wanted` bytes in place of all that `buffer` holds from `start` on.
+    /// A buffer that is used again in this way need not be zeroed again.
     pub fn put_at(&mut self, start: usize, buffer: &mut Vec<u8>, wanted: usize) -> io::Result<()> {
         buffer.resize(if self.ended { start } else { start + wanted }, 0);
         let mut end = start;

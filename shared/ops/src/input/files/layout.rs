@@ -9,6 +9,7 @@ use super::decode::Text;
 use super::document::Document;
 use super::event_source::EventSource;
 use crate::input::diagnostics::{RECORD_LIMIT, Refusal};
+use crate::wire::json::opens_list_of_records;
 use crate::wire::sse::is_stream;
 
 /// How far to look for the end of the first line, which tells how a file is laid out.
@@ -45,8 +46,7 @@ impl Batches {
         // A log whose first line is torn must still be read as lines.
         let is_document = match first_line {
             Some([b'[', .., b']']) => false,
-            Some([b'[', rest @ ..]) => matches!(rest.trim_ascii_start(), [] | [b'{' | b'[', ..]),
-            Some(line) => line == b"{",
+            Some(line) => line == b"{" || opens_list_of_records(line),
             None => true,
         };
         let layout = if is_document {

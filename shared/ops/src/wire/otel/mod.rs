@@ -194,8 +194,7 @@ impl<'a> AnyValue<'a> {
 
     /// What it holds. A string of JSON stands for that JSON, as most SDKs can send no other.
     pub fn to_json(self) -> serde_json::Value {
-        let text = self.string_value.str().filter(|text| !super::is_too_wide(text.as_bytes()));
-        text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_else(|| self.to_value())
+        self.string_value.json_in_string().unwrap_or_else(|| self.to_value())
     }
 
     fn to_value(self) -> serde_json::Value {

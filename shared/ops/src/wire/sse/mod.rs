@@ -262,8 +262,7 @@ impl Open {
 
 /// An event's data, if it is an object.
 fn parse(data: &str) -> Option<Value> {
-    let repaired = || serde_json::from_str(&super::json::repair(data)?).ok();
-    serde_json::from_str(data).ok().or_else(repaired).filter(Value::is_object)
+    super::json::parse(data).filter(Value::is_object)
 }
 
 /// Each API and gateway has its own place for an error that comes after the 200.

@@ -102,7 +102,7 @@ pub fn render<'a>(
 fn cards(report: &Report<'_>) -> (Vec<Card>, Vec<&'static str>) {
     let rate = |title, rate: RateRange, of| Card {
         title,
-        figure: (rate.seen.total > 0 && rate.bounds().is_some()).then(|| words::percent(rate)),
+        figure: words::known_percent(rate),
         detail: match rate.seen.total {
             0 => "no tool call is on record".to_owned(),
             total => format!("{} of {}", number(rate.seen.count), count(total, of)),
