@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reservo::cost::Usage;
+use reservo::cost::{Cost, Usage};
 use reservo::signals::Signals;
 
 use super::Report;
@@ -22,6 +22,11 @@ impl Report<'_> {
                 .push(format!("Left out the verdicts on {runs} with no other event in the input."));
         }
         notes.extend(cost_gaps(self.signals));
+        if self.cost.is_some_and(Cost::may_be_less) {
+            let note = "Some spans do not say which tokens came from the cache, so each of those \
+                        calls cost at most what is counted.";
+            notes.push(note.to_owned());
+        }
         if self.usage.is_some_and(|usage| usage.estimated) {
             notes.push("Tokens are estimated from characters, and so is the cost.".to_owned());
         }

@@ -38,6 +38,7 @@ impl Account<'_> {
         self.diagnostics.not_understood().for_each(|(scope, sentence)| gaps.add(scope, sentence));
         let (lost, foreign) = self.left_out();
         if !lost.is_empty() {
+            notes.extend(lost.iter().find_map(|source| source.advice()));
             gaps.add(Scope::Everything, format!(
                 "Left out, though they may hold runs: {}. Name one with --from FORMAT to see what is wrong, or move them away.",
                 some_of(lost)
@@ -76,10 +77,14 @@ impl Account<'_> {
         let files = some_of(self.sources);
         if self.sources.is_empty() {
             format!("there are no files in that folder. {FORMATS_READ}")
+        } else if let Some(advice) = self.sources.iter().find_map(Source::advice) {
+            advice
         } else if let Some(damage) = self.damage().next() {
             format!("no run could be read. The first fault is at {damage}. {FORMATS_READ}")
         } else if self.diagnostics.unrecognised.is_empty() {
-            let notes: String = self.diagnostics.notes().map(|note| format!(" {note}")).collect();
+            let gaps = self.diagnostics.not_understood().map(|(_, sentence)| sentence);
+            let notes: String =
+                self.diagnostics.notes().chain(gaps).map(|it| format!(" {it}")).collect();
             format!("there are no runs in {files}.{notes} {FORMATS_READ}")
         } else {
             let cause = self.diagnostics.unrecognised.iter().find_map(|(&file, error)| {

@@ -103,7 +103,8 @@ pub(super) enum Caveat {
     EstimatedTokens,
     ErrorsByText,
     NoToolResults,
-    CacheUnknown,
+    SharedTotal,
+    EndUnknown,
     OtherSignals,
     StreamWithNoEnd,
 }
@@ -126,8 +127,12 @@ impl Caveat {
             Self::NoToolResults => {
                 "Responses hold tool calls but not their results, so no tool error can show."
             }
-            Self::CacheUnknown => {
-                "Some spans do not say which tokens came from the cache, so the cost may be too high."
+            Self::SharedTotal => {
+                "Where a span has only the total of several model calls, each has an equal share."
+            }
+            Self::EndUnknown => {
+                "The spans of some runs cannot tell how they ended: the last request has no \
+                 response on record, or was followed by a tool call or an error and no answer."
             }
             Self::OtherSignals => "OpenTelemetry's metrics and logs are left out.",
             Self::StreamWithNoEnd => {
@@ -151,14 +156,18 @@ pub(super) enum Unknown {
     StreamEvent,
     /// A key in the breakdown of a count of tokens.
     Part,
+    /// An attribute that counts tokens, in a trace with no span that is understood.
+    Count,
+    /// A span or an attribute that shows an error.
+    Error,
 }
 
 impl Unknown {
     /// The figures that it could change, if any.
     fn affects(self) -> Option<Scope> {
         match self {
-            Self::Block | Self::StreamEvent => Some(Scope::Tools),
-            Self::Role | Self::Line => Some(Scope::Everything),
+            Self::Block | Self::StreamEvent | Self::Error => Some(Scope::Tools),
+            Self::Role | Self::Line | Self::Count => Some(Scope::Everything),
             Self::Outcome => Some(Scope::Outcomes),
             Self::Part => None,
         }
@@ -173,6 +182,11 @@ impl Unknown {
             Self::Outcome => {
                 "Some runs count as not judged, since their outcome is none of task_succeeded, \
                  semantic_review_required and task_not_succeeded"
+            }
+            Self::Count => "Traces that are not understood count tokens, and may be runs",
+            Self::Error => {
+                "Errors in spans that are not understood may be tools' errors. Give a tool's span \
+                 gen_ai.operation.name=execute_tool and an error status"
             }
             Self::Part => "Unknown parts of a count of tokens are priced like the rest of it",
         };

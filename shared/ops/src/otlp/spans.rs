@@ -143,6 +143,7 @@ impl Translation {
             .usage(call.usage)
             .billing(&call.tier, &call.unaccounted)
             .seconds("gen_ai.response.time_to_first_chunk", call.first_token_ms)
+            .flag("reservo.cache_unknown", call.cache_unknown)
             .flag("reservo.latency_unknown", call.latency_ms.is_none());
         let start = end.saturating_sub(call.latency_ms.map_or(0, from_millis));
         let name = format!("chat {}", call.model);

@@ -61,7 +61,7 @@ pub fn line(
         return Err(Refusal::too_large());
     }
     let batch: Batch = serde_json::from_str(&line).map_err(wrong_type)?;
-    let scopes = batch.resource_spans.iter().flatten().flat_map(|it| &it.scope_spans);
+    let scopes = batch.resources().into_iter().flatten().flat_map(|it| &it.scope_spans);
     let spans: Vec<_> = scopes.flat_map(|scope| &scope.spans).collect();
     if !spans.iter().all(|span| span.has_ids()) {
         return Err(malformed("OTLP", "a span has no traceId or no spanId"));

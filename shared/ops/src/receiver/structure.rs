@@ -10,64 +10,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::wire::Raw;
-use crate::wire::otel::{AnyValue, Field, OWN_PREFIX, is_structure};
+use crate::wire::otel::guess::{Key, looks_like_error};
+use crate::wire::otel::{AnyValue, Field, Meaning, RESOURCE_LABELS, numbers_in, pause_in};
 
 /// The events of a span that say something without their content.
 const EVENTS_READ: [&str; 6] =
     ["exception", "retry", "breaker_changed", "model_breaker_changed", "paced", "history_trimmed"];
-
-/// A key with a part that ends in one of these, or its plural, holds what someone said or did.
-const CONTENT: [&str; 25] = [
-    "answer",
-    "arg",
-    "argument",
-    "body",
-    "chunk",
-    "comment",
-    "completion",
-    "content",
-    "description",
-    "document",
-    "embedding",
-    "input",
-    "instruction",
-    "message",
-    "note",
-    "output",
-    "param",
-    "parameter",
-    "prompt",
-    "query",
-    "question",
-    "result",
-    "summary",
-    "text",
-    "vector",
-];
-
-/// A string under a key that no convention has is kept if the key ends in one of these.
-const NAMES: [&str; 16] = [
-    "code",
-    "id",
-    "kind",
-    "level",
-    "model",
-    "name",
-    "operation",
-    "outcome",
-    "provider",
-    "reason",
-    "state",
-    "status",
-    "system",
-    "tier",
-    "type",
-    "version",
-];
-
-/// And not if the key has one of these, since it then names a person.
-const PEOPLE: [&str; 9] =
-    ["author", "customer", "enduser", "first", "full", "last", "member", "person", "user"];
 
 /// The most words in a value that is no prose. A span's name may have two more, for its operation.
 const MOST_WORDS: usize = 3;
@@ -99,6 +47,9 @@ struct Node<'a> {
     kind: Raw<'a>,
     #[serde(skip_serializing_if = "is_not_kept")]
     code: Raw<'a>,
+    /// Of a status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<Cow<'a, str>>,
     #[serde(alias = "start_time_unix_nano", skip_serializing_if = "is_not_kept")]
     start_time_unix_nano: Raw<'a>,
     #[serde(alias = "end_time_unix_nano", skip_serializing_if = "is_not_kept")]
@@ -147,6 +98,7 @@ impl Node<'_> {
         if let Some(name) = self.name.as_mut().filter(|name| !is_short(name, MOST_WORDS + 2)) {
             *name = REDACTED.to_owned();
         }
+        self.message = self.message.as_deref().and_then(pause_in).map(Cow::from);
         if let Some(attributes) = &mut self.attributes {
             attributes.retain_mut(|it| it.without_content().map(|kept| it.kept = kept).is_some());
         }
@@ -167,40 +119,57 @@ impl Node<'_> {
 impl Attribute<'_> {
     /// What may be kept of its value.
     fn without_content(&self) -> Option<Value> {
-        let (key, field) = (self.key.word(), Field::of(self.key.word()));
-        let is_known = is_structure(key);
-        let words = if is_known { Vec::new() } else { words_of(key) };
-        if !is_known && (field.is_some() || is_content(&words) || !is_short(key, 1)) {
-            return None;
-        }
-        let value: AnyValue = self.value.parse()?;
-        let text = match field {
-            Some(Field::Metadata) => {
-                return labels(&value.text()?).map(|it| json!({"stringValue": it}));
+        let (key, value) = (self.key.word(), self.value.parse::<AnyValue>()?);
+        let string = |text: &str| json!({"stringValue": text});
+        let most_words = match Meaning::of(key) {
+            Meaning::Field(Field::Metadata) => return labels(&value.text()?).map(|it| string(&it)),
+            Meaning::Field(Field::ExceptionMessage) => return pause_in(&value.text()?).map(string),
+            Meaning::Field(Field::Parameters) => {
+                let parameters = value.to_json();
+                let model = parameters["model"].as_str().filter(|model| is_short(model, 1))?;
+                return Some(string(&json!({"model": model}).to_string()));
             }
-            Some(Field::FinishReason) if value.is_list() => {
-                let reasons = value.to_json();
-                let is_word = |it: &Value| it.as_str().is_some_and(|it| is_short(it, 1));
-                let reasons = reasons.as_array()?.iter().filter(|it| is_word(it));
-                return Some(
-                    json!({"arrayValue": {"values": Value::from_iter(reasons.map(|it| json!({"stringValue": it})))}}),
-                );
+            Meaning::Field(Field::UsageObject) => {
+                let numbers = numbers_in(&value.text()?).into_iter();
+                let numbers = numbers.filter(|(path, _)| is_short(path, 1));
+                return Some(string(&Value::from_iter(numbers).to_string()));
             }
-            _ if value.is_list() => return None,
-            _ => value.text()?,
-        };
-        let (kind, _) =
-            self.value.parse::<BTreeMap<Cow<str>, Raw>>()?.into_iter().find(|it| it.1.exists())?;
-        let is_kept = match is_scalar(&text) {
-            true if !kind.starts_with("string") => true,
+            Meaning::Field(Field::FinishReason) => {
+                let reasons = value.strings().into_iter().filter(|it| is_short(it, 1));
+                let reasons = Value::from_iter(reasons.map(|it| string(&it)));
+                return Some(json!({"arrayValue": {"values": reasons}}));
+            }
+            Meaning::Field(field) if field.is_content() => return None,
+            Meaning::Label(name) if !is_label(name) => return None,
+            Meaning::Label(_) => MOST_WORDS,
             // `export` writes its own sentence here, on what a cost leaves out.
-            _ if key.strip_prefix(OWN_PREFIX) == Some("unaccounted") => true,
-            _ if is_known => is_short(&text, MOST_WORDS + 2),
-            // Some frameworks write every value as a string.
-            true if words.iter().any(|part| part.iter().any(|it| it.starts_with("token"))) => true,
-            _ => is_name(&words) && is_short(&text, 1),
+            Meaning::Own("unaccounted") => usize::MAX,
+            Meaning::Unknown if !RESOURCE_LABELS.contains(&key) => return self.if_harmless(value),
+            _ => MOST_WORDS + 2,
         };
-        is_kept.then(|| Map::from_iter([(kind.into_owned(), value.scalar())]).into())
+        is_short(&value.text()?, most_words).then(|| self.scalar(value))?
+    }
+
+    /// Of an attribute that no convention has, a single number or boolean, or a name.
+    fn if_harmless(&self, value: AnyValue) -> Option<Value> {
+        let name = Some(self.key.word()).filter(|name| is_short(name, 1))?;
+        let (key, text) = (Key::new(name), value.text()?);
+        let is_harmless = |kept: &Value| {
+            let is_string = kept.get("stringValue").or(kept.get("string_value")).is_some();
+            // Some frameworks write every value as a string.
+            let is_number = is_scalar(&text) && (!is_string || key.is_about_tokens());
+            !key.is_content() && (is_number || key.is_name() && is_short(&text, 1))
+        };
+        // Of an error in words, only that there was one is kept.
+        let error = || looks_like_error(name, value).then(|| json!({"boolValue": true}));
+        self.scalar(value).filter(is_harmless).or_else(error)
+    }
+
+    /// Its value with nothing beside it, unless that is a list.
+    fn scalar(&self, value: AnyValue) -> Option<Value> {
+        let kinds = self.value.parse::<BTreeMap<Cow<str>, Raw>>()?;
+        let (kind, _) = kinds.into_iter().find(|it| it.1.exists() && !value.is_list())?;
+        Some(Map::from_iter([(kind.into_owned(), value.scalar())]).into())
     }
 }
 
@@ -208,11 +177,14 @@ impl Attribute<'_> {
 fn labels(metadata: &str) -> Option<String> {
     let mut entries: BTreeMap<String, Raw> = serde_json::from_str(metadata).ok()?;
     entries.retain(|key, value| {
-        let is_label =
-            value.str().map_or_else(|| is_scalar(value.json()), |text| is_short(&text, MOST_WORDS));
-        is_label && is_short(key, MOST_WORDS) && !is_content(&words_of(key))
+        is_label(key)
+            && value.str().map_or_else(|| is_scalar(value.json()), |it| is_short(&it, MOST_WORDS))
     });
     serde_json::to_string(&entries).ok()
+}
+
+fn is_label(name: &str) -> bool {
+    is_short(name, MOST_WORDS) && !Key::new(name).is_content()
 }
 
 fn is_scalar(text: &str) -> bool {
@@ -222,42 +194,7 @@ fn is_scalar(text: &str) -> bool {
 /// Whether it is a name, and not a sentence or a list. An id is longer than a word, but is ASCII.
 fn is_short(text: &str, words: usize) -> bool {
     let is_id = text.len() <= 256 && text.bytes().all(|byte| byte.is_ascii_graphic());
-    (is_id || text.len() <= 24 * words && text.split_whitespace().count() <= words)
+    (is_id || text.len() <= words.saturating_mul(24) && text.split_whitespace().count() <= words)
         && !text.starts_with(['[', '{'])
         || text == REDACTED
-}
-
-/// The words of each part of a key, in lower case: `ai.toolCall.args` has three parts and four words.
-fn words_of(key: &str) -> Vec<Vec<String>> {
-    let words = |part: &str| {
-        let mut spaced = String::new();
-        for (letter, before) in part.chars().zip([' '].into_iter().chain(part.chars())) {
-            if letter.is_uppercase() && before.is_lowercase() {
-                spaced.push(' ');
-            }
-            spaced.extend(letter.to_lowercase());
-        }
-        spaced.split(['_', '-', ' ']).map(str::to_owned).collect()
-    };
-    key.split('.').map(words).collect()
-}
-
-/// `llm.prompt.0.role` is content, and `ai.usage.promptTokens` and `usage.input` count it.
-fn is_content(parts: &[Vec<String>]) -> bool {
-    let counts = |word: &String| word == "usage" || word.starts_with("token");
-    let mut before_counts = parts.iter().take_while(|part| !part.iter().any(counts));
-    before_counts.any(|part| {
-        let last = part.last().map_or("", |word| word.strip_suffix('s').unwrap_or(word));
-        // `gen_ai.response.id` is about a response, and `tool_response.0` is a part of one.
-        CONTENT.contains(&last)
-            || last == "response" && (part.len() > 1 || std::ptr::eq(part, &parts[parts.len() - 1]))
-    })
-}
-
-fn is_name(parts: &[Vec<String>]) -> bool {
-    let mut words = parts.iter().flatten().map(String::as_str);
-    match words.next_back() {
-        Some("id") => true,
-        last => last.is_some_and(|it| NAMES.contains(&it)) && !words.any(|it| PEOPLE.contains(&it)),
-    }
 }

@@ -16,6 +16,8 @@ pub struct RunJson<'a> {
     outcome: Option<Outcome>,
     tool_errors: Option<u64>,
     cost_usd: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    cost_is_at_most: bool,
     latency_ms: Option<u64>,
 }
 
@@ -28,9 +30,15 @@ impl<'a> From<&'a Run<'_>> for RunJson<'a> {
             outcome: run.outcome,
             tool_errors: run.tool_errors.map(|errors| errors.count),
             cost_usd: exact(run.cost),
+            cost_is_at_most: run.cost.is_some_and(Cost::may_be_less),
             latency_ms: run.latency_ms,
         }
     }
+}
+
+/// The part of a cost that is known, unless the cost may be less than that.
+pub fn lower_bound(cost: Option<Cost>) -> Option<Cost> {
+    cost.filter(|cost| !cost.may_be_less()).map(|cost| cost.at_least().into())
 }
 
 pub fn exact(cost: Option<Cost>) -> Option<String> {

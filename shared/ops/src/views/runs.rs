@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use reservo::cost::Cost;
 use reservo::log::Labels;
 use reservo::outcome::Outcome;
 use serde::Serialize;
 
-use super::json::{self, RunJson};
+use super::json::{self, RunJson, lower_bound};
 use super::screen::{FAINT, Screen};
 use super::table::{Cell, Column, Table};
 use crate::analysis::Run;
@@ -83,9 +82,7 @@ fn table<'a>(rows: &'a [Row<'a>]) -> Table<'a, Row<'a>> {
         column("retries", |row| Cell::Count(row.retries)).shown_as("Retries"),
         column("repeats", |row| Cell::Count(row.repeats)).shown_as("Repeats"),
         column("cost_usd", |row| Cell::Cost(row.run.cost)).shown_as("Cost"),
-        column("cost_usd_at_least", |row| {
-            Cell::Cost(row.run.cost.map(|cost| Cost::from(cost.at_least())))
-        }),
+        column("cost_usd_at_least", |row| Cell::Cost(lower_bound(row.run.cost))),
         column("latency_ms", |row| Cell::Millis(row.run.latency_ms)).shown_as("Latency"),
     ];
     let names = rows.iter().flat_map(|row| row.run.labels.iter().map(|(name, _)| name));

@@ -8,6 +8,7 @@ mod conversations;
 mod copies;
 mod damage;
 mod files;
+mod frameworks;
 mod log_format;
 mod monotonic;
 mod otel;

@@ -289,3 +289,27 @@ fn what_export_sends_reads_back_with_the_same_figures() {
         }
     }
 }
+
+#[test]
+fn real_frameworks_traces_give_the_same_figures_without_their_content() {
+    let recordings = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/input/traces"));
+    let paths = recordings.unwrap().map(|entry| entry.unwrap().path());
+    let paths: Vec<_> = paths.filter(|path| path.extension().unwrap() == "gz").collect();
+    assert!(paths.len() > 20);
+    for path in paths {
+        let desk = Desk::new();
+        let collector = Collector::start(&desk, &[]);
+        let traces = flate2::read::GzDecoder::new(std::fs::File::open(&path).unwrap());
+        for line in BufReader::new(traces).lines() {
+            assert_eq!(collector.send(&serde_json::from_str(&line.unwrap()).unwrap()), 200);
+        }
+        let (whole, kept) = (report(&desk, path.to_str().unwrap()), report(&desk, "t.jsonl"));
+        for key in ["runs", "run_error_rate", "tool_error_rate", "models", "cost_usd", "notes"] {
+            assert_eq!(kept.get(key).unwrap(), &whole[key], "{}: {key}", path.display());
+        }
+        let kept = std::fs::read_to_string(desk.path("t.jsonl")).unwrap().to_lowercase();
+        for content in ["weather in", "sunny", "no such city", "refuses", "\"paris"] {
+            assert!(!kept.contains(content), "{}: {content}", path.display());
+        }
+    }
+}

@@ -101,6 +101,9 @@ impl PriceList {
         let price = self.get(charge.model);
         let price = charge.tier.map_or(price, |tier| price?.tiers.get(tier));
         let cost = match (price, charge.usage) {
+            (Some(price), Some(usage)) if charge.cache_unknown && price.cache_read.is_some() => {
+                price.cost_at(&usage, charge.at).or_less()
+            }
             (Some(price), Some(usage)) => price.cost_at(&usage, charge.at),
             (None, Some(usage)) if usage.total() == 0 => Cost::default(),
             _ => Cost::UNKNOWN,

@@ -39,7 +39,7 @@ pub(super) enum Value {
     Rate(Rate),
     Share(f64),
     Millis(u64),
-    Money(Money),
+    Money(Cost),
 }
 
 /// Why a figure is not known.
@@ -169,7 +169,10 @@ fn exact(share: Option<Cost>, signals: &Signals) -> Result<Value, Unknown> {
         return Err(Unknown::Unrecorded("no tokens were counted"));
     }
     let share = share.ok_or_else(|| Unknown::Incomplete("no task succeeded".to_owned()))?;
-    share.exact().map(Value::Money).ok_or_else(|| Unknown::Incomplete(why_inexact(signals)))
+    share
+        .exact()
+        .map(|_| Value::Money(share))
+        .ok_or_else(|| Unknown::Incomplete(why_inexact(signals)))
 }
 
 fn why_inexact(signals: &Signals) -> String {
@@ -207,13 +210,13 @@ impl Value {
             Self::Count(amount) | Self::Millis(amount) => amount as f64,
             Self::Rate(rate) => rate.value().unwrap_or(f64::NAN),
             Self::Share(share) => share,
-            Self::Money(money) => money.picodollars() as f64,
+            Self::Money(money) => money.at_least().picodollars() as f64,
         }
     }
 
     pub(super) fn is_at_most(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Money(this), Self::Money(other)) => this <= other,
+            (Self::Money(this), Self::Money(other)) => this.at_least() <= other.at_least(),
             // A mean of floats can miss its limit in the last digit. A NaN is at most nothing.
             _ => self.number() <= other.number() + 1e-12,
         }
@@ -244,7 +247,9 @@ impl fmt::Display for Value {
             Self::Rate(rate) => write!(f, "{rate}"),
             Self::Share(share) => write!(f, "{:.1}%", share * 100.0),
             Self::Millis(ms) => write!(f, "{ms} ms"),
-            Self::Money(money) if money.rounded(6) == Money::ZERO => write!(f, "{money}"),
+            Self::Money(money) if money.rounded(6).at_least() == Money::ZERO => {
+                write!(f, "{money}")
+            }
             Self::Money(money) => write!(f, "{}", money.rounded(6)),
         }
     }

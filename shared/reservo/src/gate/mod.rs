@@ -96,12 +96,12 @@ impl<'a> Gate<'a> {
 
     /// Limits the mean cost of a run.
     pub fn max_cost_per_run(self, cost: Money) -> Self {
-        self.limit(Figure::CostPerRun, Value::Money(cost))
+        self.limit(Figure::CostPerRun, Value::Money(cost.into()))
     }
 
     /// Limits the spending of all runs, spread over the verified successes.
     pub fn max_cost_per_success(self, cost: Money) -> Self {
-        self.limit(Figure::CostPerSuccess, Value::Money(cost))
+        self.limit(Figure::CostPerSuccess, Value::Money(cost.into()))
     }
 
     /// Asks that this share of all runs be verified successes.

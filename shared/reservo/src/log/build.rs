@@ -65,6 +65,7 @@ impl ModelCall {
             usage: None,
             tier: None,
             unaccounted: None,
+            cache_unknown: false,
             first_token_ms: None,
             text: None,
         }

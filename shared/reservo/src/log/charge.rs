@@ -11,6 +11,7 @@ pub(crate) struct Charge<'a> {
     pub usage: Option<Usage>,
     pub tier: Option<&'a str>,
     pub unaccounted: Option<&'a str>,
+    pub cache_unknown: bool,
     pub is_broken_stream: bool,
     pub at: Option<Timestamp>,
 }
@@ -18,7 +19,15 @@ pub(crate) struct Charge<'a> {
 impl<'a> Charge<'a> {
     /// A charge at the standard tier, for `usage` and nothing more.
     pub fn new(model: &'a str, usage: Option<Usage>, at: Option<Timestamp>) -> Self {
-        Self { model, usage, tier: None, unaccounted: None, is_broken_stream: false, at }
+        Self {
+            model,
+            usage,
+            tier: None,
+            unaccounted: None,
+            cache_unknown: false,
+            is_broken_stream: false,
+            at,
+        }
     }
 }
 
@@ -35,7 +44,8 @@ impl Event {
 impl ModelCall {
     pub(crate) fn charge(&self, at: Option<Timestamp>) -> Charge<'_> {
         let (tier, unaccounted) = (self.tier.as_deref(), self.unaccounted.as_deref());
-        Charge { tier, unaccounted, ..Charge::new(&self.model, self.usage, at) }
+        let charge = Charge::new(&self.model, self.usage, at);
+        Charge { tier, unaccounted, cache_unknown: self.cache_unknown, ..charge }
     }
 }
 

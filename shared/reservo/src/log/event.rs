@@ -123,6 +123,10 @@ pub struct ModelCall {
     /// "at least". It reads after "The cost leaves out", as in `web searches`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unaccounted: Option<String>,
+    /// Whether its input may include cached tokens, which makes the cost "at most". Only traces
+    /// leave that unsaid, so a log has no such field.
+    #[serde(skip)]
+    pub cache_unknown: bool,
     /// How long its first token took to come, if it was streamed. Earlier attempts are included.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_token_ms: Option<u64>,

@@ -103,7 +103,8 @@ impl Add for Money {
     }
 }
 
-/// What something cost, as far as is known. One call with no price makes a sum "at least".
+/// What something cost, as far as is known. One call with no price makes a sum "at least",
+/// and one whose cached tokens were priced in full makes it "at most".
 ///
 /// ```
 /// use reservo::cost::{Cost, Money};
@@ -116,13 +117,14 @@ impl Add for Money {
 pub struct Cost {
     known: Money,
     incomplete: bool,
+    may_be_less: bool,
 }
 
 impl Cost {
     /// The cost of something that has no price, or whose tokens nobody counted.
-    pub const UNKNOWN: Self = Self { known: Money::ZERO, incomplete: true };
+    pub const UNKNOWN: Self = Self { known: Money::ZERO, incomplete: true, may_be_less: false };
 
-    /// The amount, if all of it is known.
+    /// The amount, if no part of it is missing. It [may be less](Self::may_be_less).
     pub fn exact(self) -> Option<Money> {
         (!self.incomplete).then_some(self.known)
     }
@@ -130,6 +132,15 @@ impl Cost {
     /// The part that is known.
     pub fn at_least(self) -> Money {
         self.known
+    }
+
+    /// Whether some of it may have been billed at a lower rate.
+    pub fn may_be_less(self) -> bool {
+        self.may_be_less
+    }
+
+    pub(crate) fn or_less(self) -> Self {
+        Self { may_be_less: true, ..self }
     }
 
     /// An equal share among `count`. Among none there is no share.
@@ -145,17 +156,20 @@ impl Cost {
 
 impl From<Money> for Cost {
     fn from(known: Money) -> Self {
-        Self { known, incomplete: false }
+        Self { known, incomplete: false, may_be_less: false }
     }
 }
 
 impl fmt::Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.exact() {
-            Some(amount) => amount.fmt(f),
-            None if self.known == Money::ZERO => f.pad("unknown"),
-            None => f.pad(&format!("at least {}", self.known)),
-        }
+        let bound = match (self.incomplete, self.may_be_less) {
+            (false, false) => return self.known.fmt(f),
+            (true, _) if self.known == Money::ZERO => return f.pad("unknown"),
+            (true, false) => "at least",
+            (false, true) => "at most",
+            (true, true) => "roughly",
+        };
+        f.pad(&format!("{bound} {}", self.known))
     }
 }
 
@@ -163,7 +177,11 @@ impl Add for Cost {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { known: self.known + other.known, incomplete: self.incomplete || other.incomplete }
+        Self {
+            known: self.known + other.known,
+            incomplete: self.incomplete || other.incomplete,
+            may_be_less: self.may_be_less || other.may_be_less,
+        }
     }
 }
 

@@ -36,6 +36,30 @@ impl Source {
             || !name.ends_with(".md") && self.looks_like_json()
     }
 
+    /// What it is and what to do about it, if it is a usual kind of traces file that is not read.
+    pub fn advice(&self) -> Option<String> {
+        const ZSTD: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+        let (head, name) = (self.head()?, &self.name);
+        let has = |key: &str| memmem::find(&head, key.as_bytes()).is_some();
+        if head.starts_with(&ZSTD) {
+            Some(format!(
+                "{name} is compressed with zstd, which is not read: unpack it with `zstd -d`."
+            ))
+        } else if head.get(4..8) == Some(&ZSTD) {
+            Some(format!(
+                "{name} is the OpenTelemetry Collector's zstd file, which is not read: remove \
+                 `compression` from the file exporter's settings."
+            ))
+        } else if has(r#""traceID""#) && has(r#""operationName""#) {
+            Some(format!(
+                "{name} is a Jaeger download, which is not OTLP: send the traces to `reservo \
+                 collect` too, or to the OpenTelemetry Collector's file exporter."
+            ))
+        } else {
+            None
+        }
+    }
+
     /// Whether it is empty and cannot have been written so. An empty log is usual, but gzip and
     /// JSON each have some bytes, and a link had a file.
     pub fn has_lost_everything(&self) -> bool {
@@ -65,16 +89,19 @@ impl Source {
             })
     }
 
+    /// The start of its text, unless that cannot be read.
+    fn head(&self) -> Option<Vec<u8>> {
+        let (mut text, mut head) = (self.open().and_then(Text::new).ok()?, Vec::new());
+        (text.append_to(&mut head, 8 << 10).is_ok() && text.broken.is_none()).then_some(head)
+    }
+
     fn looks_like_json(&self) -> bool {
-        let mut head = Vec::new();
-        let is_sound = self.open().and_then(Text::new).is_ok_and(|mut text| {
-            text.append_to(&mut head, 8 << 10).is_ok() && text.broken.is_none()
-        });
+        let Some(head) = self.head() else { return true };
         let head = String::from_utf8_lossy(&head);
         let objects =
             head.lines().filter(|line| line.contains("{\"") || line.contains("{'")).count();
         let first = head.chars().find(|&letter| letter != '[' && !letter.is_whitespace());
         let is_json = first.map_or(head.contains('['), |first| first == '{');
-        !is_sound || !head.contains('\0') && (is_json || objects * 2 > head.lines().count())
+        !head.contains('\0') && (is_json || objects * 2 > head.lines().count())
     }
 }

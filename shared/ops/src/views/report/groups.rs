@@ -1,8 +1,9 @@
 //! A report for each group of runs, as one table.
 
-use reservo::cost::{Cost, Usage};
+use reservo::cost::Usage;
 
 use crate::analysis::Report;
+use crate::views::json::lower_bound;
 use crate::views::table::{Cell, Column, Table};
 
 /// What stands for the runs that lack what the others are grouped by.
@@ -59,9 +60,7 @@ impl<'a> Groups<'a> {
             column("p95_ms", |it| Cell::Millis(it.run_latency.map(|[_, p95, _]| p95)))
                 .shown_as("p95"),
             column("cost_usd", |it| Cell::Cost(it.cost)).shown_as("Cost"),
-            column("cost_usd_at_least", |it| {
-                Cell::Cost(it.cost.map(|cost| Cost::from(cost.at_least())))
-            }),
+            column("cost_usd_at_least", |it| Cell::Cost(lower_bound(it.cost))),
             column("cost_per_run_usd", |it| Cell::Cost(it.cost_per_run)).shown_as("A run"),
             tokens("input_tokens", |usage| usage.input),
             tokens("output_tokens", |usage| usage.output),

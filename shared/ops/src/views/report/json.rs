@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::Groups;
 use crate::analysis::{Change, Jump, Model, Outage, Percentiles, Reason, Report, Service, Tool};
-use crate::views::json::{RunJson, escape, exact};
+use crate::views::json::{RunJson, escape, exact, lower_bound};
 use crate::words;
 
 const VERSION: u64 = 1;
@@ -77,7 +77,8 @@ fn rates_and_costs(report: &Report<'_>) -> Value {
             "success_rate": bounds(report.successes),
         })),
         "tasks": report.trials.as_ref().map(|trials| trials.tasks()),
-        "cost_usd_at_least": report.cost.map(|cost| cost.at_least().decimal()),
+        "cost_usd_at_least": exact(lower_bound(report.cost)),
+        "cost_is_at_most": report.cost.map(|cost| cost.may_be_less()),
         "cost_per_run_usd": exact(report.cost_per_run),
         "cost_per_success_usd": exact(report.cost_per_success),
         "prices": report.prices,

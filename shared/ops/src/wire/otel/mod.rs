@@ -1,12 +1,16 @@
 //! OpenTelemetry's traces in OTLP/JSON.
 
+mod attributes;
+mod conventions;
+mod counts;
+pub mod guess;
 mod names;
-
-use std::borrow::Cow;
 
 use serde::Deserialize;
 
-pub use self::names::{Field, OWN_PREFIX, RESOURCE_LABELS, is_structure, is_usage};
+pub use self::attributes::{AnyValue, Attribute, Attributes};
+pub use self::counts::{Count, numbers_in};
+pub use self::names::{Field, Meaning, RESOURCE_LABELS, Role, is_answer_tool, pause_in};
 use super::Raw;
 
 /// Where OTLP/HTTP takes traces.
@@ -24,14 +28,21 @@ pub struct RpcStatus {
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a", rename_all = "camelCase")]
 pub struct Batch<'a> {
-    #[serde(alias = "resource_spans")]
-    pub resource_spans: Option<Vec<ResourceSpans<'a>>>,
+    /// Tempo's download calls them `batches`.
+    #[serde(alias = "resource_spans", alias = "batches")]
+    resource_spans: Option<Vec<ResourceSpans<'a>>>,
+    /// Tempo's API, from version 2, wraps them.
+    trace: Option<Box<Self>>,
     // The Collector writes every signal to one file.
     resource_metrics: Raw<'a>,
     resource_logs: Raw<'a>,
 }
 
-impl Batch<'_> {
+impl<'a> Batch<'a> {
+    pub fn resources(&self) -> Option<&[ResourceSpans<'a>]> {
+        self.trace.as_deref().unwrap_or(self).resource_spans.as_deref()
+    }
+
     pub fn is_other_signal(&self) -> bool {
         self.resource_metrics.or(self.resource_logs).exists()
     }
@@ -90,14 +101,31 @@ pub struct Status<'a> {
     pub message: Raw<'a>,
 }
 
-impl Span<'_> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Code {
+    Unset,
+    Ok,
+    Error,
+}
+
+impl<'a> Span<'a> {
     pub fn has_ids(&self) -> bool {
         !self.trace_id.word().is_empty() && !self.span_id.word().is_empty()
     }
 
-    pub fn has_failed(&self) -> bool {
-        let is_error = |code: Raw| whole(code) == Some(2) || code.word() == "STATUS_CODE_ERROR";
-        self.status.as_ref().is_some_and(|status| is_error(status.code))
+    pub fn code(&self) -> Code {
+        let code = self.status.as_ref().map(|status| status.code).unwrap_or_default();
+        match (whole(code), code.word()) {
+            (Some(1), _) | (_, "STATUS_CODE_OK") => Code::Ok,
+            (Some(2), _) | (_, "STATUS_CODE_ERROR") => Code::Error,
+            _ => Code::Unset,
+        }
+    }
+
+    /// The attributes of its last event of this name.
+    pub fn event(&self, name: &str) -> Option<Attributes<'_, 'a>> {
+        let last = self.events.as_ref()?.iter().rfind(|event| event.name.word() == name);
+        last.map(|event| Attributes::new(&event.attributes))
     }
 
     /// Whether its parent is in another process.
@@ -110,135 +138,4 @@ impl Span<'_> {
 /// A 64-bit number, which the format writes as a string or as it is.
 pub fn whole(number: Raw) -> Option<u64> {
     number.word().parse().ok().or_else(|| number.u64())
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-pub struct Attribute<'a> {
-    key: Raw<'a>,
-    value: Option<AnyValue<'a>>,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(default, bound = "'de: 'a", rename_all = "camelCase")]
-pub struct AnyValue<'a> {
-    #[serde(
-        alias = "intValue",
-        alias = "doubleValue",
-        alias = "boolValue",
-        alias = "string_value"
-    )]
-    #[serde(alias = "int_value", alias = "double_value", alias = "bool_value")]
-    string_value: Raw<'a>,
-    #[serde(alias = "kvlistValue", alias = "array_value", alias = "kvlist_value")]
-    array_value: Raw<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a")]
-struct Values<'a> {
-    values: Vec<Raw<'a>>,
-}
-
-impl<'a> Attribute<'a> {
-    pub fn key(&self) -> &'a str {
-        self.key.word()
-    }
-
-    pub fn value(&self) -> AnyValue<'a> {
-        self.value.unwrap_or_default()
-    }
-}
-
-impl<'a> AnyValue<'a> {
-    pub fn exists(self) -> bool {
-        self.string_value.or(self.array_value).exists()
-    }
-
-    pub fn or(self, other: Self) -> Self {
-        if self.exists() { self } else { other }
-    }
-
-    /// Whether it holds an array or a map.
-    pub fn is_list(self) -> bool {
-        self.array_value.exists()
-    }
-
-    /// Its string, number or boolean, as it is written.
-    pub fn scalar(self) -> serde_json::Value {
-        self.string_value.to_value()
-    }
-
-    pub fn word(self) -> &'a str {
-        self.string_value.word()
-    }
-
-    pub fn whole(self) -> Option<u64> {
-        whole(self.string_value)
-    }
-
-    pub fn f64(self) -> Option<f64> {
-        self.string_value.f64()
-    }
-
-    pub fn is_true(self) -> bool {
-        self.string_value.is_true()
-    }
-
-    /// A string's text, or any other value's JSON.
-    pub fn text(self) -> Option<Cow<'a, str>> {
-        self.string_value
-            .str()
-            .or_else(|| self.exists().then(|| self.to_value().to_string().into()))
-    }
-
-    /// What it holds. A string of JSON stands for that JSON, as most SDKs can send no other.
-    pub fn to_json(self) -> serde_json::Value {
-        self.string_value.json_in_string().unwrap_or_else(|| self.to_value())
-    }
-
-    fn to_value(self) -> serde_json::Value {
-        let Some(Values { values }) = self.array_value.parse() else {
-            return self.string_value.to_value();
-        };
-        let fields = values.iter().map(|it| it.parse::<Attribute>().filter(|it| it.key.exists()));
-        match fields.collect::<Option<Vec<_>>>() {
-            Some(fields) => fields.iter().map(|it| (it.key(), it.value().to_value())).collect(),
-            None => values.iter().filter_map(|it| it.parse().map(Self::to_value)).collect(),
-        }
-    }
-}
-
-/// The attributes of a span or an event, by what they mean.
-pub struct Attributes<'s, 'a> {
-    pub all: &'s [Attribute<'a>],
-    known: Vec<(Field, AnyValue<'a>)>,
-}
-
-impl<'s, 'a> Attributes<'s, 'a> {
-    pub fn new(all: &'s Option<Vec<Attribute<'a>>>) -> Self {
-        let all = all.as_deref().unwrap_or_default();
-        let known = all.iter().filter_map(|it| Some((Field::of(it.key())?, it.value())));
-        Self { all, known: known.collect() }
-    }
-
-    /// The value under any of the field's names.
-    pub fn get(&self, field: Field) -> AnyValue<'a> {
-        let found = self.known.iter().find(|(known, value)| *known == field && value.exists());
-        found.map(|(_, value)| *value).unwrap_or_default()
-    }
-
-    pub fn text(&self, field: Field) -> Option<String> {
-        self.get(field).text().filter(|text| !text.is_empty()).map(Cow::into_owned)
-    }
-
-    pub fn named(&self, key: &str) -> AnyValue<'a> {
-        self.all.iter().find(|it| it.key() == key).map(Attribute::value).unwrap_or_default()
-    }
-
-    /// One of those that `reservo export` adds, by its name without their prefix.
-    pub fn own(&self, name: &str) -> AnyValue<'a> {
-        let is_it = |it: &&Attribute| it.key().strip_prefix(OWN_PREFIX) == Some(name);
-        self.all.iter().find(is_it).map(Attribute::value).unwrap_or_default()
-    }
 }

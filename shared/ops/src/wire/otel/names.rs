@@ -1,6 +1,13 @@
-//! What attributes mean: the GenAI conventions old and new, OpenInference's, and OpenLLMetry's.
+//! What an attribute means, by the table of conventions.
 
-/// Starts the attributes that `reservo export` adds.
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use super::conventions::{CONVENTIONS, Roles};
+use super::counts::Count;
+
+/// Starts the attributes that `reservo export` adds, and those that a user may.
 pub const OWN_PREFIX: &str = "reservo.";
 
 /// The attributes of a resource that become labels.
@@ -13,31 +20,57 @@ pub const RESOURCE_LABELS: [&str; 6] = [
     "session.id",
 ];
 
+/// What a span is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// A request to a model, or a loop of them.
+    Model,
+    /// One request of such a loop.
+    Turn,
+    /// Tokens that are billed with no turn.
+    Embedding,
+    Tool,
+    Agent,
+    /// A framework's span that is no call, such as a chain or a template.
+    Bookkeeping,
+    /// HTTP, a database, RPC or a queue.
+    Infrastructure,
+    Unknown,
+}
+
 /// One thing that a span can say, under any of several names.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Field {
-    SpanKind,
-    Operation,
     RequestModel,
+    /// A request's settings in one JSON object, which may be all that names its model.
+    Parameters,
     ResponseModel,
+    ResponseId,
     FinishReason,
     FirstChunkSeconds,
     Tier,
+    /// Token counts in one object, as JSON or as Python prints a dict.
+    UsageObject,
     AgentName,
     ToolName,
     CallId,
+    /// A word for how it ended, beside the span's status.
+    Outcome,
     ErrorType,
     ExceptionType,
     HttpStatus,
+    /// Any value shows that the span is [`Role::Infrastructure`], unless it is more.
+    Transport,
+    /// Any value shows a framework that gives no span an error status.
+    MarksNoFailure,
+    /// Any value shows a framework whose agent raises an error when it stops short of an answer.
+    MarksEveryFailure,
     UserId,
     SessionId,
+    ConversationId,
+    Customer,
+    /// The user's metadata in one JSON object.
     Metadata,
-    InputTokens,
-    OutputTokens,
-    TotalTokens,
-    CacheRead,
-    CacheWrite,
-    ReasoningTokens,
     // Content.
     InputMessages,
     OutputMessages,
@@ -48,80 +81,7 @@ pub enum Field {
 }
 
 impl Field {
-    pub fn of(key: &str) -> Option<Self> {
-        if let Some(count) = usage_key(key) {
-            return Self::of_count(count);
-        }
-        Some(match key {
-            "openinference.span.kind" | "traceloop.span.kind" => Self::SpanKind,
-            "gen_ai.operation.name" | "llm.request.type" => Self::Operation,
-            "gen_ai.request.model" | "llm.model_name" | "embedding.model_name" => {
-                Self::RequestModel
-            }
-            "gen_ai.response.model" => Self::ResponseModel,
-            "gen_ai.response.finish_reasons"
-            | "gen_ai.response.finish_reason"
-            | "gen_ai.completion.0.finish_reason"
-            | "llm.finish_reason" => Self::FinishReason,
-            "gen_ai.response.time_to_first_chunk" => Self::FirstChunkSeconds,
-            "openai.response.service_tier"
-            | "gen_ai.openai.response.service_tier"
-            | "reservo.tier" => Self::Tier,
-            "gen_ai.agent.name" | "agent.name" | "agent_name" => Self::AgentName,
-            "gen_ai.tool.name" | "tool.name" | "ai.toolCall.name" => Self::ToolName,
-            "gen_ai.tool.call.id" | "tool.id" | "ai.toolCall.id" => Self::CallId,
-            "error.type" => Self::ErrorType,
-            "exception.type" => Self::ExceptionType,
-            "http.response.status_code" => Self::HttpStatus,
-            "user.id" => Self::UserId,
-            "session.id" => Self::SessionId,
-            "metadata" => Self::Metadata,
-            "gen_ai.input.messages" => Self::InputMessages,
-            "gen_ai.output.messages" => Self::OutputMessages,
-            "llm.output_messages.0.message.content" | "gen_ai.completion.0.content" => {
-                Self::OutputText
-            }
-            "gen_ai.tool.call.arguments"
-            | "tool_arguments"
-            | "input.value"
-            | "traceloop.entity.input" => Self::Input,
-            "gen_ai.tool.call.result"
-            | "tool_response"
-            | "output.value"
-            | "traceloop.entity.output" => Self::Output,
-            "exception.message" => Self::ExceptionMessage,
-            _ => return None,
-        })
-    }
-
-    fn of_count(count: &str) -> Option<Self> {
-        let part = ["details.", "prompt_details.", "completion_details."]
-            .into_iter()
-            .find_map(|breakdown| count.strip_prefix(breakdown));
-        Some(match part.unwrap_or(count) {
-            "cache_read.input_tokens"
-            | "cache_read_input_tokens"
-            | "cache_read_tokens"
-            | "cache_read"
-            | "cached_tokens"
-            | "input_tokens.cached" => Self::CacheRead,
-            "cache_creation.input_tokens"
-            | "cache_creation_input_tokens"
-            | "cache_write.input_tokens"
-            | "cache_write_input_tokens"
-            | "cache_write_tokens"
-            | "cache_write" => Self::CacheWrite,
-            "reasoning.output_tokens" | "reasoning_tokens" | "reasoning" => Self::ReasoningTokens,
-            // Any other part of a breakdown is already counted.
-            _ if part.is_some() => return None,
-            "input_tokens" | "prompt_tokens" | "prompt" => Self::InputTokens,
-            "output_tokens" | "completion_tokens" | "completion" => Self::OutputTokens,
-            "total_tokens" | "total" => Self::TotalTokens,
-            _ => return None,
-        })
-    }
-
-    fn is_content(self) -> bool {
+    pub fn is_content(self) -> bool {
         use Field::*;
         matches!(
             self,
@@ -130,24 +90,80 @@ impl Field {
     }
 }
 
-fn usage_key(key: &str) -> Option<&str> {
-    ["gen_ai.usage.", "llm.token_count.", "llm.usage."]
-        .into_iter()
-        .find_map(|it| key.strip_prefix(it))
+#[derive(Clone, Copy)]
+pub enum Meaning<'k> {
+    /// It says what the span is. The lowest rank decides.
+    Mark {
+        rank: usize,
+        roles: Roles,
+    },
+    Field(Field),
+    Count(Count),
+    /// The user's metadata, under this name.
+    Label(&'k str),
+    /// Reservo's own, without its prefix.
+    Own(&'k str),
+    Unknown,
 }
 
-/// Whether `key` counts what a model call was billed for, and is no breakdown of another count.
-pub fn is_usage(key: &str) -> bool {
-    usage_key(key).is_some_and(|count| !count.contains("details.") && !count.contains("cost"))
+struct Index {
+    names: HashMap<&'static str, Meaning<'static>>,
+    counts: Vec<&'static str>,
+    labels: Vec<&'static str>,
 }
 
-/// Whether an attribute is known to hold no prompt, argument, result or stack trace.
-pub fn is_structure(key: &str) -> bool {
-    const OTHERS: [&str; 4] =
-        ["gen_ai.provider.name", "gen_ai.system", "gen_ai.conversation.id", "gen_ai.response.id"];
-    Field::of(key).is_some_and(|field| !field.is_content())
-        || usage_key(key).is_some()
-        || key.starts_with(OWN_PREFIX)
-        || RESOURCE_LABELS.contains(&key)
-        || OTHERS.contains(&key)
+static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let marks = CONVENTIONS.iter().flat_map(|row| row.marks).enumerate();
+    let marks = marks.map(|(rank, &(key, roles))| (key, Meaning::Mark { rank, roles }));
+    let fields = CONVENTIONS.iter().flat_map(|row| row.names);
+    let fields =
+        fields.flat_map(|&(field, keys)| keys.iter().map(move |&key| (key, Meaning::Field(field))));
+    Index {
+        names: marks.chain(fields).collect(),
+        counts: CONVENTIONS.iter().flat_map(|row| row.counts).copied().collect(),
+        labels: CONVENTIONS.iter().flat_map(|row| row.labels).copied().collect(),
+    }
+});
+
+impl<'k> Meaning<'k> {
+    pub fn of(key: &'k str) -> Self {
+        let index = &*INDEX;
+        let after = |prefixes: &[&str]| prefixes.iter().find_map(|prefix| key.strip_prefix(prefix));
+        let meaning = index.names.get(key).copied();
+        meaning
+            .or_else(|| after(&index.counts).map(|name| Self::Count(Count::named(name))))
+            .or_else(|| after(&index.labels).map(Self::Label))
+            .or_else(|| key.strip_prefix(OWN_PREFIX).map(Self::Own))
+            .unwrap_or(Self::Unknown)
+    }
+}
+
+impl Role {
+    /// The one of `roles` that this value gives.
+    pub fn marked(roles: Roles, value: &str) -> Option<Self> {
+        let gives = |values: &[&str]| values.iter().any(|it| it.eq_ignore_ascii_case(value));
+        roles.iter().find(|(_, values)| gives(values)).map(|&(role, _)| role)
+    }
+
+    /// The one that a convention gives a span of this name.
+    pub fn named(name: &str) -> Option<Self> {
+        let mut ends = CONVENTIONS.iter().flat_map(|row| row.span_names);
+        ends.find(|(end, _)| name.ends_with(end)).map(|&(_, role)| role)
+    }
+}
+
+/// The exception that pauses a run, if this class or message starts with one.
+pub fn pause_in(text: &str) -> Option<&'static str> {
+    let class = text.split(['(', ':', ' ']).next()?.rsplit('.').next()?;
+    CONVENTIONS.iter().flat_map(|row| row.pauses).copied().find(|&pause| pause == class)
+}
+
+/// Whether a call of this tool is a run's answer.
+pub fn is_answer_tool(tool: &str) -> bool {
+    let rests = CONVENTIONS.iter().flat_map(|row| row.answer_tools).map(|it| tool.strip_prefix(it));
+    // pydantic-ai adds the name of a type.
+    rests.flatten().any(|rest| {
+        rest.is_empty()
+            || rest.strip_prefix('_').is_some_and(|it| it.starts_with(char::is_uppercase))
+    })
 }

@@ -5,36 +5,47 @@ use std::sync::Arc;
 use reservo::log::Labels;
 
 use super::step::{Rank, Step};
-use crate::wire::otel::{Attributes, Field, Named, OWN_PREFIX, RESOURCE_LABELS};
+use crate::wire::otel::{Attributes, Field, Meaning, Named, RESOURCE_LABELS};
+
+enum Source {
+    Metadata,
+    Resource,
+    One(&'static str, Field),
+    Own,
+}
+
+/// A later one overrules an earlier one.
+const SOURCES: [Source; 7] = [
+    Source::One("session.id", Field::ConversationId),
+    Source::Metadata,
+    Source::Resource,
+    Source::One("user.id", Field::UserId),
+    Source::One("session.id", Field::SessionId),
+    Source::One("customer", Field::Customer),
+    Source::Own,
+];
 
 /// Of each source of labels, that of the outermost span that has one. Inner spans add a framework's
 /// own bookkeeping to `metadata`, and may be another service's.
 #[derive(Default)]
-pub struct LabelSources([Option<(Rank, Arc<Labels>)>; 5]);
+pub struct LabelSources([Option<(Rank, Arc<Labels>)>; SOURCES.len()]);
 
 impl LabelSources {
     pub fn add(&mut self, step: &Step, attributes: &Attributes, resource: &Arc<Labels>) {
-        let one = |name, field| Some(Labels::from_iter([(name, attributes.text(field)?)]));
-        let metadata = || serde_json::from_value(attributes.get(Field::Metadata).to_json()).ok();
-        let own = || {
-            let labels = attributes.all.iter().filter_map(|it| {
-                let name = it.key().strip_prefix(OWN_PREFIX)?.strip_prefix("label.")?;
-                Some((name, it.value().text()?))
-            });
-            Some(labels.collect())
-        };
         let rank = step.rank();
-        for (index, kept) in self.0.iter_mut().enumerate() {
+        for (source, kept) in SOURCES.iter().zip(&mut self.0) {
             if kept.as_ref().is_some_and(|(kept, _)| *kept <= rank) {
                 continue;
             }
-            // A later source overrules an earlier one.
-            let labels = match index {
-                0 => metadata().map(Arc::new),
-                1 => Some(resource.clone()),
-                2 => one("user.id", Field::UserId).map(Arc::new),
-                3 => one("session.id", Field::SessionId).map(Arc::new),
-                _ => own().map(Arc::new),
+            let labels = match *source {
+                Source::Resource => Some(resource.clone()),
+                // `export` gives each run its id as a conversation's.
+                Source::One(_, Field::ConversationId) if step.origin.is_export => None,
+                Source::One(name, field) => {
+                    attributes.text(field).map(|value| Labels::from_iter([(name, value)]).into())
+                }
+                Source::Metadata => metadata(attributes),
+                Source::Own => own(attributes),
             };
             if let Some(labels) = labels.filter(|labels| !labels.is_empty()) {
                 *kept = Some((rank, labels));
@@ -51,6 +62,27 @@ impl LabelSources {
     pub fn into_labels(self) -> Labels {
         self.0.iter().flatten().flat_map(|(_, labels)| labels.iter()).collect()
     }
+}
+
+/// A framework's, in one object or in an attribute each.
+fn metadata(attributes: &Attributes) -> Option<Arc<Labels>> {
+    let mut labels: Labels =
+        serde_json::from_value(attributes.get(Field::Metadata).to_json()).unwrap_or_default();
+    labels.extend(attributes.iter().filter_map(|(meaning, it)| {
+        let Meaning::Label(name) = meaning else { return None };
+        let text = it.value().text().filter(|text| !text.starts_with(['[', '{']))?;
+        // Langfuse writes each value as JSON.
+        Some((name, serde_json::from_str(&text).unwrap_or_else(|_| text.into_owned())))
+    }));
+    (!labels.is_empty()).then(|| labels.into())
+}
+
+fn own(attributes: &Attributes) -> Option<Arc<Labels>> {
+    let labels = Labels::from_iter(attributes.iter().filter_map(|(meaning, it)| {
+        let Meaning::Own(name) = meaning else { return None };
+        Some((name.strip_prefix("label.")?, it.value().text()?))
+    }));
+    (!labels.is_empty()).then(|| labels.into())
 }
 
 pub fn of_resource(resource: Option<&Named>) -> Arc<Labels> {

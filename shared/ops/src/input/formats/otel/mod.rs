@@ -1,20 +1,32 @@
 //! OpenTelemetry's traces. One that holds a model, tool or agent span is a run.
 //!
 //! Children come before their parents, a trace straddles lines and files, and a batch may be there
-//! twice. So what matters of each span is kept until every file is read.
+//! twice. So a [`Step`] is kept of each span until every file is read. Then [`side_by_side`] and
+//! [`calls`] leave one span for each call, [`ending`] says how each run ended, and [`unexplained`]
+//! names what is left over.
 
+mod aliases;
+mod calls;
 mod content;
+mod ending;
 mod labels;
+mod own;
 mod run;
+mod side_by_side;
+mod state;
 mod step;
+mod tree;
+mod unexplained;
 mod usage;
 
-use std::collections::{BTreeMap, HashMap};
+use std::borrow::Cow;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use self::labels::LabelSources;
-use self::step::Step;
+use self::run::Context;
+use self::step::{Origin, Step, hash};
 use super::{Aggregate, Caveat, Json, Output, Read, Reader};
 use crate::input::diagnostics::{Extent, Position};
 use crate::wire::otel::{Attributes, Batch, whole};
@@ -22,8 +34,6 @@ use crate::wire::otel::{Attributes, Batch, whole};
 #[derive(Default)]
 pub(super) struct Traces {
     traces: HashMap<String, Trace>,
-    /// By instrumentation, whether any of its model spans says what was cached. Most leave out a 0.
-    tells_of_cache: BTreeMap<String, bool>,
 }
 
 struct Trace {
@@ -37,20 +47,21 @@ impl Reader for Traces {
     const EXTENT: Extent = Extent::Runs;
 
     fn recognises(json: &str) -> bool {
-        let is_batch = |batch: Batch| batch.resource_spans.is_some() || batch.is_other_signal();
+        let is_batch = |batch: Batch| batch.resources().is_some() || batch.is_other_signal();
         json.starts_with('{') && serde_json::from_str(json).is_ok_and(is_batch)
     }
 
     fn time_of(json: &str) -> Option<Timestamp> {
-        let resources = super::parse::<Batch>(json).ok()?.resource_spans?;
-        let spans = resources.iter().flat_map(|it| &it.scope_spans).flat_map(|it| &it.spans);
+        let batch = super::parse::<Batch>(json).ok()?;
+        let spans =
+            batch.resources()?.iter().flat_map(|it| &it.scope_spans).flat_map(|it| &it.spans);
         let last_end = spans.filter_map(|span| whole(span.end_time_unix_nano)).max()?;
         Timestamp::from_nanosecond(last_end.into()).ok()
     }
 
     fn read<C: Aggregate>(&mut self, record: Json, output: &mut Output<C>) -> Read {
         let batch = super::parse::<Batch>(record.text)?;
-        let Some(resources) = &batch.resource_spans else {
+        let Some(resources) = batch.resources() else {
             if !batch.is_other_signal() {
                 return Err("a line of OTLP/JSON needs \"resourceSpans\"".into());
             }
@@ -61,6 +72,11 @@ impl Reader for Traces {
             let resource_labels = labels::of_resource(resource.resource.as_ref());
             for scope in &resource.scope_spans {
                 let library = scope.scope.as_ref().map_or("", |scope| scope.name.word());
+                let origin = Origin {
+                    service: hash(resource_labels.get("service.name")),
+                    library: hash(library),
+                    is_export: library == "reservo",
+                };
                 for span in &scope.spans {
                     output.at.rank += 1;
                     if !span.has_ids() {
@@ -68,16 +84,14 @@ impl Reader for Traces {
                         output.diagnostics.skip(output.at, Extent::Run, reason.to_owned());
                         continue;
                     }
-                    let id = trace_id(span.trace_id.word());
+                    let id = normal_id(span.trace_id.word());
                     if !(output.wanted)(&id) {
                         continue;
                     }
                     let attributes = Attributes::new(&span.attributes);
-                    let step = Step::read::<C>(span, &attributes);
-                    if let Some(tells) = step.tells_of_cache().filter(|_| library != "reservo") {
-                        *self.tells_of_cache.entry(library.to_owned()).or_default() |= tells;
-                    }
-                    let trace = self.traces.entry(id).or_insert_with(|| Trace::new(output.at));
+                    let step = Step::read::<C>(span, &attributes, origin);
+                    let trace =
+                        self.traces.entry(id.into_owned()).or_insert_with(|| Trace::new(output.at));
                     trace.labels.add(&step, &attributes, &resource_labels);
                     trace.steps.push(step);
                 }
@@ -93,17 +107,21 @@ impl Reader for Traces {
             trace.steps.extend(more.steps);
             trace.labels.merge(more.labels);
         }
-        for (library, tells) in other.tells_of_cache {
-            *self.tells_of_cache.entry(library).or_default() |= tells;
-        }
     }
 
     fn finish<C: Aggregate>(self, output: &mut Output<C>) {
-        if self.tells_of_cache.values().any(|tells| !tells) {
-            output.note(Caveat::CacheUnknown);
-        }
-        for (id, Trace { at, steps, labels }) in self.traces {
-            let Some(events) = run::events(steps, labels.into_labels()) else {
+        let split = |(id, Trace { at, mut steps, labels })| {
+            steps.sort_by_key(|step: &Step| step.id);
+            steps.dedup_by_key(|step| step.id);
+            ((id, at, labels), steps)
+        };
+        let (traces, mut steps): (Vec<_>, Vec<_>) = self.traces.into_iter().map(split).unzip();
+        side_by_side::nest(&mut steps);
+        let context = Context::of(steps.iter().flatten());
+        for ((id, at, labels), steps) in traces.into_iter().zip(steps).filter(|it| !it.1.is_empty())
+        {
+            let Some(events) = context.events(steps, labels.into_labels(), &mut output.diagnostics)
+            else {
                 output.diagnostics.other_traces += 1;
                 continue;
             };
@@ -123,7 +141,8 @@ impl Trace {
 }
 
 /// The format lets hex be in either case. Protobuf's own JSON has base64, whose case matters.
-fn trace_id(written: &str) -> String {
-    let is_hex = written.bytes().all(|digit| digit.is_ascii_hexdigit());
-    if is_hex { written.to_ascii_lowercase() } else { written.to_owned() }
+fn normal_id(written: &str) -> Cow<'_, str> {
+    let is_hex = || written.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let has_capitals = written.bytes().any(|digit| digit.is_ascii_uppercase());
+    if has_capitals && is_hex() { written.to_ascii_lowercase().into() } else { written.into() }
 }

@@ -1,19 +1,21 @@
 //! From the spans of one trace to the events of a run.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 use reservo::log::{
-    ErrorKind, EventKind, ExtraUsage, Labels, ModelFailed, RunFinished, RunStarted, Status,
+    ErrorKind, EventKind, ExtraUsage, Labels, ModelFailed, RunFinished, RunStarted,
 };
 
+use super::aliases::Aliases;
+use super::state::State;
 use super::step::{Kind, Model, Step};
+use super::tree::Tree;
+use super::{calls, ending, unexplained, usage};
+use crate::input::diagnostics::{Caveat, Diagnostics, Unknown};
 use crate::wire::UNKNOWN;
 use crate::wire::billed::gap;
-
-/// No real trace is this deep, and a damaged one may be a circle.
-const MOST_ANCESTORS: usize = 256;
 
 pub struct Timed {
     pub ts: Option<Timestamp>,
@@ -21,212 +23,116 @@ pub struct Timed {
     pub kind: EventKind,
 }
 
-/// Its events in order, or `None` if the trace is no run.
-pub fn events(steps: Vec<Step>, labels: Labels) -> Option<Vec<Timed>> {
-    let tree = Tree::new(steps);
-    if tree.steps.iter().all(|step| matches!(step.kind, Kind::Other)) {
-        return None;
-    }
-    let is_copy = tree.copies();
-    let agents = tree.sub_agents();
-    let mut middle = Vec::new();
-    for (index, step) in tree.steps.iter().enumerate().filter(|&(index, _)| !is_copy[index]) {
-        let mut add = |at, kind| middle.push((at, timed(at, agents[index].clone(), kind)));
-        step_events(step, &mut add);
-    }
-    // The sort is stable, and the steps are in order of their start.
-    middle.sort_by_key(|(at, _)| *at);
+/// What only all the traces together show.
+#[derive(Default)]
+pub struct Context {
+    aliases: Aliases,
+    /// For each library that says what was cached, whether it leaves out a 0, as most do.
+    omits_zero: HashMap<u64, bool>,
+}
 
-    let (first, root) = (tree.steps.first()?, tree.root());
-    let own = root.and_then(|root| root.own.as_deref());
-    let started = RunStarted::new()
-        .question(tree.steps.iter().find_map(|step| step.question.clone()))
-        .task_id(own.and_then(|own| own.task_id.clone()))
-        .end_unrecorded(own.is_some_and(|own| own.end_unrecorded))
-        .labels(labels);
-    let has_end = !started.end_unrecorded;
-    let mut events = vec![timed(first.start, None, started.into())];
-    events.extend(middle.into_iter().map(|(_, event)| event));
-    if tree.has_tokens_only_on_an_agent() {
-        let gap = gap(UNKNOWN, "the tokens of an agent whose model calls have no spans");
-        events.push(timed(first.start, None, gap.into()));
+impl Context {
+    pub fn of<'a>(steps: impl Iterator<Item = &'a Step>) -> Self {
+        let mut context = Self::default();
+        for (step, model) in steps.filter_map(|step| Some((step, step.model()?))) {
+            if let Some(usage) = model.billed.usage.filter(|_| model.tells_of_cache) {
+                *context.omits_zero.entry(step.origin.library).or_insert(true) &=
+                    usage.prompt() > usage.input;
+            }
+            if model.has_response && !step.has_failed() && !step.origin.is_export {
+                context.aliases.learn(model);
+            }
+        }
+        context
     }
-    if let Some(root) = root {
-        let finished = RunFinished::new(tree.status(root)).latency_ms(root.latency_ms);
-        let end = (has_end && !root.is_unfinished()).then(|| finished.into());
-        let judged = own.and_then(|own| own.judged.clone()).map(EventKind::from);
-        events.extend(end.into_iter().chain(judged).map(|kind| timed(root.end, None, kind)));
+
+    /// A trace's events in order, or `None` if it is no run.
+    pub fn events(
+        &self,
+        steps: Vec<Step>,
+        labels: Labels,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Vec<Timed>> {
+        let mut tree = Tree::new(steps);
+        if calls::count_once(&mut tree) {
+            diagnostics.caveats.insert(Caveat::SharedTotal);
+        }
+        let counts = unexplained::counts(&tree);
+        if !tree.steps.iter().any(|step| step.is_call() || step.is_agent()) {
+            counts.into_iter().for_each(|name| diagnostics.unknown(Unknown::Count, name));
+            return None;
+        }
+        unexplained::errors(&tree)
+            .into_iter()
+            .for_each(|it| diagnostics.unknown(Unknown::Error, it));
+
+        let (first, root) = (tree.steps.first()?, tree.root());
+        let root = root.filter(|root| !matches!(root.state, State::Unfinished));
+        let own = || tree.steps.iter().filter_map(|step| step.own.as_deref());
+        let status = root.and_then(|root| ending::status(&tree, root));
+        let status = status.filter(|_| !own().any(|own| own.end_unrecorded));
+        let is_end_unknown = root.is_some() && status.is_none();
+        if is_end_unknown && !first.origin.is_export {
+            diagnostics.caveats.insert(Caveat::EndUnknown);
+        }
+        let started = RunStarted::new()
+            .question(tree.steps.iter().find_map(|step| step.question.clone()))
+            .task_id(own().find_map(|own| own.task_id.clone()))
+            .end_unrecorded(is_end_unknown)
+            .labels(labels);
+
+        let mut events = vec![timed(first.start, None, started.into())];
+        for (step, agent) in tree.steps.iter().zip(tree.sub_agents()) {
+            self.add_events(step, &mut |at, kind| events.push(timed(at, agent.clone(), kind)));
+        }
+        // The sort is stable, and the steps are in order of their start.
+        events[1..].sort_by_key(|event| event.ts);
+        let gaps = counts.into_iter().map(|name| gap(UNKNOWN, &usage::under(name)));
+        events.extend(gaps.map(|gap| timed(first.start, None, gap.into())));
+        let finished =
+            root.zip(status).map(|(root, it)| RunFinished::new(it).latency_ms(root.latency_ms));
+        let judged = own().find_map(|own| own.judged.clone()).map(EventKind::from);
+        let end = tree.root().unwrap_or(first).end;
+        let last = finished.map(EventKind::from).into_iter().chain(judged);
+        events.extend(last.map(|kind| timed(end, None, kind)));
+        Some(events)
     }
-    Some(events)
+
+    fn add_events(&self, step: &Step, add: &mut impl FnMut(u64, EventKind)) {
+        if let Some(model) = step.model() {
+            self.add_model_events(step, model, &mut |kind| add(step.end, kind));
+        }
+        if let Kind::Tool(call) = &step.kind {
+            add(step.start, call.0.clone().into());
+            call.1.iter().for_each(|result| add(step.end, result.clone().into()));
+        }
+        let own_events = step.own.iter().flat_map(|own| &own.events);
+        own_events.for_each(|(at, event)| add(*at, event.clone()));
+    }
+
+    fn add_model_events(&self, step: &Step, model: &Model, add: &mut impl FnMut(EventKind)) {
+        let Model { call, billed, .. } = model;
+        let is_turn = matches!(step.kind, Kind::Model(_)) && !step.has_failed();
+        if is_turn {
+            let mut call = billed.apply_to(call.clone());
+            let omits_zero = self.omits_zero.get(&step.origin.library) == Some(&true);
+            call.cache_unknown |= !(model.tells_of_cache || omits_zero || step.origin.is_export);
+            add(call.into());
+        } else if let Some(usage) = billed.usage {
+            add(ExtraUsage::new(&call.model, usage).tier(billed.tier.clone()).into());
+        } else if !step.has_failed() {
+            add(gap(&call.model, "embeddings whose tokens are not on record").into());
+        }
+        billed.extra_events(&call.model, is_turn.into()).for_each(|extra| add(extra.into()));
+        if let Some(error) = step.state.error() {
+            let kind = Some(error.kind).filter(|kind| kind.is_outage()).unwrap_or(ErrorKind::Other);
+            let failed = ModelFailed::new(self.aliases.resolve(&call.model), kind);
+            add(failed.latency_ms(step.latency_ms).into());
+        }
+    }
 }
 
 fn timed(nanos: u64, agent: Option<Arc<str>>, kind: EventKind) -> Timed {
     let ts = Timestamp::from_nanosecond(nanos.into()).ok().filter(|_| nanos > 0);
     Timed { ts, agent, kind }
-}
-
-fn step_events(step: &Step, add: &mut impl FnMut(u64, EventKind)) {
-    match &step.kind {
-        Kind::Model(model) | Kind::Extra(model) => {
-            let Model { call, billed, .. } = &**model;
-            let is_turn = matches!(step.kind, Kind::Model(_)) && step.error.is_none();
-            if is_turn {
-                add(step.end, billed.apply_to(call.clone()).into());
-            } else if let Some(usage) = billed.usage {
-                add(step.end, ExtraUsage::new(&call.model, usage).tier(billed.tier.clone()).into());
-            } else if step.error.is_none() {
-                add(step.end, gap(&call.model, "embeddings whose tokens are not on record").into());
-            }
-            billed
-                .extra_events(&call.model, is_turn.into())
-                .for_each(|it| add(step.end, it.into()));
-            if let Some(error) = &step.error {
-                let kind = Some(error.kind).filter(|kind| kind.is_outage());
-                let failed = ModelFailed::new(&call.model, kind.unwrap_or(ErrorKind::Other));
-                add(step.end, failed.latency_ms(step.latency_ms).into());
-            }
-        }
-        Kind::Tool(call) => {
-            add(step.start, call.0.clone().into());
-            call.1.iter().for_each(|result| add(step.end, result.clone().into()));
-        }
-        Kind::Agent { .. } | Kind::Other => {}
-    }
-    let own_events = step.own.iter().flat_map(|own| &own.events);
-    own_events.for_each(|(at, event)| add(*at, event.clone()));
-}
-
-struct Tree {
-    /// Each once, in order of their start.
-    steps: Vec<Step>,
-    parents: Vec<Option<usize>>,
-}
-
-impl Tree {
-    fn new(mut steps: Vec<Step>) -> Self {
-        steps.sort_by_key(|step| step.id);
-        steps.dedup_by_key(|step| step.id);
-        steps.sort_by_key(|step| (step.start, step.parent.is_some(), step.end));
-        let index: HashMap<_, _> = steps.iter().zip(0..).map(|(step, at)| (step.id, at)).collect();
-        let parents = steps.iter().map(|step| index.get(&step.parent?).copied()).collect();
-        Self { steps, parents }
-    }
-
-    /// The model, tool and agent spans around a span, from the inside out.
-    fn around(&self, index: usize) -> impl Iterator<Item = (usize, &Kind)> {
-        let all = std::iter::successors(self.parents[index], |&index| self.parents[index]);
-        let all = all.take(MOST_ANCESTORS).map(|index| (index, &self.steps[index].kind));
-        all.filter(|(_, kind)| !matches!(kind, Kind::Other))
-    }
-
-    /// The span with no parent, or else one whose parent is in a process that traces elsewhere.
-    fn root(&self) -> Option<&Step> {
-        let orphans =
-            || self.steps.iter().zip(&self.parents).filter(|(_, parent)| parent.is_none());
-        let root = orphans().find(|(step, _)| step.parent.is_none());
-        let is_whole = || orphans().all(|(step, _)| step.has_remote_parent);
-        root.or_else(|| orphans().next().filter(|_| is_whole())).map(|(step, _)| step)
-    }
-
-    /// A run failed if its root did, or an agent span that is inside no tool span.
-    fn status(&self, root: &Step) -> Status {
-        let is_outer = |index| !self.around(index).any(|(_, kind)| matches!(kind, Kind::Tool(_)));
-        let outer = || (0..self.steps.len()).filter(|&at| is_outer(at)).map(|at| &self.steps[at]);
-        let agents = outer().filter(|step| matches!(step.kind, Kind::Agent { .. }));
-        let Some(error) = [root].into_iter().chain(agents).find_map(|step| step.error.as_ref())
-        else {
-            return Status::Completed;
-        };
-        let last_request = outer().rfind(|step| matches!(step.kind, Kind::Model(_)));
-        match error.status() {
-            Status::Other(_) if last_request.is_some_and(|it| it.error.is_some()) => {
-                Status::ModelError
-            }
-            status => status,
-        }
-    }
-
-    /// Which spans only repeat a call, as when a framework and its SDK both trace it.
-    fn copies(&self) -> Vec<bool> {
-        let mut is_copy = vec![false; self.steps.len()];
-        let mut wrapped: HashMap<usize, Vec<usize>> = HashMap::new();
-        for (index, step) in self.steps.iter().enumerate() {
-            match (&step.kind, self.around(index).next()) {
-                (Kind::Tool(inner), Some((_, Kind::Tool(outer)))) => {
-                    is_copy[index] = inner.0.tool == outer.0.tool;
-                }
-                (Kind::Model(_), Some((outer, Kind::Model(_))))
-                | (Kind::Extra(_), Some((outer, Kind::Extra(_)))) => {
-                    wrapped.entry(outer).or_default().push(index);
-                }
-                _ => {}
-            }
-        }
-        let inner: HashSet<_> = wrapped.values().flatten().collect();
-        for &outer in wrapped.keys().filter(|index| !inner.contains(index)) {
-            let counted = self.counted(outer, &wrapped, 0);
-            let mut open = vec![outer];
-            while let Some(index) = open.pop() {
-                is_copy[index] = !counted.contains(&index);
-                open.extend(wrapped.get(&index).into_iter().flatten());
-            }
-        }
-        is_copy
-    }
-
-    /// Of a model span and those that it wraps, the ones that count: the side that says more of the
-    /// tokens. An inner one that failed was an attempt.
-    fn counted(
-        &self,
-        outer: usize,
-        wrapped: &HashMap<usize, Vec<usize>>,
-        depth: usize,
-    ) -> Vec<usize> {
-        let inner = wrapped.get(&outer).into_iter().flatten().filter(|_| depth < MOST_ANCESTORS);
-        let inner = inner.flat_map(|&index| self.counted(index, wrapped, depth + 1));
-        let inner: Vec<_> = inner.filter(|&index| self.steps[index].error.is_none()).collect();
-        let says = |index: usize| match &self.steps[index].kind {
-            Kind::Model(model) | Kind::Extra(model) => {
-                (model.billed.usage.is_some(), model.tells_of_cache)
-            }
-            _ => (false, false),
-        };
-        match inner[..] {
-            [] => vec![outer],
-            [only] if says(outer) > says(only) => vec![outer],
-            _ if says(outer).0 && !inner.iter().any(|&index| says(index).0) => vec![outer],
-            _ => inner,
-        }
-    }
-
-    /// For each span inside a tool's, the name of its sub-agent. Each call has a number of its own.
-    fn sub_agents(&self) -> Vec<Option<Arc<str>>> {
-        let mut numbers = HashMap::new();
-        let mut name_of = |index: usize| {
-            if let Some(name) = self.steps[index].own.as_ref().and_then(|own| own.agent.as_deref())
-            {
-                return Some(name.into());
-            }
-            let mut agent = None;
-            let (call, tool) = self.around(index).find_map(|(at, kind)| match kind {
-                Kind::Tool(call) => Some((at, &call.0.tool)),
-                Kind::Agent { name, .. } => {
-                    agent.get_or_insert(name);
-                    None
-                }
-                _ => None,
-            })?;
-            let next = numbers.len() + 1;
-            Some(
-                format!("{}#{}", agent.unwrap_or(tool), numbers.entry(call).or_insert(next)).into(),
-            )
-        };
-        (0..self.steps.len()).map(&mut name_of).collect()
-    }
-
-    fn has_tokens_only_on_an_agent(&self) -> bool {
-        let kinds = || self.steps.iter().map(|step| &step.kind);
-        kinds().any(|kind| matches!(kind, Kind::Agent { has_tokens: true, .. }))
-            && !kinds().any(|kind| matches!(kind, Kind::Model(_)))
-    }
 }
