@@ -312,3 +312,12 @@ fn tempos_download_is_read_and_other_kinds_are_refused_by_name() {
     let beside = Files::one(batches(&[chat(1, 0)])).with("b.zst", b"\x28\xb5\x2f\xfd\xa0");
     assert!(beside.has_note("zstd -d"));
 }
+
+#[test]
+fn a_reply_from_a_gateways_cache_is_a_call_that_costs_nothing() {
+    let mut replayed = chat(1, 0);
+    let hit = json!({"key": "litellm.cache_hit", "value": {"boolValue": true}});
+    replayed["attributes"].as_array_mut().unwrap().push(hit);
+    let signals = Files::one(batches(&[replayed])).signals();
+    assert_eq!((signals.model_calls(), signals.cost().to_string()), (1, "$0.00".to_owned()));
+}

@@ -122,6 +122,7 @@ pub const CONVENTIONS: &[Convention] = &[
     Convention {
         span_names: &[("raw_gen_ai_request", Model)],
         names: &[
+            (Replayed, &["litellm.cache_hit"]),
             (ResponseModel, &["llm.openai.model", "llm.azure.model", "llm.anthropic.model"]),
             (UsageObject, &["metadata.usage_object", "llm.openai.usage", "llm.azure.usage",
                 "llm.anthropic.usage"]),

@@ -51,6 +51,8 @@ pub enum Field {
     Tier,
     /// Token counts in one object, as JSON or as Python prints a dict.
     UsageObject,
+    /// A gateway answered from its own cache, so no token was billed.
+    Replayed,
     AgentName,
     ToolName,
     CallId,

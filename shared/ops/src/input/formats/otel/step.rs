@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
+use reservo::cost::Usage;
 use reservo::log::{ModelCall, ToolResult, ToolUse};
 use reservo::text::clip;
 
@@ -142,6 +143,9 @@ impl Step {
         let mut billed = counts.billed(attributes, role != Role::Embedding);
         // A replayed script uses no tokens. Anywhere else, zeros stand for counts that never came.
         billed.usage.take_if(|usage| usage.total() == 0 && !self.origin.is_export);
+        if attributes.get(Field::Replayed).is_true() {
+            billed.usage = Some(Usage::default());
+        }
         let has_response = names_response_model
             || attributes.has(Field::ResponseId)
             || billed.usage.is_some()
