@@ -6,7 +6,8 @@ use crate::agent::Model;
 use crate::cost::{Budget, Money, PriceList};
 use crate::history::{LoopGuard, Trimmed};
 use crate::resilience::{
-    Breaker, CatchPanic, Fallback, Guarded, Limited, RateLimiter, Retry, RetryPolicy,
+    Breaker, CatchPanic, Deferred, Fallback, Guarded, Limited, RateLimiter, Retry, RetryAfter,
+    RetryPolicy,
 };
 
 /// Wraps any model, a line at a time. Each method wraps all that comes before it, so use them in
@@ -14,6 +15,7 @@ use crate::resilience::{
 ///
 /// | Method | Why it comes here |
 /// |---|---|
+/// | [`with_retry_after`](Self::with_retry_after) | It sees the provider's own error, and the last moment before a request goes |
 /// | [`with_rate_limit`](Self::with_rate_limit) | The provider counts every attempt |
 /// | [`with_breaker`](Self::with_breaker) | It sees each attempt, and refuses one before it waits for the limiter |
 /// | [`with_retries`](Self::with_retries) | An open breaker ends them at once |
@@ -45,6 +47,11 @@ use crate::resilience::{
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub trait ModelExt: Model + Sized {
+    /// Keeps to a `Retry-After` that any run was given.
+    fn with_retry_after(self, shared: impl Into<Arc<RetryAfter>>) -> Deferred<Self> {
+        Deferred::new(self, shared)
+    }
+
     /// Waits for `limiter` before each request, which reserves its input and `expected_output` tokens.
     fn with_rate_limit(self, limiter: Arc<RateLimiter>, expected_output: u64) -> Limited<Self> {
         Limited::new(self, limiter, expected_output)

@@ -12,6 +12,7 @@ mod outage;
 mod problems;
 mod report;
 mod runs;
+mod streak;
 mod timeline;
 mod trace;
 
@@ -22,5 +23,6 @@ pub use notes::cost_gaps;
 pub use outage::{Outage, Service};
 pub use report::{Model, Percentiles, Report, Retries, Tool};
 pub use runs::{Reason, Run};
+pub use streak::Streak;
 pub use timeline::Bucket;
 pub use trace::{Entry, Trace};

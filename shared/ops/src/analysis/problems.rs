@@ -37,6 +37,7 @@ impl Report<'_> {
             self.tasks_not_done(),
             self.failing_model(),
             self.refusals(),
+            self.streak(),
         ];
         let jumps = self.jumps.iter().filter(|it| !self.is_explained(it)).map(jump);
         let mut problems: Vec<_> = outages
@@ -133,6 +134,19 @@ impl Report<'_> {
             detail: words::breakdown(by_kind, 2),
             serious: false,
             weight: calls,
+        })
+    }
+
+    fn streak(&self) -> Option<Problem> {
+        let streak = self.streak.as_ref()?;
+        let (tool, calls) = (words::name(streak.tool), count(streak.calls, "call"));
+        Some(Problem {
+            headline: format!("{tool} refused {calls} in a row"),
+            when: Some(words::period(streak.from, streak.to)),
+            detail: "it may be down, since an MCP server reports any exception as a refusal"
+                .to_owned(),
+            serious: true,
+            weight: streak.calls.saturating_mul(OUTAGE_WEIGHT),
         })
     }
 

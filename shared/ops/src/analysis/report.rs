@@ -9,7 +9,7 @@ use reservo::outcome::{Tally, Trials};
 use reservo::signals::{Latencies, ModelSignals, Rate, RateRange, Scope, Signals, ToolSignals};
 
 use super::runs::{Rankings, Runs};
-use super::{Coverage, Jump, Outage, Reason, Run, Service, jump, outage};
+use super::{Coverage, Jump, Outage, Reason, Run, Service, Streak, jump, outage};
 use crate::input::ErrorTexts;
 
 /// How many of a tool's error texts are kept.
@@ -48,6 +48,8 @@ pub struct Report<'a> {
     /// The worst first.
     pub outages: Vec<Outage<'a>>,
     pub jumps: Vec<Jump>,
+    /// Whoever has the input sets this, since it takes a second look at some runs.
+    pub streak: Option<Streak<'a>>,
     pub worst_runs: WorstRuns<'a>,
     pub(super) signals: &'a Signals,
 }
@@ -157,6 +159,7 @@ impl<'a> Report<'a> {
             runs,
             outages,
             jumps,
+            streak: None,
             worst_runs,
             signals,
         }

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use reservo::log::{Content, Event, EventKind, Labels};
 
 use super::values::DEFAULT_LOG;
-use crate::analysis::{Coverage, Report, Trace};
+use crate::analysis::{Coverage, Report, Streak, Trace};
 use crate::input::{self, By, Extra, Input};
 use crate::views::report::{Group, Groups, html, json, text};
 use crate::{prices, terminal};
@@ -72,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let report = Report::new(signals, &coverage);
         if quotes { report.with_error_texts(error_texts) } else { report }
     };
-    let (report, groups) = rayon::join(
+    let (mut report, groups) = rayon::join(
         || report_of(&folded.signals, &folded.error_texts),
         || {
             let groups = folded.groups.iter().map(|input::Group { key, figures }| Group {
@@ -82,6 +82,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             args.by.as_ref().map(|by| Groups { by, groups: groups.collect() })
         },
     );
+    if let Some(streak) = Streak::longest(&folded.signals) {
+        let ids = streak.sample(&folded.signals);
+        let trails = input.trails(&|id| ids.contains(&id))?;
+        report.streak = streak.has_different_inputs(&trails).then_some(streak);
+    }
     terminal::print(match (args.format, groups.as_ref()) {
         (Format::Text | Format::Csv, None) => text::render(&report, &trace_command(&args.paths)),
         (Format::Text, Some(groups)) => text::render_groups(&report, groups),

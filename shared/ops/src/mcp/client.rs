@@ -2,7 +2,7 @@
 
 use std::process::Command;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reservo::agent::{Context, Tool, ToolError};
 use reservo::mcp::{Definition, Listing, Trust, protocol_error};
@@ -55,21 +55,20 @@ impl Connection {
     pub fn start(command: Command, patience: Duration) -> Result<Self, StartError> {
         let runtime = super::runtime().map_err(StartError::Spawn)?;
         let (process, service, listing) = runtime.block_on(async {
-            let (mut process, pipes) = Process::spawn(command).map_err(StartError::Spawn)?;
-            let late =
-                |_| Err(StartError::Failed(format!("listed no tools within {patience:.0?}")));
-            match timeout(patience, greet(pipes)).await.unwrap_or_else(late) {
-                Ok((service, listing)) => Ok((process, service, listing)),
-                Err(error) => {
-                    process.end().await;
-                    Err(match error {
-                        StartError::Failed(what) => {
-                            StartError::Failed(process.health.explain(&what))
-                        }
-                        other => other,
-                    })
+            let (mut command, started) = (command.into(), Instant::now());
+            let either_era = ClientLifecycleMode::Auto {
+                preferred_versions: vec![ProtocolVersion::LATEST],
+                legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
+            };
+            match launch(&mut command, either_era, patience).await {
+                // Some servers exit if the first request is not `initialize`.
+                Err((_, true)) => {
+                    let left = patience.saturating_sub(started.elapsed());
+                    launch(&mut command, ClientLifecycleMode::Initialize, left).await
                 }
+                launched => launched,
             }
+            .map_err(|(error, _)| error)
         })?;
         let link = Link { peer: service.peer().clone(), health: process.health.clone(), runtime };
         Ok(Self { listing, link: Arc::new(link), service, process })
@@ -78,6 +77,11 @@ impl Connection {
     /// What it offers.
     pub fn listing(&self) -> &Listing {
         &self.listing
+    }
+
+    /// The first line that it printed which is not JSON-RPC. Such lines are skipped.
+    pub fn stray_output(&self) -> Option<&str> {
+        self.process.health.stray_output()
     }
 
     /// One of its tools. A call that runs into its deadline is cancelled, and may still take effect.
@@ -90,8 +94,32 @@ impl Connection {
     }
 }
 
+/// Starts a server and greets it. An error comes with whether the greeting may be to blame.
+async fn launch(
+    command: &mut tokio::process::Command,
+    mode: ClientLifecycleMode,
+    patience: Duration,
+) -> Result<(Process, Service, Listing), (StartError, bool)> {
+    let (mut process, pipes) =
+        Process::spawn(command).map_err(|it| (StartError::Spawn(it), false))?;
+    let (error, is_late) = match timeout(patience, greet(pipes, mode)).await {
+        Ok(Ok((service, listing))) => return Ok((process, service, listing)),
+        Ok(Err(error)) => (error, false),
+        Err(_) => (StartError::Failed(format!("listed no tools within {patience:.0?}")), true),
+    };
+    process.end().await;
+    Err(match error {
+        StartError::Failed(what) => {
+            let may_be_greeting = !is_late && !process.health.has_flooded();
+            (StartError::Failed(process.health.explain(&what)), may_be_greeting)
+        }
+        other => (other, false),
+    })
+}
+
 async fn greet<E, A>(
     pipes: impl IntoTransport<RoleClient, E, A>,
+    mode: ClientLifecycleMode,
 ) -> Result<(Service, Listing), StartError>
 where
     E: std::error::Error + Send + Sync + 'static,
@@ -99,15 +127,11 @@ where
     let failed = |step: &str, error: &dyn std::error::Error| {
         StartError::Failed(format!("did not {step} ({})", excerpt(&error.to_string())))
     };
-    let either_era = ClientLifecycleMode::Auto {
-        preferred_versions: vec![ProtocolVersion::LATEST],
-        legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
-    };
     let client = ClientConfig::new(ClientCapabilities::default(), super::identity());
-    let service = client.serve_with_lifecycle(pipes, either_era).await;
+    let service = client.serve_with_lifecycle(pipes, mode).await;
     let service = service.map_err(|error| failed("answer the greeting", &error))?;
     let tools = service.list_all_tools().await.map_err(|error| failed("list its tools", &error))?;
-    let listing = Listing::read(&json!({"tools": tools})).map_err(StartError::Listing)?;
+    let listing = super::read_listing(&json!({"tools": tools})).map_err(StartError::Listing)?;
     Ok((service, listing))
 }
 

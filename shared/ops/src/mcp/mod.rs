@@ -18,6 +18,7 @@
 mod client;
 mod error;
 mod process;
+mod schema;
 mod server;
 
 use std::io;
@@ -26,6 +27,7 @@ pub use client::Connection;
 pub use error::StartError;
 pub use process::command;
 pub(crate) use process::end_servers_on_interrupt;
+pub use schema::read_listing;
 pub use server::{Effect, serve};
 
 fn runtime() -> io::Result<tokio::runtime::Runtime> {

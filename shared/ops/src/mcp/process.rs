@@ -82,6 +82,7 @@ pub(super) struct Process {
 pub(super) struct Health {
     /// Why it is no longer listened to, unless it just ended.
     fault: OnceLock<String>,
+    stray_output: OnceLock<String>,
     stderr: Mutex<Vec<u8>>,
     bytes: AtomicUsize,
     messages: AtomicUsize,
@@ -89,8 +90,9 @@ pub(super) struct Health {
 
 impl Process {
     /// Starts it, and gives what it prints and what it reads. It needs a runtime.
-    pub fn spawn(command: Command) -> io::Result<(Self, (DuplexStream, ChildStdin))> {
-        let mut command = tokio::process::Command::from(command);
+    pub fn spawn(
+        command: &mut tokio::process::Command,
+    ) -> io::Result<(Self, (DuplexStream, ChildStdin))> {
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -132,7 +134,12 @@ async fn supervise(mut child: Child, id: u32, stopped: oneshot::Receiver<()>) {
         _ = child.wait() => {}
         _ = stopped => {}
     }
-    kill_group(id);
+    // Until the server has been waited for, it still counts as one of its group.
+    let ended = tokio::task::spawn_blocking(move || end_group(id));
+    if cfg!(unix) {
+        let _ = timeout(GRACE, child.wait()).await;
+    }
+    let _ = ended.await;
     // It may be gone already.
     let _ = child.kill().await;
     lock(&RUNNING).remove(&id);
@@ -145,19 +152,30 @@ impl Health {
         self.messages.store(0, Relaxed);
     }
 
+    pub fn has_flooded(&self) -> bool {
+        self.fault.get().is_some()
+    }
+
+    pub fn stray_output(&self) -> Option<&str> {
+        self.stray_output.get().map(String::as_str)
+    }
+
     /// What the server did wrong, or else `otherwise`, and its last words.
     pub fn explain(&self, otherwise: &str) -> String {
         let what = self.fault.get().map_or(otherwise, String::as_str);
+        let stray =
+            self.stray_output().map(|it| format!(", and printed {it:?}, which is not JSON-RPC"));
+        let what = what.to_owned() + &stray.unwrap_or_default();
         let stderr = lock(&self.stderr);
         let stderr = String::from_utf8_lossy(&stderr);
         let lines: Vec<_> = stderr.lines().map(excerpt).filter(|line| !line.is_empty()).collect();
         match lines[lines.len().saturating_sub(2)..].join(" | ") {
-            words if words.is_empty() => what.to_owned(),
+            words if words.is_empty() => what,
             words => format!("{what} (its stderr ends: {words})"),
         }
     }
 
-    /// Passes messages on until one breaks a rule. The SDK would skip that line, and wait for ever.
+    /// Passes messages on until there are too many, and skips any other line.
     async fn check_output(
         self: Arc<Self>,
         stdout: ChildStdout,
@@ -189,13 +207,11 @@ impl Health {
             }
             let text = String::from_utf8_lossy(&line);
             let text = text.trim_start_matches('\u{feff}').trim();
-            if !text.is_empty()
-                && !serde_json::from_str(text).is_ok_and(|json: Value| json["jsonrpc"] == "2.0")
-            {
-                break format!(
-                    "printed what is not JSON-RPC, and belongs on stderr: {:?}",
-                    excerpt(text)
-                );
+            if !serde_json::from_str(text).is_ok_and(|json: Value| json["jsonrpc"] == "2.0") {
+                if !text.is_empty() {
+                    self.stray_output.get_or_init(|| excerpt(text));
+                }
+                continue;
             }
             if to_sdk.write_all(&line).await.is_err() {
                 return;
@@ -224,7 +240,8 @@ pub(crate) fn end_servers_on_interrupt() -> io::Result<()> {
         let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM])?;
         std::thread::Builder::new().spawn(move || {
             for signal in signals.forever() {
-                lock(&RUNNING).iter().copied().for_each(kill_group);
+                let running = lock(&RUNNING).clone();
+                running.into_iter().for_each(end_group);
                 let _ = signal_hook::low_level::emulate_default_handler(signal);
             }
         })?;
@@ -232,18 +249,25 @@ pub(crate) fn end_servers_on_interrupt() -> io::Result<()> {
     Ok(())
 }
 
+/// Asks a group to exit, so that it can tidy up, and kills what is left of it a second later.
 #[cfg(unix)]
-fn kill_group(id: u32) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-    if let Some(group) = i32::try_from(id).ok().and_then(Pid::from_raw) {
-        // There may be nobody left in it.
-        let _ = kill_process_group(group, Signal::KILL);
+fn end_group(id: u32) {
+    use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+    let Some(group) = i32::try_from(id).ok().and_then(Pid::from_raw) else { return };
+    // There may be nobody left in it.
+    let _ = kill_process_group(group, Signal::TERM);
+    for _ in 0..100 {
+        if test_kill_process_group(group).is_err() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(10));
     }
+    let _ = kill_process_group(group, Signal::KILL);
 }
 
 /// Without groups, only the server itself is ended.
 #[cfg(not(unix))]
-fn kill_group(_id: u32) {}
+fn end_group(_id: u32) {}
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -7,13 +7,17 @@ use reservo::Monitor;
 use reservo::agent::{Agent, Call, Idempotency, ToolError, ToolSpec, ToolUse, Toolbox};
 use reservo::log::Status;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ClientJsonRpcMessage,
+    ClientRequest, ContentBlock, ListToolsResult, PaginatedRequestParams, ServerCapabilities,
+    ServerConfig, ServerJsonRpcMessage, Tool, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::Transport;
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
+use tokio::io::{Stdin, Stdout};
+use tokio::sync::mpsc;
 
 /// What a tool does to the records behind it, for its annotations.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,7 +43,7 @@ pub fn serve(tools: Toolbox, effect: impl Fn(&str) -> Effect, monitor: Monitor) 
     let server = Server { listed, desk: Arc::new(Desk { agent: Agent::new(tools), monitor }) };
     let runtime = super::runtime()?;
     let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        match server.serve(Draining::stdio()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(error)),
@@ -48,6 +52,59 @@ pub fn serve(tools: Toolbox, effect: impl Fn(&str) -> Effect, monitor: Monitor) 
     // A read of stdin cannot be cancelled, and is not waited for.
     runtime.shutdown_timeout(std::time::Duration::from_secs(1));
     served
+}
+
+/// Stdin and stdout, whose end is reported only once every request has been dealt with. The SDK
+/// alone would wait a few seconds, and then exit with a booking made and not confirmed.
+struct Draining {
+    inner: AsyncRwTransport<RoleServer, Stdin, Stdout>,
+    begun: Option<Begun>,
+    all_done: mpsc::Receiver<()>,
+}
+
+/// Travels with a request, and is dropped with it.
+#[derive(Clone)]
+struct Begun {
+    _sender: mpsc::Sender<()>,
+}
+
+impl Draining {
+    fn stdio() -> Self {
+        let ((stdin, stdout), (sender, all_done)) = (rmcp::transport::stdio(), mpsc::channel(1));
+        let begun = Some(Begun { _sender: sender });
+        Self { inner: AsyncRwTransport::new_server(stdin, stdout), begun, all_done }
+    }
+}
+
+impl Transport<RoleServer> for Draining {
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + 'static {
+        self.inner.send(message)
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        if let Some(begun) = &self.begun
+            && let Some(mut message) = self.inner.receive().await
+        {
+            if let ClientJsonRpcMessage::Request(call) = &mut message
+                && let ClientRequest::CallToolRequest(call) = &mut call.request
+            {
+                call.extensions.insert(begun.clone());
+            }
+            return Some(message);
+        }
+        self.begun = None;
+        self.all_done.recv().await;
+        None
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        self.inner.close().await
+    }
 }
 
 fn describe(spec: &ToolSpec, effect: Effect) -> Tool {
@@ -103,7 +160,8 @@ impl ServerHandler for Server {
         let input = params.arguments.unwrap_or_default().into();
         let request = ToolUse { id: context.id.to_string(), name: params.name.into(), input };
         let desk = self.desk.clone();
-        let call = tokio::task::spawn_blocking(move || desk.call(&request)).await;
+        let begun = context.extensions.get::<Begun>().cloned();
+        let call = tokio::task::spawn_blocking(move || (desk.call(&request), begun).0).await;
         result(call.map_err(|error| ErrorData::internal_error(error.to_string(), None))?)
             .map(Into::into)
     }

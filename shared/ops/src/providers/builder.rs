@@ -1,13 +1,15 @@
 //! The settings of a client.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue};
 
-use super::client::Dialect;
-use super::{ApiKey, Client, ConfigError, OpenAiApi, Provider, Settings, anthropic, variable};
+use super::{
+    ApiKey, Client, ConfigError, Dialect, OpenAiApi, Provider, Settings, anthropic, variable,
+};
 use crate::http::{Endpoint, Tls, Url};
 
 /// The settings of a [`Client`].
@@ -31,13 +33,7 @@ impl ClientBuilder {
         let from_env = variable(provider.base_url_variable());
         Self {
             provider,
-            settings: Settings {
-                model,
-                key_variable: provider.key_variable(),
-                max_tokens: 4096,
-                idle_timeout: None,
-                params: Map::new(),
-            },
+            settings: Settings::new(model, provider.key_variable()),
             key: None,
             timeout: Duration::from_secs(120),
             auth_token: None,
@@ -123,7 +119,9 @@ impl ClientBuilder {
         let provider = self.provider;
         let base_url = self.base_url.clone().map_err(ConfigError::BaseUrl)?;
         let hosted_url: Url = provider.hosted_url().parse().map_err(ConfigError::BaseUrl)?;
-        let is_hosted = base_url.host().eq_ignore_ascii_case(hosted_url.host());
+        // OpenAI has a host for each region, such as eu.api.openai.com.
+        let is_hosted = format!(".{}", base_url.host().to_lowercase())
+            .ends_with(&format!(".{}", hosted_url.host()));
         let dialect = match (provider, self.api) {
             (Provider::Anthropic, None) => Dialect::Messages,
             (Provider::Anthropic, Some(_)) => return Err(ConfigError::NoSuchApi),
@@ -142,7 +140,15 @@ impl ClientBuilder {
         };
         let endpoint = Endpoint::new(base_url.join(dialect.path()), headers, tls)?;
         let Self { settings, timeout, .. } = self;
-        Ok(Client { provider, dialect, settings, secrets, timeout, endpoint })
+        Ok(Client {
+            provider,
+            dialect,
+            settings,
+            secrets,
+            timeout,
+            endpoint,
+            own_ids: HashSet::new(),
+        })
     }
 
     fn all_headers(&self) -> Result<HeaderMap, ConfigError> {

@@ -1,15 +1,19 @@
 //! One turn over HTTP.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::time::Duration;
 
-use reservo::agent::{Block, Context, Model, ModelError, Reply, Request, StopReason};
+use reservo::agent::{Block, Context, Message, Model, ModelError, Reply, Request, StopReason};
 use reservo::text::{hide_secrets, map_strings};
 use serde_json::{Value, json};
 
+use super::adapt::{Adapted, Target};
 use super::exchange::Exchange;
 use super::failure::Diagnosis;
-use super::{ApiKey, ClientBuilder, Provider, Settings, anthropic, openai, responses, turn};
+use super::{
+    ApiKey, ClientBuilder, Dialect, Provider, Settings, anthropic, openai, responses, turn,
+};
 use crate::http::{Endpoint, Timeouts};
 use crate::wire::body::{Body, Choice};
 use crate::wire::{REPLY_VALUE_LIMIT, count_values};
@@ -27,24 +31,8 @@ pub struct Client {
     pub(super) secrets: Vec<ApiKey>,
     pub(super) timeout: Duration,
     pub(super) endpoint: Endpoint,
-}
-
-/// The shape of requests and replies.
-#[derive(Clone, Copy)]
-pub(super) enum Dialect {
-    Messages,
-    Chat,
-    Responses,
-}
-
-impl Dialect {
-    pub fn path(self) -> &'static str {
-        match self {
-            Self::Messages => "/v1/messages",
-            Self::Chat => "/chat/completions",
-            Self::Responses => "/responses",
-        }
-    }
+    /// The ids in the current conversation that the server gave against its API's rules.
+    pub(super) own_ids: HashSet<String>,
 }
 
 impl Client {
@@ -63,6 +51,11 @@ impl Client {
 
     pub(crate) fn timeout(&self) -> Duration {
         self.timeout
+    }
+
+    /// Its server and model, without any key.
+    pub(crate) fn address(&self) -> String {
+        format!("{} {}", self.endpoint.url(), self.settings.model)
     }
 
     pub(crate) fn secrets(&self) -> &[ApiKey] {
@@ -85,7 +78,7 @@ impl Client {
         }
     }
 
-    fn request(&self, request: &Request<'_>) -> Value {
+    fn request(&self, request: &Adapted<'_>) -> Value {
         let mut body = match self.dialect {
             Dialect::Messages => anthropic::request(&self.settings, request),
             Dialect::Chat => openai::request(&self.settings, request, self.endpoint.url().host()),
@@ -158,21 +151,19 @@ impl Model for Client {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
         let whole = context.time_left().map_or(self.timeout, |left| left.min(self.timeout));
         let timeouts = Timeouts { whole, idle: self.settings.idle_timeout };
-        let no_reply = |failure| self.diagnosis().no_reply(&failure);
-        let sent = self.endpoint.open(self.request(request).to_string().as_bytes(), timeouts);
-        let (head, incoming) = sent.map_err(no_reply)?.into_parts();
-
-        let exchange = Exchange { client: self, headers: &head.headers, context };
-        let mut reply = if head.status.is_success() && timeouts.idle.is_some() {
-            exchange.read_stream(incoming)?
-        } else {
-            let body = self.parse(&incoming.into_bytes().map_err(no_reply)?);
-            if !head.status.is_success() {
-                return Err(exchange.refusal(head.status.as_u16(), &body));
-            }
-            exchange.read_body(&body)?
-        };
+        let (dialect, model) = (self.dialect, &*self.settings.model);
+        let target = Target { dialect, model, own_ids: &self.own_ids };
+        let adapted = Adapted::new(request, &target);
+        let exchange = Exchange { client: self, context };
+        let mut reply = exchange.send(&self.request(&adapted), timeouts)?;
+        adapted.restore(&mut reply.content);
         turn::fill_ids(&mut reply.content, request.messages.len());
+
+        let new = Message::assistant(reply.content.clone());
+        let earlier = request.messages.iter().flat_map(Message::tool_uses);
+        let calls = earlier.filter(|call| self.own_ids.contains(&call.id)).chain(new.tool_uses());
+        self.own_ids =
+            calls.map(|call| call.id.clone()).filter(|id| !target.allows_id(id)).collect();
         Ok(reply)
     }
 

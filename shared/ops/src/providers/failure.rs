@@ -1,7 +1,9 @@
 //! From what went wrong on the wire to one line: what happened, and what to do about it.
 
+use std::fmt::Display;
 use std::time::Duration;
 
+use jiff::SignedDuration;
 use reservo::agent::ModelError;
 use reservo::clock::Timestamp;
 use reservo::resilience::parse_retry_after;
@@ -11,8 +13,7 @@ use ureq::http::HeaderMap;
 
 use super::{ApiKey, Provider};
 use crate::http::{Failure, Url, excerpt, header};
-use crate::wire::error;
-use crate::wire::sse::StreamBreak;
+use crate::wire::error::Cause;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -50,34 +51,36 @@ impl Diagnosis<'_> {
     pub fn refusal(
         &self,
         status: u16,
+        cause: Cause,
         headers: &HeaderMap,
         body: &Value,
         now: Timestamp,
     ) -> ModelError {
-        let retry_after = retry_after(headers, now);
+        let retry_after = retry_after(headers, now).or_else(|| wait_in(body));
         let said = server_message(body);
-        let hint = self.hint(status, &said, retry_after);
+        let hint = match cause {
+            Cause::NoCredit => "Add credit to the account, or raise its spending limit".to_owned(),
+            _ => self.hint(status, &said, retry_after),
+        };
         let what = match said.as_str() {
             "" => format!("answered {status}"),
             said => format!("answered {status}: {said}"),
         };
         let message = self.line(&what, &hint);
 
-        let is_transient = match header(headers, "x-should-retry") {
-            Some("true") => true,
-            Some("false") => false,
-            _ => error::is_transient(status),
-        };
-        if is_transient {
-            ModelError::Transient { message, retry_after }
-        } else {
-            ModelError::Permanent(message)
+        match (cause, header(headers, "x-should-retry")) {
+            (Cause::NoCredit, _) => ModelError::OutOfCredit(message),
+            (_, Some("false")) => ModelError::Permanent(message),
+            (_, Some("true")) | (Cause::Unavailable, _) => {
+                ModelError::Transient { message, retry_after }
+            }
+            (Cause::Rejected, _) => ModelError::Permanent(message),
         }
     }
 
-    /// A stream ended with no error and no turn.
-    pub fn broken_stream(&self, fault: StreamBreak) -> ModelError {
-        let message = self.line(&fault.to_string(), "Try again, or look in the server's own log");
+    /// The server accepted the request, and then did `what` in place of a turn.
+    pub fn broken(&self, what: impl Display) -> ModelError {
+        let message = self.line(&what.to_string(), "Try again, or look in the server's own log");
         ModelError::Transient { message, retry_after: None }
     }
 
@@ -130,6 +133,31 @@ impl Diagnosis<'_> {
 fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
     let wait = |name| parse_retry_after(header(headers, name)?, now);
     wait("retry-after-ms").map(|as_seconds| as_seconds / 1000).or_else(|| wait("retry-after"))
+}
+
+/// Gemini gives the wait in its error's details, gateways in a field, and OpenAI and Azure in words.
+fn wait_in(body: &Value) -> Option<Duration> {
+    let error = body.get("error").unwrap_or(body);
+    let details = error["details"].as_array().into_iter().flatten().map(|it| &it["retryDelay"]);
+    let places = [error, &error["metadata"], body];
+    let fields = places.into_iter().flat_map(|it| [&it["retry_after"], &it["retry_after_seconds"]]);
+    let in_field = details.chain(fields).find_map(|wait| match wait {
+        Value::String(text) => duration(text).or_else(|| duration(&format!("{text}s"))),
+        seconds => Duration::try_from_secs_f64(seconds.as_f64()?).ok(),
+    });
+    in_field.or_else(|| {
+        let message = error["message"].as_str()?.to_lowercase();
+        let phrases = ["try again in ", "retry in ", "retry after "];
+        let (_, rest) = phrases.iter().find_map(|phrase| message.split_once(phrase))?;
+        // `1m2.5s` is one word, and `7 seconds` two.
+        let words: Vec<_> = rest.split_whitespace().take(2).collect();
+        (1..=words.len())
+            .find_map(|count| duration(words[..count].join(" ").trim_end_matches(['.', ','])))
+    })
+}
+
+fn duration(text: &str) -> Option<Duration> {
+    text.parse::<SignedDuration>().ok()?.try_into().ok()
 }
 
 /// The providers and llama.cpp put it in `error.message`. Proxies and other servers have their own

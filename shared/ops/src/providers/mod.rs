@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod adapt;
 mod anthropic;
 mod builder;
 mod client;
@@ -99,14 +100,17 @@ impl Provider {
     /// a quarter. The longest `Retry-After` that is waited for is our own limit: 60 s for Anthropic
     /// and 120 s for OpenAI.
     pub fn retry_policy(self) -> RetryPolicy {
-        let longest_hint = match self {
-            Self::Anthropic => Duration::from_secs(60),
-            Self::OpenAi => Duration::from_secs(120),
-        };
         Backoff::new(Duration::from_millis(500), 2.0, Duration::from_secs(8))
             .and_then(|backoff| RetryPolicy::new(3, backoff.jitter(Jitter::Quarter)))
             .expect("these settings are valid")
-            .longest_hint(longest_hint)
+            .longest_hint(self.longest_wait())
+    }
+
+    pub(crate) fn longest_wait(self) -> Duration {
+        match self {
+            Self::Anthropic => Duration::from_secs(60),
+            Self::OpenAi => Duration::from_secs(120),
+        }
     }
 
     fn hosted_url(self) -> &'static str {
@@ -157,6 +161,24 @@ pub enum ConfigError {
     NoSuchApi,
 }
 
+/// The shape of requests and replies.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Dialect {
+    Messages,
+    Chat,
+    Responses,
+}
+
+impl Dialect {
+    fn path(self) -> &'static str {
+        match self {
+            Self::Messages => "/v1/messages",
+            Self::Chat => "/chat/completions",
+            Self::Responses => "/responses",
+        }
+    }
+}
+
 /// What a turn asks of the model, beside the conversation.
 #[derive(Debug, Clone)]
 struct Settings {
@@ -168,4 +190,10 @@ struct Settings {
     idle_timeout: Option<Duration>,
     /// Fields of the request that are set, or removed if they are `null`.
     params: Map<String, Value>,
+}
+
+impl Settings {
+    fn new(model: String, key_variable: &'static str) -> Self {
+        Self { model, key_variable, max_tokens: 4096, idle_timeout: None, params: Map::new() }
+    }
 }

@@ -1,18 +1,19 @@
 //! Chat completions, translated to and from the agent's messages.
 
-use reservo::agent::{Block, Message, Request, Role, ToolResult};
+use reservo::agent::{Block, Message, Role, ToolResult};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::adapt::Adapted;
 use super::{Settings, turn};
 use crate::wire::body::Body;
 
-pub(super) fn request(settings: &Settings, request: &Request<'_>, host: &str) -> Value {
+pub(super) fn request(settings: &Settings, request: &Adapted<'_>, host: &str) -> Value {
     let mut messages = Vec::new();
     if !request.system.is_empty() {
         messages.push(json!({"role": "system", "content": request.system}));
     }
-    for message in request.messages {
+    for message in &request.messages {
         match message.role {
             Role::User => messages.extend(user_messages(message)),
             Role::Assistant => messages.push(assistant_message(message)),
@@ -24,7 +25,7 @@ pub(super) fn request(settings: &Settings, request: &Request<'_>, host: &str) ->
     if !request.tools.is_empty() {
         let tools = request.tools.iter().map(|tool| {
             let function =
-                json!({"name": tool.name, "description": tool.description, "parameters": tool.schema.as_json()});
+                json!({"name": tool.name, "description": tool.description, "parameters": tool.schema});
             json!({"type": "function", "function": function})
         });
         body["tools"] = tools.collect();
@@ -64,7 +65,7 @@ fn assistant_message(message: &Message) -> Value {
         let mut wire = Value::from(unread_of_calls.next().unwrap_or_default());
         wire["id"] = call.id.as_str().into();
         wire["type"] = "function".into();
-        wire["function"] = json!({"name": call.name, "arguments": arguments(&call.input)});
+        wire["function"] = json!({"name": call.name, "arguments": call.input.to_string()});
         wire
     });
     let calls: Vec<_> = calls.collect();
@@ -77,12 +78,6 @@ fn assistant_message(message: &Message) -> Value {
         wire["tool_calls"] = calls.into();
     }
     wire
-}
-
-/// Local servers parse the history's arguments for their template, and fail the whole request on
-/// any that are not an object. So the model's broken text goes back inside one.
-pub(super) fn arguments(input: &Value) -> String {
-    if input.is_object() { input.to_string() } else { json!({"malformed": input}).to_string() }
 }
 
 /// The block in which the history carries [`Unread`].

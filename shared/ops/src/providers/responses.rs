@@ -1,9 +1,10 @@
 //! OpenAI's Responses API, translated to and from the agent's messages.
 
-use reservo::agent::{Block, Message, Request, Role};
+use reservo::agent::{Block, Message, Role};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::adapt::Adapted;
 use super::{Settings, openai, turn};
 use crate::wire::body::{Api, Body};
 
@@ -15,15 +16,19 @@ enum Kept {
     OpenaiItems { items: Vec<Value> },
 }
 
-pub(super) fn request(settings: &Settings, request: &Request<'_>) -> Value {
+pub(super) fn request(settings: &Settings, request: &Adapted<'_>) -> Value {
+    let is_stored = settings.params.get("store").is_some_and(|store| store != false);
     let input = request.messages.iter().flat_map(|message| match message.role {
         Role::User => user_items(message),
-        Role::Assistant => assistant_items(message),
+        Role::Assistant => assistant_items(message, is_stored),
     });
     let mut body = json!({
         "model": settings.model,
         "input": Value::from_iter(input),
         "max_output_tokens": settings.max_tokens,
+        // Otherwise OpenAI keeps the conversation. Reasoning then has to travel in the history.
+        "store": false,
+        "include": ["reasoning.encrypted_content"],
     });
     if !request.system.is_empty() {
         body["instructions"] = request.system.into();
@@ -35,7 +40,7 @@ pub(super) fn request(settings: &Settings, request: &Request<'_>) -> Value {
                 "type": "function",
                 "name": tool.name,
                 "description": tool.description,
-                "parameters": tool.schema.as_json(),
+                "parameters": tool.schema,
                 "strict": false,
             })
         });
@@ -52,7 +57,7 @@ fn user_items(message: &Message) -> Vec<Value> {
     results.chain(text_item(message)).collect()
 }
 
-fn assistant_items(message: &Message) -> Vec<Value> {
+fn assistant_items(message: &Message, is_stored: bool) -> Vec<Value> {
     let kept = message.content.iter().find_map(|block| match block {
         Block::Other(other) => Kept::deserialize(other).ok(),
         _ => None,
@@ -60,17 +65,31 @@ fn assistant_items(message: &Message) -> Vec<Value> {
     let mut items = match kept {
         Some(Kept::OpenaiItems { items }) => items,
         None => {
-            let calls =
-                message.tool_uses().map(|it| json!({"type": "function_call", "name": it.name}));
+            let calls = message.tool_uses().map(|_| json!({"type": "function_call"}));
             text_item(message).into_iter().chain(calls).collect()
         }
     };
+    // Reasoning that came as an id alone is a reference to nothing, and so are the ids beside it.
+    let is_lost = |item: &Value| {
+        let is_empty = item["content"].as_array().is_none_or(Vec::is_empty);
+        !is_stored && item["type"] == "reasoning" && item["encrypted_content"].is_null() && is_empty
+    };
+    if items.iter().any(is_lost) {
+        items.retain(|item| !is_lost(item));
+        items
+            .iter_mut()
+            .filter_map(Value::as_object_mut)
+            .for_each(|it| drop(it.shift_remove("id")));
+    }
     // A call may have been given its id since, and its arguments may be broken.
     let calls = items.iter_mut().filter(|item| item["type"] == "function_call");
     for (item, call) in calls.zip(message.tool_uses()) {
+        item["name"] = call.name.as_str().into();
         item["call_id"] = call.id.as_str().into();
-        if !item["arguments"].is_string() || !call.input.is_object() {
-            item["arguments"] = openai::arguments(&call.input).into();
+        let written =
+            item["arguments"].as_str().and_then(|it| serde_json::from_str::<Value>(it).ok());
+        if written.as_ref() != Some(&call.input) {
+            item["arguments"] = call.input.to_string().into();
         }
     }
     items

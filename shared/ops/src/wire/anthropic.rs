@@ -94,7 +94,16 @@ impl<'a> Lenient<Block<'a>> {
             input: b.input.or(b.arguments),
             built_in: None,
         };
-        self.of_type("tool_use").map(call)
+        // What comes before a `fallback` block is from a model that then declined.
+        let mut calls = Vec::new();
+        for block in self.items() {
+            match block.r#type.word() {
+                "tool_use" => calls.push(call(block)),
+                "fallback" => calls.clear(),
+                _ => {}
+            }
+        }
+        calls.into_iter()
     }
 
     pub fn text(&self) -> Option<String> {

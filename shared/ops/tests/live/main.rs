@@ -24,6 +24,7 @@ mod fallback;
 mod gateways;
 #[cfg(all(feature = "mcp", unix))]
 mod mcp;
+mod providers;
 mod responses;
 mod run;
 mod secrets;

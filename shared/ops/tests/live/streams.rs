@@ -66,6 +66,8 @@ fn turn(api: &str, words: &[&str], member: Option<&str>) -> Vec<String> {
 fn without_end(api: &str, member: &str) -> String {
     let mut events = turn(api, &["Para ", member], Some(member));
     events.pop();
+    // With its finish reason and its usage, a chat stream needs no `[DONE]`.
+    events.retain(|event| !event.contains("finish_reason"));
     events.concat()
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use assert_cmd::Command;
 use reservo::cost::PriceList;
-use reservo::cost::{Price, TokenRate, Usage};
+use reservo::cost::Usage;
 use serde_json::{Value, json};
 
 const MILLION: u64 = 1_000_000;
@@ -110,10 +110,15 @@ fn openais_priority_tier_goes_by_two_names() {
 }
 
 #[test]
+fn a_write_with_the_longer_lifetime_has_its_own_rate() {
+    let written = Usage { cache_write_1h: MILLION / 10, ..Usage::default() };
+    let costs =
+        ["claude-opus-5-6", "claude-sonnet-5-6", "gpt-6.2-sol"].map(|id| cost(id, None, written));
+    assert_eq!(costs, ["$0.80", "$0.40", "$0.50"]);
+}
+
+#[test]
 fn a_rate_that_no_source_gives_is_unknown() {
-    let per_million = |dollars: &str| TokenRate::per_million(dollars.parse().unwrap());
-    let bare = Price::new(per_million("4"), per_million("20"));
-    assert_eq!(PriceList::built_in().get("claude-opus-5-6"), Some(&bare));
     let cached = Usage { cache_read: 1, ..Usage::new(MILLION, 0) };
     assert_eq!(cost("gpt-4o", Some("batch"), cached), "at least $1.25");
 }

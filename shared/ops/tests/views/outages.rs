@@ -119,3 +119,18 @@ fn stray_failures_under_an_alias_are_no_outage_and_need_no_price() {
     assert_eq!(report["cost_usd"], "0.1425");
     assert!(desk.stdout("report").contains("! 10 model requests got no turn: 10 sonnet"));
 }
+
+#[test]
+fn many_refusals_in_a_row_for_different_inputs_are_a_finding() {
+    let streak = |refused: i64, inputs: i64| {
+        let runs = (0..60).flat_map(|run| {
+            let result =
+                if run < 60 - refused { json!({}) } else { json!({"error_kind": "business"}) };
+            let started = Run::start(&format!("r{run}"), 10 * run, json!({}));
+            let called = started.call("find", json!({"id": run % inputs})).result("find", result);
+            called.finish("completed", 1000, None)
+        });
+        Desk::with(&runs.collect::<Vec<_>>()).json("")["refusal_streak"]["calls"].as_u64()
+    };
+    assert_eq!([streak(20, 99), streak(20, 1), streak(5, 99)], [Some(20), None, None]);
+}

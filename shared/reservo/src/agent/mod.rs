@@ -36,7 +36,7 @@ pub use context::Context;
 pub use delta::{Delta, LiveTurn};
 pub use dispatch::{Call, Wording, call_tool};
 pub use key::IdempotencyKey;
-pub use model::{Model, ModelError, Reply, Request, StopReason};
+pub use model::{Handling, Model, ModelError, Reply, Request, StopReason};
 pub use run::{Agent, Answer, RunError};
 pub use schema::{JsonType, Schema, SchemaError, Violation};
 pub use script::{ScriptError, ScriptedModel};

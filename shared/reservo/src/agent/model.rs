@@ -163,6 +163,10 @@ pub enum ModelError {
     /// The same request would fail again: a bad key, an unknown model, an unreadable reply.
     #[error("{0}")]
     Permanent(String),
+    /// The account's credit or spending limit is used up. A retry cannot help, and another
+    /// provider can.
+    #[error("{0}")]
+    OutOfCredit(String),
     /// A script has no turn left.
     #[error("the script has no turn {}: add a last turn whose stop_reason is end_turn", turns + 1)]
     ScriptEnded {
@@ -201,7 +205,8 @@ pub enum ModelError {
         /// The time until the breaker lets a request through.
         wait: Duration,
     },
-    /// Our own rate limiter has no room for the request soon enough.
+    /// Our own rate limiter, or a [wait that the provider asked for](crate::resilience::RetryAfter),
+    /// has no room for the request soon enough.
     #[error("{model} was not asked: its rate limit has no room for {} s. Try again then, or raise the limit", whole_seconds(*wait))]
     RateLimited {
         /// The model's id.
@@ -229,16 +234,44 @@ pub enum ModelError {
     },
 }
 
+/// What the wrappers do about one kind of [`ModelError`]. With none of these, the run stops.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Handling {
+    /// The same model is asked again.
+    pub retry: bool,
+    /// Another model is asked.
+    pub fall_back: bool,
+    /// It counts against the model's breaker.
+    pub count_for_breaker: bool,
+}
+
 impl ModelError {
+    /// The one table that retries, breakers and fallbacks go by.
+    pub fn handling(&self) -> Handling {
+        let (retry, fall_back, count_for_breaker) = match self {
+            Self::Transient { .. } => (true, true, true),
+            Self::OutOfCredit(_) => (false, true, true),
+            Self::Tripped { .. } | Self::CircuitOpen { .. } | Self::RateLimited { .. } => {
+                (false, true, false)
+            }
+            Self::Permanent(_)
+            | Self::ScriptEnded { .. }
+            | Self::OverBudget { .. }
+            | Self::CostUnknown { .. }
+            | Self::TooLong { .. }
+            | Self::Repeating { .. } => (false, false, false),
+        };
+        Handling { retry, fall_back, count_for_breaker }
+    }
+
     /// Whether nothing is wrong with the request, so that another model or a later try may answer it.
     pub fn is_unavailable(&self) -> bool {
-        matches!(
-            self,
-            Self::Transient { .. }
-                | Self::Tripped { .. }
-                | Self::CircuitOpen { .. }
-                | Self::RateLimited { .. }
-        )
+        self.handling().fall_back
+    }
+
+    /// How long the provider asked us to wait.
+    pub fn retry_after(&self) -> Option<Duration> {
+        if let Self::Transient { retry_after, .. } = self { *retry_after } else { None }
     }
 
     /// How the run log files this error. `None` if no request failed, as when a budget refused it.
@@ -247,7 +280,7 @@ impl ModelError {
             Self::Transient { .. } | Self::Tripped { .. } => Some(ErrorKind::Transient),
             Self::CircuitOpen { .. } => Some(ErrorKind::CircuitOpen),
             Self::RateLimited { .. } => Some(ErrorKind::RateLimited),
-            Self::Permanent(_) => Some(ErrorKind::Other),
+            Self::Permanent(_) | Self::OutOfCredit(_) => Some(ErrorKind::Other),
             Self::ScriptEnded { .. }
             | Self::OverBudget { .. }
             | Self::CostUnknown { .. }

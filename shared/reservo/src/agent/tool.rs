@@ -118,7 +118,7 @@ where
 
 /// Why a call failed, which decides whether it may be tried again.
 ///
-/// A tool itself returns one of the first three, or `Protocol`. Dispatch and the wrappers make
+/// A tool itself returns one of the first three, or of the last three. Dispatch and the wrappers make
 /// the rest.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -157,7 +157,7 @@ pub enum ToolError {
         /// The time until the breaker lets a call through.
         wait: Duration,
     },
-    /// The call reached the tool and failed, and its circuit breaker is now open.
+    /// The call failed, and the tool's circuit breaker is now open.
     #[error("{cause}. The tool keeps failing: wait {} s before you try again", whole_seconds(*wait))]
     Tripped {
         /// The tool's own error.
@@ -177,6 +177,13 @@ pub enum ToolError {
     /// The tool's server could not take the request. It says nothing of what was asked for.
     #[error("the tool did not run, through a fault between this client and its server: {0}")]
     Protocol(String),
+    /// The tool's server would not take the call's parameters. The model may have chosen them
+    /// badly, so no breaker counts it.
+    #[error("the tool did not run, because its server refused the parameters: {0}")]
+    InvalidParams(String),
+    /// The tool's server took the request, and then failed.
+    #[error("{0}; the outcome is unknown: the call may have taken effect")]
+    ServerFault(String),
 }
 
 impl ToolError {
@@ -198,12 +205,17 @@ impl ToolError {
             Self::Tripped { cause, .. } => cause.kind(),
             Self::Denied(_) => ErrorKind::Denied,
             Self::AwaitingApproval { .. } => ErrorKind::AwaitingApproval,
-            Self::Protocol(_) => ErrorKind::Protocol,
+            Self::Protocol(_) | Self::InvalidParams(_) | Self::ServerFault(_) => {
+                ErrorKind::Protocol
+            }
         }
     }
 
     /// Whether the attempt that ended so got as far as the tool.
     pub fn reached_tool(&self) -> bool {
+        if let Self::Tripped { cause, .. } = self {
+            return cause.reached_tool();
+        }
         !matches!(
             self,
             Self::UnknownTool(_)
@@ -213,7 +225,13 @@ impl ToolError {
                 | Self::Denied(_)
                 | Self::AwaitingApproval { .. }
                 | Self::Protocol(_)
+                | Self::InvalidParams(_)
         )
+    }
+
+    /// Whether nobody knows if the attempt took effect.
+    pub(crate) fn may_have_run(&self) -> bool {
+        matches!(self, Self::OutcomeUnknown(_) | Self::ServerFault(_))
     }
 
     /// Runs `call`, and turns a panic in it into [`ToolError::Panic`].

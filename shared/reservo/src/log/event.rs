@@ -324,7 +324,7 @@ pub enum ErrorKind {
     Denied,
     /// It waits for a person's approval.
     AwaitingApproval,
-    /// The tool's server could not take the request.
+    /// The tool's server answered with an error of its protocol.
     Protocol,
     /// A kind that a later version added, or none at all.
     #[serde(other)]

@@ -23,21 +23,25 @@ pub struct Definition {
     output: Option<Schema>,
 }
 
+/// Makes a [`Schema`] of some JSON, or says why it cannot.
+pub(super) type ReadSchema<'f> = &'f dyn Fn(&Value) -> Result<Schema, String>;
+
 impl Definition {
     /// The tool `name`, or why it cannot be offered to a model.
-    pub(super) fn read(name: &str, json: &Value) -> Result<Self, String> {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
-        if !(1..=128).contains(&name.len()) || !name.bytes().all(is_plain) {
-            return Err("a name has 1 to 128 of the ASCII letters, digits, `_`, `-` and `.`".into());
+    pub(super) fn read(name: &str, json: &Value, schema: ReadSchema<'_>) -> Result<Self, String> {
+        // A name is shown to people. A client gives each provider one that it accepts.
+        let is_plain = |letter: char| letter.is_alphanumeric() || (' '..='~').contains(&letter);
+        if !(1..=128).contains(&name.chars().count()) || !name.chars().all(is_plain) {
+            return Err("a name has 1 to 128 letters, digits and ASCII signs".into());
         }
-        if json["inputSchema"]["type"] != "object" {
+        let input = &json["inputSchema"];
+        if !input.is_object() || input.get("type").is_some_and(|kind| kind != "object") {
             return Err("its `inputSchema` is not of the type object".into());
         }
         let description = json["description"].as_str().unwrap_or_default();
-        let spec = ToolSpec::new(name, description, json["inputSchema"].clone());
-        let spec =
-            spec.map_err(|error| format!("its schema cannot be enforced: {}", error.reason()))?;
-        let output = json.get("outputSchema").and_then(|schema| Schema::new(schema.clone()).ok());
+        let input = schema(input).map_err(|why| format!("its schema cannot be enforced: {why}"))?;
+        let spec = ToolSpec::with_schema(name, description, input);
+        let output = json.get("outputSchema").and_then(|output| schema(output).ok());
         Ok(Self { json: json.clone(), spec, output })
     }
 
@@ -70,7 +74,8 @@ impl Definition {
         trust == Trust::Trusted && self.json["annotations"][name] == true
     }
 
-    /// The output in the result of a `tools/call`: its structured content, or else its text. Past
+    /// The output in the result of a `tools/call`: its structured content, after any text that says
+    /// more. Past
     /// [`RESULT_LIMIT`](super::RESULT_LIMIT) it is cut, and says so.
     ///
     /// # Errors

@@ -6,6 +6,7 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use super::Definition;
+use crate::agent::Schema;
 
 /// What a server offers.
 #[derive(Debug, Clone, Default)]
@@ -61,13 +62,26 @@ impl Listing {
     ///
     /// If it is no listing, or has a name twice.
     pub fn read(result: &Value) -> Result<Self, ListingError> {
+        Self::read_with(result, |json| Schema::new(json.clone()).map_err(|it| it.reason().into()))
+    }
+
+    /// Reads a listing with [a validator of your own](Schema::with_validator). `schema` makes one for
+    /// a tool's JSON Schema, or says why the tool must be left out.
+    ///
+    /// # Errors
+    ///
+    /// As for [`read`](Self::read).
+    pub fn read_with(
+        result: &Value,
+        schema: impl Fn(&Value) -> Result<Schema, String>,
+    ) -> Result<Self, ListingError> {
         let (mut listing, mut names) = (Self::default(), HashSet::new());
         for json in result["tools"].as_array().ok_or(ListingError::Malformed)? {
             let name = json["name"].as_str().ok_or(ListingError::Malformed)?;
             if !names.insert(name) {
                 return Err(ListingError::Duplicate(name.to_owned()));
             }
-            match Definition::read(name, json) {
+            match Definition::read(name, json, &schema) {
                 Ok(tool) => listing.tools.push(tool),
                 Err(reason) => listing.left_out.push(LeftOut { name: name.to_owned(), reason }),
             }

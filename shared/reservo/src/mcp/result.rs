@@ -15,9 +15,11 @@ pub const RESULT_LIMIT: usize = 100_000;
 pub fn protocol_error(code: i64, message: &str) -> ToolError {
     let message = format!("JSON-RPC error {code}: {}", shorten(message.to_owned(), 500));
     match code {
-        // Not JSON, no request, no such method, no such tool, and no such version of the protocol.
-        -32700 | -32600 | -32601 | -32602 | -32022 => ToolError::Protocol(message),
-        _ => ToolError::OutcomeUnknown(message),
+        // Not JSON, no request, no such method, a capability that we lack, and no such version.
+        -32700 | -32600 | -32601 | -32021 | -32022 => ToolError::Protocol(message),
+        // Bad arguments, or no such tool.
+        -32602 => ToolError::InvalidParams(message),
+        _ => ToolError::ServerFault(message),
     }
 }
 
@@ -51,8 +53,20 @@ pub(super) fn read(result: &Value, output: Option<&Schema>) -> Result<Value, Too
         return Err(unreadable(format!("breaks its own `outputSchema`: {violation}")));
     }
     let json = structured.to_string();
-    let fits = json.chars().count() <= RESULT_LIMIT;
-    Ok(if fits { structured.clone() } else { shorten(json, RESULT_LIMIT).into() })
+    Ok(match text.filter(|text| !is_in(text, structured)) {
+        Some(text) => shorten(format!("{text}\n{json}"), RESULT_LIMIT).into(),
+        None if json.chars().count() <= RESULT_LIMIT => structured.clone(),
+        None => shorten(json, RESULT_LIMIT).into(),
+    })
+}
+
+/// Whether a result's text only repeats its structured content, as servers are asked to make it.
+/// The Python SDK puts a value that is no object under one key.
+fn is_in(text: &str, structured: &Value) -> bool {
+    let parsed = serde_json::from_str::<Value>(text).ok();
+    let mut values =
+        structured.as_object().into_iter().flat_map(|it| it.values()).chain([structured]);
+    text.trim().is_empty() || values.any(|value| value == text || parsed.as_ref() == Some(value))
 }
 
 /// The blocks as text. One that is not text is named, so that the model knows what it misses.

@@ -195,6 +195,8 @@ pub struct Breaker {
     name: String,
     /// A model's breaker is logged and stored apart from a tool's of the same name.
     guards_model: AtomicBool,
+    /// Ends its key in a store.
+    suffix: String,
     policy: BreakerPolicy,
     storage: Storage<BreakerState>,
 }
@@ -203,7 +205,7 @@ impl Breaker {
     /// A closed breaker for the tool called `name`. It remembers for as long as it lives.
     pub fn new(name: &str, policy: BreakerPolicy) -> Self {
         let (name, guards_model) = (name.to_owned(), AtomicBool::new(false));
-        Self { name, guards_model, policy, storage: Storage::default() }
+        Self { name, guards_model, suffix: String::new(), policy, storage: Storage::default() }
     }
 
     /// A closed breaker for the model with this id, as any becomes once it is around a model. Give
@@ -215,6 +217,11 @@ impl Breaker {
     /// Keeps its state in `store`, in common with every breaker there of the same tool or model.
     pub fn store(self, store: SharedStore) -> Self {
         Self { storage: Storage::Shared(store), ..self }
+    }
+
+    /// Keeps it apart from the breakers of other servers' tools that have the same name.
+    pub(super) fn of_server(self, server: &str) -> Self {
+        Self { suffix: format!("@{server}"), ..self }
     }
 
     /// Its state. To look changes nothing, and never takes the probe's place.
@@ -248,7 +255,8 @@ impl Breaker {
     fn step<R>(&self, context: &Context, rule: impl Fn(&mut BreakerState) -> R) -> R {
         let watched = |state: &mut BreakerState| (state.circuit(), rule(state), state.circuit());
         let (name, guards_model) = (&self.name, self.guards_model.load(Relaxed));
-        let key = || format!("breaker:{}{name}", if guards_model { "model:" } else { "" });
+        let kind = if guards_model { "model:" } else { "" };
+        let key = || format!("breaker:{kind}{name}{}", self.suffix);
         let (from, result, to) = self.storage.update(key, context.clock(), watched);
         // The lock is free by now, so a sink may be slow, or look at this breaker.
         if from != to && guards_model {

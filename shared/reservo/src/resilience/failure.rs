@@ -39,7 +39,7 @@ impl Failure<ToolError> {
     pub fn of_tool(error: ToolError, is_safe_to_repeat: bool) -> Self {
         let retry_after = match error {
             ToolError::Transient { retry_after, .. } => retry_after,
-            ToolError::OutcomeUnknown(_) if is_safe_to_repeat => None,
+            _ if error.may_have_run() && is_safe_to_repeat => None,
             _ => return Self::Permanent(error),
         };
         Self::Retryable { kind: error.kind(), error, retry_after }
@@ -49,11 +49,9 @@ impl Failure<ToolError> {
 /// A request to a model changes nothing, so any transient error may be retried.
 impl From<ModelError> for Failure<ModelError> {
     fn from(error: ModelError) -> Self {
-        match error {
-            ModelError::Transient { retry_after, .. } => {
-                Self::Retryable { error, kind: ErrorKind::Transient, retry_after }
-            }
-            _ => Self::Permanent(error),
+        if !error.handling().retry {
+            return Self::Permanent(error);
         }
+        Self::Retryable { retry_after: error.retry_after(), kind: ErrorKind::Transient, error }
     }
 }

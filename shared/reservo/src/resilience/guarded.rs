@@ -44,8 +44,10 @@ pub(super) fn guard<T>(
             permit.answered();
             result
         }
-        // The tool was not reached, so this says nothing of its health.
-        Err(error) if !error.reached_tool() => Err(error),
+        // This says nothing of its health, unless it is the tool's server that cannot be used.
+        Err(error) if !error.reached_tool() && !matches!(error, ToolError::Protocol(_)) => {
+            Err(error)
+        }
         Err(error) => Err(match permit.failed() {
             Some(wait) => ToolError::Tripped { cause: Box::new(error), wait },
             None => error,
@@ -60,9 +62,9 @@ impl<M: Model> Model for Guarded<M> {
         match &result {
             // To refuse a bad request, the provider has to be up.
             Ok(_) | Err(ModelError::Permanent(_)) => permit.answered(),
-            Err(ModelError::Transient { message, .. }) if !context.is_out_of_time() => {
+            Err(error) if error.handling().count_for_breaker && !context.is_out_of_time() => {
                 if let Some(wait) = permit.failed() {
-                    return Err(ModelError::Tripped { cause: message.clone(), wait });
+                    return Err(ModelError::Tripped { cause: error.to_string(), wait });
                 }
             }
             // Our own limits and deadline say nothing of the model.

@@ -58,7 +58,7 @@ pub use keys::Keyed;
 pub use limiter::{Limited, RateLimiter, Reservation};
 pub use rate_limit::RateLimit;
 pub use retry::{Retry, RetryPolicy};
-pub use retry_after::parse_retry_after;
+pub use retry_after::{Deferred, RetryAfter, parse_retry_after};
 pub use service::Service;
 pub use stack::Resilience;
 pub use store::{MemoryStore, SharedStore, Store, StoreError};

@@ -255,7 +255,7 @@ fn merge_errors(earlier: ToolError, last: ToolError) -> ToolError {
         ToolError::Tripped { cause, wait } => {
             ToolError::Tripped { cause: Box::new(merge_errors(earlier, *cause)), wait }
         }
-        _ if !last.reached_tool() || matches!(earlier, ToolError::OutcomeUnknown(_)) => earlier,
+        _ if !last.reached_tool() || earlier.may_have_run() => earlier,
         _ => last,
     }
 }

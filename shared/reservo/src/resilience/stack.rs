@@ -17,6 +17,7 @@ pub struct Resilience {
     retry: RetryPolicy,
     breaker: Option<BreakerPolicy>,
     store: Option<SharedStore>,
+    server: Option<String>,
     timeout: Duration,
     waiting: Waiting,
 }
@@ -41,6 +42,7 @@ impl Resilience {
             retry: RetryPolicy::default(),
             breaker: Some(BreakerPolicy::default()),
             store: None,
+            server: None,
             timeout: Duration::from_secs(10),
             waiting: Waiting::Cooperative,
         }
@@ -59,6 +61,12 @@ impl Resilience {
     /// Keeps the breakers' states in `store`, where other processes can see them.
     pub fn breaker_store(self, store: SharedStore) -> Self {
         Self { store: Some(store), ..self }
+    }
+
+    /// Names the server whose tools these are. In a store, their breakers are then apart from those
+    /// of other tools with the same names.
+    pub fn server(self, name: impl Into<String>) -> Self {
+        Self { server: Some(name.into()), ..self }
     }
 
     /// Sets how long one attempt may take.
@@ -106,7 +114,10 @@ impl Resilience {
     }
 
     fn breaker_for(&self, name: &str) -> Option<Breaker> {
-        let breaker = Breaker::new(name, self.breaker?.outlasting(self.timeout));
+        let mut breaker = Breaker::new(name, self.breaker?.outlasting(self.timeout));
+        if let Some(server) = &self.server {
+            breaker = breaker.of_server(server);
+        }
         Some(match &self.store {
             Some(store) => breaker.store(store.clone()),
             None => breaker,

@@ -17,7 +17,8 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(10);
 /// Each round that is lost is one that another process won, so this many means a stampede.
 const MOST_ROUNDS: u32 = 1000;
 
-/// Keeps a short text under each key: `breaker:TOOL`, `breaker:model:ID` or `rate-limit:ID`.
+/// Keeps a short text under each key: `breaker:TOOL`, `breaker:model:ID`, `rate-limit:ID` or
+/// `retry-after:NAME`.
 ///
 /// An update is a read and, if the state changed, a compare-and-set. Nothing is locked in between,
 /// so a process that dies or stalls holds nobody up.

@@ -45,7 +45,12 @@ pub(crate) fn tool_error(error: &ToolError) -> String {
         ToolError::AwaitingApproval { id } => {
             format!("la llamada no se ejecutó: falta que una persona apruebe la solicitud {id}")
         }
-        ToolError::Protocol(message) => format!("ProtocolError: la tool no se ejecutó: {message}"),
+        ToolError::ServerFault(message) => format!(
+            "ProtocolError: {message}. Resultado desconocido: la operación pudo haberse realizado."
+        ),
+        ToolError::Protocol(message) | ToolError::InvalidParams(message) => {
+            format!("ProtocolError: la tool no se ejecutó: {message}")
+        }
         ToolError::Tripped { cause, wait } => {
             let cause = tool_error(cause);
             format!(

@@ -7,9 +7,11 @@ use super::Usage;
 use super::message::{Block, Message, Role};
 use crate::notation;
 
+pub(crate) const CHARS_PER_TOKEN: u64 = 4;
+
 /// The tokens in this many characters, rounded down.
 pub fn tokens(chars: u64) -> u64 {
-    chars / 4
+    chars / CHARS_PER_TOKEN
 }
 
 /// The characters, not bytes, in some blocks. A tool's input counts as its [JSON](notation::dumps).

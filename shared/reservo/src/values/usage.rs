@@ -17,7 +17,7 @@ pub struct Usage {
     /// Read, and cached for five minutes.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "null_as_default")]
     pub cache_write_5m: u64,
-    /// Read, and cached for an hour.
+    /// Read, and cached for an hour, or at OpenAI for twelve.
     #[serde(default, skip_serializing_if = "is_default", deserialize_with = "null_as_default")]
     pub cache_write_1h: u64,
     /// Whether any of this was estimated from characters, rather than reported by a provider.

@@ -5,11 +5,11 @@ use std::time::Duration;
 use proptest::prelude::*;
 use reservo::Monitor;
 use reservo::agent::{
-    Agent, Block, Context, Message, Model, ModelError, Reply, Request, ScriptedModel, ToolResult,
-    ToolUse, Toolbox,
+    Agent, Block, Context, Message, Model, ModelError, Reply, Request, ScriptedModel, StopReason,
+    ToolResult, ToolUse, Toolbox,
 };
 use reservo::clock::{FakeClock, later};
-use reservo::cost::{Bill, PrefixCache, PriceList};
+use reservo::cost::{Bill, PrefixCache, PriceList, Usage};
 use reservo::history::{LoopGuard, Trimmed};
 use serde_json::json;
 
@@ -121,4 +121,45 @@ fn the_cache_reads_an_exact_prefix_of_one_model_for_five_minutes() {
     assert_eq!(read("other", "", 5, 599), (0, 0, 201));
     assert_eq!(read("m", "9:10", 5, 599), (0, 0, 202));
     assert_eq!(read("m", "", 5, 899), (0, 0, 201));
+}
+
+/// Counts four times the estimate, and signs each thought with the messages before it.
+struct Strict {
+    counts: Vec<u64>,
+}
+
+impl Model for Strict {
+    fn reply(&mut self, request: &Request<'_>, _: &Context) -> Result<Reply, ModelError> {
+        let signed = |before: &[Message]| {
+            let shown = before.iter().flat_map(Message::tool_uses).map(|call| &call.id);
+            Block::Other(json!({"type": "thinking", "signature": Vec::from_iter(shown)}))
+        };
+        for (at, message) in request.messages.iter().enumerate() {
+            if let thought @ Block::Other(_) = &message.content[0] {
+                assert_eq!(*thought, signed(&request.messages[..at]));
+            }
+        }
+        self.counts.push(4 * request.estimated_tokens());
+        let call =
+            ToolUse {
+                id: self.counts.len().to_string(), name: "会".repeat(100), input: json!({})
+            };
+        let content = vec![signed(request.messages), Block::ToolUse(call)];
+        let usage = self.counts.last().map(|&tokens| Usage::new(tokens, 1));
+        Ok(Reply::new("m", content, StopReason::ToolUse, usage))
+    }
+}
+
+#[test]
+fn a_trim_goes_by_the_servers_count_and_drops_the_thinking_that_it_would_break() {
+    let mut strict = Strict { counts: Vec::new() };
+    let agent = Agent::new(Toolbox::new()).max_iterations(40);
+    agent.run("Hola", &mut Trimmed::new(&mut strict, 1000), &Context::simulated()).unwrap_err();
+    // Only the newest exchange is estimated.
+    let (most, one_exchange) = (*strict.counts.iter().max().unwrap(), strict.counts[1]);
+    assert!(
+        strict.counts.len() == 40 && most > 800 && most < 1000 + one_exchange,
+        "{:?}",
+        strict.counts
+    );
 }

@@ -37,8 +37,8 @@ fn a_tool_that_cannot_be_used_is_named_and_a_name_that_is_there_twice_is_refused
     let remote =
         json!({"name": "b", "inputSchema": {"type": "object", "$ref": "https://example.com/b"}});
     let read =
-        listing([tool("a", json!({})), remote, tool("c d", json!({})), json!({"name": "e"})]);
-    assert_eq!(Vec::from_iter(read.left_out.iter().map(|it| &it.name)), ["b", "c d", "e"]);
+        listing([tool("a", json!({})), remote, tool("c\nd", json!({})), json!({"name": "e"})]);
+    assert_eq!(Vec::from_iter(read.left_out.iter().map(|it| &it.name)), ["b", "c\nd", "e"]);
     assert_eq!(read.tools.len(), 1);
 
     let twice = json!({"tools": [tool("a", json!({})), {"name": "a"}]});
@@ -71,6 +71,11 @@ fn a_result_is_an_output_a_no_or_unknown() {
     assert_eq!(read(json!({"content": blocks})), Ok(json!(text)));
     assert_eq!(
         read(json!({"content": blocks, "structuredContent": {"id": 1}})),
+        Ok(json!(format!("{text}\n{{\"id\":1}}")))
+    );
+    let repeat = json!([{"type": "text", "text": "{ \"id\": 1 }"}]);
+    assert_eq!(
+        read(json!({"content": repeat, "structuredContent": {"id": 1}})),
         Ok(json!({"id": 1}))
     );
     assert_eq!(

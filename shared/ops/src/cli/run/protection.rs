@@ -6,7 +6,9 @@ use std::time::Duration;
 use anyhow::ensure;
 use reservo::ModelExt;
 use reservo::agent::{Context, Model, ModelError, Reply, Request};
-use reservo::resilience::{Breaker, BreakerPolicy, RateLimit, RateLimiter, SharedStore};
+use reservo::resilience::{
+    Breaker, BreakerPolicy, RateLimit, RateLimiter, RetryAfter, SharedStore,
+};
 
 use super::progress::Progress;
 use crate::cli::values::time_limit;
@@ -55,7 +57,7 @@ impl Args {
     ) -> anyhow::Result<Box<dyn Model>> {
         let (id, provider) = (first.id().to_owned(), first.provider());
         let (max_tokens, timeout) = (u64::from(first.max_tokens()), first.timeout());
-        let mut model = first.boxed();
+        let mut model = with_shared_waits(first, store).boxed();
         if let Some(limit) = self.rate_limit(provider, max_tokens)? {
             let limiter = RateLimiter::new(&id, limit).store(store.clone());
             model = model.with_rate_limit(Arc::new(limiter), max_tokens).boxed();
@@ -74,7 +76,7 @@ impl Args {
             has_warned: false,
         };
         let policy = second.provider().retry_policy();
-        Ok(first.with_fallback(second.with_retries(policy)).boxed())
+        Ok(first.with_fallback(with_shared_waits(second, store).with_retries(policy)).boxed())
     }
 
     fn rate_limit(&self, provider: Provider, max_tokens: u64) -> anyhow::Result<Option<RateLimit>> {
@@ -92,6 +94,11 @@ impl Args {
         }
         Ok(Some(if provider == Provider::Anthropic { limit.without_cache_reads() } else { limit }))
     }
+}
+
+fn with_shared_waits(client: Client, store: &SharedStore) -> impl Model + use<> {
+    let shared = RetryAfter::new(&client.address()).longest_wait(client.provider().longest_wait());
+    client.with_retry_after(shared.store(store.clone()))
 }
 
 /// Says once why the first model is passed over. The log has only the kind of its error.

@@ -21,7 +21,7 @@ impl EventSource {
     pub fn new(head: Vec<u8>) -> Self {
         Self {
             unread: head,
-            reader: Some(Reader::new()),
+            reader: Some(Reader::of_file()),
             line: 1,
             is_mid_line: false,
             has_found_one: false,

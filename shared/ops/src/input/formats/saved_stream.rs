@@ -74,7 +74,7 @@ impl Reader for Streams {
             StreamBreak::Damaged => {
                 output.diagnostics.gaps.insert((Scope::Everything, DAMAGED));
             }
-            StreamBreak::Error => {}
+            StreamBreak::Error | StreamBreak::Garbled => {}
         }
         Ok(())
     }

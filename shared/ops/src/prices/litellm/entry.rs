@@ -50,6 +50,8 @@ impl Key {
             Some(key) => key.rsplit_once("_above_")?,
             None => (key, "0"),
         };
+        // OpenAI's longer lifetime takes the place of Anthropic's.
+        let stem = stem.replace("_above_12hr", "_above_1hr");
         let cell = STEMS.iter().position(|&known| known == stem)?;
         Some(Self { cell, above: u64::from(thousands.parse::<u32>().ok()?) * 1000, tier })
     }

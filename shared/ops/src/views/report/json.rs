@@ -114,6 +114,9 @@ fn where_to_look(report: &Report<'_>) -> Value {
         "last_run_at": period.map(|(_, last)| last),
         "outages": period.map(|_| Value::from_iter(of_tools.into_iter().map(outage))),
         "model_outages": period.map(|_| Value::from_iter(of_models.into_iter().map(outage))),
+        "refusal_streak": report.streak.as_ref().map(|it| json!({
+            "tool": it.tool, "calls": it.calls, "from": it.from, "to": it.to,
+        })),
         "jumps": period.map(|_| Value::from_iter(report.jumps.iter().map(jump))),
         "worst_runs": object(worst_runs),
         "by_hour": period.map(|_| Value::from_iter(by_hour)),

@@ -1,11 +1,12 @@
-//! The chunks of chat completions. The last is `[DONE]`, which the reader sees to.
+//! The chunks of chat completions.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Fields, Step, append, fields, take};
+use super::calls::{Calls, Piece};
+use super::{Fields, Step, StreamBreak, append, fields, take, text};
 
 /// The fields that come in pieces. Any other is whole each time, as `role` is.
 const IN_PIECES: [&str; 8] = [
@@ -23,15 +24,14 @@ const IN_PIECES: [&str; 8] = [
 pub(super) struct Assembly {
     body: Fields,
     choices: BTreeMap<u64, Choice>,
+    /// The last chunk had the usage, and was not in the middle of the turn.
+    has_final_usage: bool,
 }
 
 #[derive(Default, Serialize)]
 struct Choice {
     message: Fields,
-    calls: Vec<Fields>,
-    /// Where the latest call with each `index` is among the calls.
-    #[serde(skip)]
-    places: HashMap<Option<u64>, usize>,
+    calls: Calls,
     finish_reason: Value,
 }
 
@@ -43,11 +43,19 @@ pub(super) struct Boundary {
     is_steady: bool,
 }
 
+#[derive(PartialEq)]
+pub(super) enum Begins {
+    No,
+    Yes,
+    /// If the next chunk has its id.
+    Perhaps,
+}
+
 impl Boundary {
     /// Whether `chunk` names a role under a new id. A stream's totals may do that too, and are its own.
-    pub fn is_before(&mut self, chunk: &Value) -> bool {
+    pub fn at(&mut self, chunk: &Value) -> Begins {
         if !chunk["choices"].is_array() || is_blank(&chunk["id"]) {
-            return false;
+            return Begins::No;
         }
         let is_new = chunk["id"] != self.id;
         if is_new {
@@ -55,14 +63,20 @@ impl Boundary {
         }
         let was_steady = std::mem::replace(&mut self.is_steady, !is_new);
         let has_role = !is_blank(&chunk["choices"][0]["delta"]["role"]);
-        is_new && was_steady && has_role && chunk["usage"].is_null()
+        match is_new && has_role && chunk["usage"].is_null() {
+            true if was_steady => Begins::Yes,
+            true => Begins::Perhaps,
+            false => Begins::No,
+        }
     }
 }
 
 impl Assembly {
     pub fn add(&mut self, chunk: &mut Value) -> Step {
         let mut step = Step::Nothing;
-        for mut piece in elements(take(chunk, "choices")) {
+        let pieces = elements(take(chunk, "choices"));
+        let has_choices = !pieces.is_empty();
+        for mut piece in pieces {
             let index = piece["index"].as_u64().unwrap_or(0);
             let choice = self.choices.entry(index).or_default();
             if !is_blank(&piece["finish_reason"]) {
@@ -73,20 +87,48 @@ impl Assembly {
                 step = of_choice;
             }
         }
+        // Some servers count in every chunk.
+        let has_usage = chunk["usage"].is_object() && (!has_choices || self.has_finished());
+        self.has_final_usage = has_usage || self.has_final_usage && step == Step::Nothing;
         // A later `usage` replaces an earlier one.
         self.body.extend(fields(chunk.take()).filter(|(_, value)| !is_blank(value)));
         step
     }
 
+    /// What is wrong with the stream, if it ends here. It is whole with two of these three: a
+    /// finish reason, the final usage, and `[DONE]`. Servers leave out any one of them, and a
+    /// gateway adds `[DONE]` to a stream that was cut.
+    pub fn fault(&self, has_done: bool) -> Option<StreamBreak> {
+        let signs = [self.has_finished(), self.has_final_usage, has_done];
+        let is_garbled =
+            |choice: &Choice| choice.finish_reason != "length" && choice.calls.is_garbled();
+        if signs.into_iter().filter(|&sign| sign).count() < 2 {
+            Some(StreamBreak::NoEnd)
+        } else {
+            self.choices.values().any(is_garbled).then_some(StreamBreak::Garbled)
+        }
+    }
+
+    fn has_finished(&self) -> bool {
+        !self.choices.is_empty() && self.choices.values().all(|it| !it.finish_reason.is_null())
+    }
+
     pub fn into_body(self) -> Value {
-        let choices = self.choices.into_values().map(
-            |Choice { mut message, calls, finish_reason, .. }| {
+        let choices =
+            self.choices.into_values().map(|Choice { mut message, calls, finish_reason }| {
+                let calls = Vec::from_iter(calls.into_vec().into_iter().map(|mut call| {
+                    if !call.rest.contains_key("custom") {
+                        let function = json!({"name": call.name, "arguments": call.arguments()});
+                        call.rest.insert("function".to_owned(), function);
+                    }
+                    call.rest.insert("id".to_owned(), call.id.into());
+                    call.rest
+                }));
                 if !calls.is_empty() {
                     message.insert("tool_calls".to_owned(), calls.into());
                 }
                 json!({"message": message, "finish_reason": finish_reason})
-            },
-        );
+            });
         let mut body = Value::from(self.body);
         body["choices"] = choices.collect();
         body
@@ -112,19 +154,14 @@ impl Choice {
         }
     }
 
-    /// Some servers give every call the same index, or none, so a new id begins a call too.
-    fn add_call(&mut self, piece: Value) {
-        let index = piece["index"].as_u64();
-        let is_same = |&place: &usize| {
-            is_blank(&piece["id"])
-                || self.calls[place].get("id").is_none_or(|id| *id == piece["id"])
-        };
-        let place = self.places.get(&index).copied().filter(is_same).unwrap_or(self.calls.len());
-        if place == self.calls.len() {
-            self.calls.push(Fields::new());
-            self.places.insert(index, place);
-        }
-        merge(&mut self.calls[place], piece);
+    fn add_call(&mut self, mut json: Value) {
+        let (index, id) = (json["index"].as_u64(), text(take(&mut json, "id")));
+        let mut function = take(&mut json, "function");
+        let name =
+            json["custom"].get("name").cloned().unwrap_or_else(|| take(&mut function, "name"));
+        let arguments = text(take(&mut function, "arguments"));
+        let piece = Piece { index, id, name: text(name), arguments };
+        merge(&mut self.calls.add(piece).rest, json);
     }
 }
 

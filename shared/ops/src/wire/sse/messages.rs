@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::calls::{Call, Calls, Piece};
 use super::{Fields, Step, StreamBreak, append, fields, take};
 
 #[derive(Default, Serialize)]
@@ -18,7 +19,7 @@ pub(super) struct Assembly {
 #[derive(Serialize)]
 struct OpenBlock {
     fields: Fields,
-    input_json: String,
+    input: Calls,
 }
 
 impl Assembly {
@@ -48,6 +49,11 @@ impl Assembly {
             }
             ("message_stop", _) if self.message.contains_key("stop_reason") => Step::Last,
             ("message_stop", _) => Step::Failed(StreamBreak::Damaged),
+            // It is no part of the turn, and the next block has its index.
+            ("content_block_stop", Some(index)) if event["incomplete"] == true => {
+                self.blocks.remove(&index);
+                Step::Nothing
+            }
             ("content_block_stop" | "ping" | "error", _) => Step::Nothing,
             _ => Step::Unknown(kind.to_owned()),
         }
@@ -63,7 +69,7 @@ impl Assembly {
             Some(text) => Step::Text(text.to_owned()),
             None => Step::Token,
         };
-        let block = OpenBlock { fields: fields(block).collect(), input_json: String::new() };
+        let block = OpenBlock { fields: fields(block).collect(), input: Calls::default() };
         match self.blocks.insert(index, block) {
             None => step,
             Some(_) => Step::Failed(StreamBreak::Damaged),
@@ -84,32 +90,30 @@ impl OpenBlock {
             "text_delta" => "text",
             "thinking_delta" => "thinking",
             "signature_delta" => "signature",
-            "compaction_delta" => "content",
+            "compaction_delta" => {
+                // It is the whole block, with fields that must go back as they came.
+                self.fields.extend(fields(delta.clone()).filter(|(name, _)| name != "type"));
+                return Step::Token;
+            }
             "input_json_delta" => "partial_json",
             "citations_delta" => return Step::Nothing,
             unknown => return Step::Unknown(unknown.to_owned()),
         };
-        let Some(more) = delta[name].as_str() else {
-            // A compaction that failed has no content.
-            return if name == "content" {
-                Step::Nothing
-            } else {
-                Step::Failed(StreamBreak::Damaged)
-            };
-        };
+        let Some(more) = delta[name].as_str() else { return Step::Failed(StreamBreak::Damaged) };
         match name {
-            "partial_json" => self.input_json.push_str(more),
+            "partial_json" => {
+                _ = self.input.add(Piece { arguments: more.into(), ..Piece::default() })
+            }
             _ => append(&mut self.fields, name, more),
         }
         if name == "text" { Step::Text(more.to_owned()) } else { Step::Token }
     }
 
-    /// Arguments that were cut off stay a string. To mend them would invent a call.
+    /// Arguments that were cut off stay a string.
     fn close(self) -> Value {
-        let mut block = Value::from(self.fields);
-        if !self.input_json.trim().is_empty() {
-            block["input"] =
-                serde_json::from_str(&self.input_json).unwrap_or(json!(self.input_json));
+        let (mut block, calls) = (Value::from(self.fields), self.input.into_vec());
+        if let Some(input) = calls.first().map(Call::arguments).filter(|it| !it.trim().is_empty()) {
+            block["input"] = serde_json::from_str(input).unwrap_or(json!(input));
         }
         block
     }

@@ -1,8 +1,9 @@
 //! Streamed replies, put together into the bodies that the same APIs send whole.
 //!
 //! The live clients and the importer feed bytes to a [`Reader`], and read the [`Turn`]'s body as
-//! they read any other. A turn is whole only once its API's last event has come.
+//! they read any other. A turn is whole only once its API has said that it is over.
 
+mod calls;
 mod chat;
 mod messages;
 mod responses;
@@ -50,6 +51,8 @@ pub enum StreamBreak {
     NoEnd,
     #[error("sent a stream with an event that is missing, too large or not JSON")]
     Damaged,
+    #[error("sent a tool call in pieces that do not fit together")]
+    Garbled,
     /// The body has it under `error`.
     #[error("sent an error in its stream")]
     Error,
@@ -85,6 +88,9 @@ pub struct Reader {
     decoder: SseDecoder,
     open: Option<Open>,
     chat_boundary: chat::Boundary,
+    /// A chunk that may begin another stream, until the next one shows whether it does.
+    held: Option<(Value, usize)>,
+    is_file: bool,
     /// The last stream ended in a fault, so its remaining events are no new stream.
     is_skipping: bool,
 }
@@ -104,6 +110,7 @@ enum Assembly {
 }
 
 /// What one event did to its turn.
+#[derive(PartialEq)]
 enum Step {
     Nothing,
     Text(String),
@@ -114,11 +121,19 @@ enum Step {
 }
 
 impl Reader {
+    /// For a file, in which a stream may have broken off at its first chunk.
+    #[cfg(any(feature = "cli", test))]
+    pub fn of_file() -> Self {
+        Self { is_file: true, ..Self::new() }
+    }
+
     pub fn new() -> Self {
         Self {
             decoder: SseDecoder::with_limit(EVENT_LIMIT),
             open: None,
             chat_boundary: chat::Boundary::default(),
+            held: None,
+            is_file: false,
             is_skipping: false,
         }
     }
@@ -144,6 +159,7 @@ impl Reader {
         if let Some(Ok(SseEvent::Message(event))) = self.decoder.next(&mut blank_line) {
             self.read(&event, StreamBreak::NoEnd, &mut progress);
         }
+        self.release(&Value::Null, &mut progress);
         if self.open.is_some() {
             progress.extend(self.fail(StreamBreak::NoEnd, None));
         }
@@ -158,10 +174,9 @@ impl Reader {
     ) {
         let data = event.data.trim();
         if data == "[DONE]" {
-            match self.open.as_ref().map(|open| &open.assembly) {
-                Some(Assembly::Chat(_)) => progress.push(self.close(None, None)),
-                Some(_) => progress.extend(self.fail(StreamBreak::NoEnd, None)),
-                None => {}
+            self.release(&Value::Null, progress);
+            if self.open.is_some() {
+                progress.push(self.close(self.fault_at_end(true), None));
             }
             self.is_skipping = false;
             return;
@@ -170,7 +185,9 @@ impl Reader {
             return;
         }
         let values = count_values(data);
-        let Some(mut json) = (values <= REPLY_VALUE_LIMIT).then(|| parse(data)).flatten() else {
+        let json = (values <= REPLY_VALUE_LIMIT).then(|| parse(data)).flatten();
+        self.release(json.as_ref().unwrap_or(&Value::Null), progress);
+        let Some(json) = json else {
             if self.is_skipping && if_unreadable == StreamBreak::Damaged {
                 progress.push(Progress::Unreadable);
             } else if event.event == "error" {
@@ -181,8 +198,33 @@ impl Reader {
             return;
         };
         let kind = json["type"].as_str().unwrap_or(&event.event).to_owned();
-        let opens = matches!(&*kind, "message_start" | "response.created")
-            || self.chat_boundary.is_before(&json);
+        let begins = self.chat_boundary.at(&json);
+        if begins == chat::Begins::Perhaps && self.is_file && self.open.is_some() {
+            self.held = Some((json, values));
+            return;
+        }
+        let opens =
+            matches!(&*kind, "message_start" | "response.created") || begins == chat::Begins::Yes;
+        self.add(&kind, (json, values), opens, progress);
+    }
+
+    /// Reads the chunk that was held, now that the `next` event is known.
+    fn release(&mut self, next: &Value, progress: &mut Vec<Progress>) {
+        if let Some(chunk) = self.held.take() {
+            let opens = chunk.0["id"] == next["id"];
+            self.add("", chunk, opens, progress);
+        }
+    }
+
+    /// Reads an event, which comes with the number of its values and perhaps `opens` a stream.
+    fn add(
+        &mut self,
+        kind: &str,
+        event: (Value, usize),
+        opens: bool,
+        progress: &mut Vec<Progress>,
+    ) {
+        let (mut json, values) = event;
         if opens && self.open.is_some() {
             progress.extend(self.fail(StreamBreak::NoEnd, None));
         }
@@ -191,12 +233,12 @@ impl Reader {
             return;
         }
 
-        let error = error_in(&kind, &json);
-        self.open = self.open.take().or_else(|| Open::for_event(&kind, &json));
+        let error = error_in(kind, &json);
+        self.open = self.open.take().or_else(|| Open::for_event(kind, &json));
         let step = self.open.as_mut().map_or(Step::Nothing, |open| match &mut open.assembly {
-            Assembly::Messages(it) => it.add(&kind, &mut json),
+            Assembly::Messages(it) => it.add(kind, &mut json),
             Assembly::Chat(it) => it.add(&mut json),
-            Assembly::Responses(it) => it.add(&kind, &mut json),
+            Assembly::Responses(it) => it.add(kind, &mut json),
         });
         let is_too_large = self.open.as_mut().is_some_and(|open| open.outgrows_limit(values));
         match step {
@@ -213,9 +255,20 @@ impl Reader {
         }
     }
 
+    /// What is wrong with the open stream, if no more of it comes.
+    fn fault_at_end(&self, has_done: bool) -> Option<StreamBreak> {
+        match self.open.as_ref().map(|open| &open.assembly) {
+            Some(Assembly::Chat(chat)) => chat.fault(has_done),
+            _ => Some(StreamBreak::NoEnd),
+        }
+    }
+
+    /// Ends the open stream for this `fault`. One that only lacks its last event may still be whole.
     fn fail(&mut self, fault: StreamBreak, error: Option<Value>) -> Option<Progress> {
+        let fault =
+            if fault == StreamBreak::NoEnd { self.fault_at_end(false) } else { Some(fault) };
         let has_failed_already = std::mem::replace(&mut self.is_skipping, true);
-        (!has_failed_already).then(|| self.close(Some(fault), error))
+        (!has_failed_already).then(|| self.close(fault, error))
     }
 
     fn close(&mut self, fault: Option<StreamBreak>, error: Option<Value>) -> Progress {
@@ -282,6 +335,15 @@ fn error_in(kind: &str, json: &Value) -> Option<Value> {
 /// Takes the field of this name out of an event.
 fn take(json: &mut Value, name: &str) -> Value {
     json.get_mut(name).map(Value::take).unwrap_or_default()
+}
+
+/// A string as it is, and any other value but `null` as its JSON.
+fn text(json: Value) -> String {
+    match json {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
 }
 
 type Fields = serde_json::Map<String, Value>;

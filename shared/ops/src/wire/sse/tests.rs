@@ -58,7 +58,7 @@ fn streams(words: &[String], arguments: &[String]) -> [String; 3] {
 }
 
 fn read<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<Progress> {
-    let mut reader = Reader::new();
+    let mut reader = Reader::of_file();
     let mut progress: Vec<_> = chunks.into_iter().flat_map(|chunk| reader.feed(chunk)).collect();
     progress.extend(reader.finish());
     progress
@@ -126,7 +126,8 @@ proptest! {
 
     #[test]
     fn no_prefix_short_of_the_last_event_gives_a_turn((stream, _) in any_stream()) {
-        let last_event_ends = stream.trim_end().len();
+        // Two of a chat stream's last three events are enough.
+        let last_event_ends = stream.trim_end().trim_end_matches("data: [DONE]").trim_end().len();
         for length in 0..=stream.len() {
             let is_turn = faults(&stream.as_bytes()[..length]).contains(&None);
             prop_assert_eq!(is_turn, length >= last_event_ends, "at {}", length);
@@ -175,10 +176,10 @@ fn thinking_is_kept_whole_for_its_way_back() {
 
 #[test]
 fn chat_calls_are_told_apart_by_index_or_else_by_id() {
-    let piece = |index: Value, id: Option<&str>, more| json!({"tool_calls": [{"index": index, "id": id, "function": {"arguments": more}}]});
+    let piece = |index: Value, id: Option<&str>, more| json!({"tool_calls": [{"index": index, "id": id, "function": {"name": id.map(|_| "book"), "arguments": more}}]});
     let (a, b) = (Some("a"), Some("b"));
-    let interleaved = [(0, a, "1"), (1, b, "3"), (0, None, "2"), (1, b, "4")];
-    let in_a_row = [(0, a, "1"), (0, None, "2"), (0, b, "3"), (0, None, "4")];
+    let interleaved = [(0, a, "{"), (1, b, "{ "), (0, None, "}"), (1, b, "}")];
+    let in_a_row = [(0, a, "{"), (0, None, "}"), (0, b, "{ "), (0, None, "}")];
     for pieces in [
         interleaved.map(|(index, id, more)| piece(index.into(), id, more)),
         in_a_row.map(|(index, id, more)| piece(index.into(), id, more)),
@@ -186,7 +187,7 @@ fn chat_calls_are_told_apart_by_index_or_else_by_id() {
     ] {
         let calls = body(&chat(pieces))["choices"][0]["message"]["tool_calls"].take();
         let calls = calls.as_array().into_iter().flatten();
-        assert_eq!(Vec::from_iter(calls.map(|call| &call["function"]["arguments"])), ["12", "34"]);
+        assert_eq!(Vec::from_iter(calls.map(|call| &call["function"]["arguments"])), ["{}", "{ }"]);
     }
 }
 
@@ -227,6 +228,52 @@ fn streams_in_a_row_are_turns_of_their_own() {
     assert_eq!(faults(all), [Some(StreamBreak::NoEnd), None, None, None]);
 }
 
+const END: &str = "data: {\"choices\": [{\"finish_reason\": \"stop\"}]}\n\ndata: [DONE]\n\n";
+
+#[test]
+fn a_chat_stream_is_whole_with_two_of_its_three_endings() {
+    let (finish, done) = END.split_at(END.find("data: [").expect("it has both"));
+    let usage = &*sse([json!({"choices": [], "usage": {"prompt_tokens": 1}})]);
+    for kept in 0..8_u8 {
+        let endings =
+            [finish, usage, done].into_iter().zip(0..).filter(|(_, bit)| kept >> bit & 1 == 1);
+        let stream = chunks(&["a", "a"]) + &String::from_iter(endings.map(|(event, _)| event));
+        assert_eq!(faults(stream), [(kept.count_ones() < 2).then_some(StreamBreak::NoEnd)]);
+    }
+    let counting = sse([json!({"choices": [{"delta": {"content": "Ho"}}], "usage": {}})]);
+    assert_eq!(faults(counting + done), [Some(StreamBreak::NoEnd)]);
+    assert_eq!(faults(chunks(&["a", "b", "b"]) + END), [Some(StreamBreak::NoEnd), None]);
+}
+
+#[test]
+fn a_call_that_the_last_event_of_responses_omits_is_a_call_once() {
+    let item = json!({"type": "function_call", "call_id": "a", "name": "book", "arguments": ""});
+    let whole = json!({"type": "function_call", "call_id": "b", "name": "book", "arguments": "{}"});
+    for output in [json!([{"type": "message"}]), json!([]), json!([whole])] {
+        let body = body(&sse([
+            json!({"type": "response.output_item.added", "item": item}),
+            json!({"type": "response.function_call_arguments.done", "arguments": "{}"}),
+            json!({"type": "response.output_item.done", "item": whole}),
+            json!({"type": "response.completed", "response": {"output": output}}),
+        ]));
+        assert_eq!(body["output"].to_string().matches(r#""arguments":"{}""#).count(), 1, "{body}");
+    }
+}
+
+#[test]
+fn an_incomplete_block_is_dropped_and_a_compaction_is_kept_whole() {
+    let compaction = json!({"type": "compaction", "content": "So far", "encrypted_content": "x"});
+    let mut delta = compaction.clone();
+    delta["type"] = "compaction_delta".into();
+    let body = body(&message([
+        block(0, json!({"type": "tool_use", "name": "book"})),
+        json!({"type": "content_block_stop", "index": 0, "incomplete": true}),
+        block(0, json!({"type": "compaction"})),
+        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
+    ]));
+    assert_eq!(body["content"], json!([compaction]));
+}
+
 /// Chunks of chat completions with these ids, each of which names its role and says its id.
 fn chunks(ids: &[&str]) -> String {
     let chunk =
@@ -236,7 +283,7 @@ fn chunks(ids: &[&str]) -> String {
 
 #[test]
 fn a_chat_stream_does_not_end_the_broken_one_before_it() {
-    let (broken, whole) = (chunks(&["a", "a"]), chunks(&["b", "b"]) + "data: [DONE]\n\n");
+    let (broken, whole) = (chunks(&["a", "a"]), chunks(&["b", "b"]) + END);
     let error = sse([json!({"error": {"code": 502}})]);
     for (between, fault) in [("", StreamBreak::NoEnd), (&error, StreamBreak::Error)] {
         let all = format!("{broken}{between}{whole}");
@@ -249,7 +296,7 @@ fn a_chat_stream_does_not_end_the_broken_one_before_it() {
 fn a_new_id_on_every_chunk_or_on_the_totals_begins_no_stream() {
     let totals = json!({"id": "b", "choices": [{"delta": {"role": "assistant"}}], "usage": {}});
     for stream in [chunks(&["a", "b", "c"]), chunks(&["a", "a"]) + &sse([totals])] {
-        assert_eq!(faults(stream + "data: [DONE]\n\n"), [None]);
+        assert_eq!(faults(stream + END), [None]);
     }
 }
 

@@ -6,9 +6,9 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::rig::{ANA, Desk, Done};
+use crate::rig::{ANA, Desk, Done, Server, anthropic, hecho};
 
 fn desk() -> Desk {
     let desk = Desk::new().env("PATH", &env::var("PATH").unwrap());
@@ -86,8 +86,9 @@ fn each_error_has_its_kind_and_only_a_trusted_hint_allows_a_retry() {
     for (flag, habit, kind, reached) in [
         ("--trusted-mcp", "declines", "business", 1),
         ("--trusted-mcp", "-32602", "protocol", 1),
-        ("--mcp", "-32603", "timeout", 1),
-        ("--trusted-mcp", "-32603", "timeout", 3),
+        ("--trusted-mcp", "-32021", "protocol", 1),
+        ("--mcp", "-32603", "protocol", 1),
+        ("--trusted-mcp", "-32603", "protocol", 3),
     ] {
         let desk = desk();
         run(&desk, flag, habit, "--approve book_room");
@@ -104,7 +105,6 @@ fn a_server_that_breaks_in_a_call_leaves_the_outcome_unknown_and_is_named() {
     for (habit, patience, words) in [
         ("dies", "60s", "out of luck"),
         ("hangs", "300ms", "no reply after"),
-        ("babbles", "60s", "not JSON-RPC"),
         ("floods", "60s", "over 10000 lines"),
         ("gushes", "60s", "over 16 MiB"),
     ] {
@@ -123,12 +123,9 @@ fn a_server_that_breaks_in_a_call_leaves_the_outcome_unknown_and_is_named() {
 
 #[test]
 fn a_server_that_is_no_use_from_the_start_is_bad_input() {
-    for (habit, words) in [
-        ("dies-at-once", "out of luck"),
-        ("babbles-at-once", "not JSON-RPC"),
-        ("floods-at-once", "flooded"),
-        ("twice", "offered twice"),
-    ] {
+    for (habit, words) in
+        [("dies-at-once", "out of luck"), ("floods-at-once", "flooded"), ("twice", "offered twice")]
+    {
         run(&desk(), "--mcp", habit, "").said(2, &["MCP server 1 (python3)", words]);
     }
     let desk = desk();
@@ -184,9 +181,50 @@ fn a_server_gets_words_and_no_shell_and_no_key() {
 }
 
 #[test]
-fn a_tool_that_cannot_be_checked_is_left_out_and_named() {
-    run(&desk(), "--mcp", "odd", "--approve book_room")
-        .said(0, &["\"odd\" is left out", "pattern"]);
+fn only_a_tool_whose_schema_is_not_valid_is_left_out() {
+    let desk = desk();
+    let call =
+        |name, id| json!({"type": "tool_use", "id": name, "name": name, "input": {"id": id}});
+    let calls = [call("notes_read", "abc"), call("notes_read", "xyz"), call("remote", "")];
+    let model = Server::new([anthropic("tool_use", &calls), hecho()]);
+    let flags = "--approve notes.read --approve remote --provider anthropic --model m --base-url";
+    desk.reservo(
+        &["run", ANA, "--mcp", "python3 stranger.py odd"],
+        &format!("{flags} {}", model.url),
+    )
+    .said(0, &["\"invalid\" is left out"]);
+    let results = desk.events("tool_result");
+    let results =
+        results.iter().map(|it| (it["tool"].as_str().unwrap(), it["error_kind"].as_str()));
+    let expected = [("notes.read", None), ("notes.read", Some("invalid_input")), ("remote", None)];
+    assert_eq!(Vec::from_iter(results), expected);
+}
+
+#[test]
+fn a_stray_line_is_skipped_and_a_server_that_exits_at_the_probe_is_started_again() {
+    let desk = desk();
+    let done = run(&desk, "--mcp", "babbles", "--approve book_room").said(0, &["not JSON-RPC"]);
+    assert!(!done.stderr.contains('\x1b') && result(&desk)["is_error"] == false);
+    run(&desk, "--mcp", "insists", "--approve book_room").succeeded();
+    assert_eq!(calls(&desk), 2);
+}
+
+#[test]
+fn a_server_that_stays_gets_sigterm_before_it_is_killed() {
+    let desk = desk();
+    run(&desk, "--mcp", "stays", "--approve book_room").succeeded();
+    assert_eq!(desk.read("signals"), "TERM\n");
+}
+
+#[test]
+fn protocol_errors_open_the_breaker_of_that_servers_tool_alone() {
+    let desk = desk();
+    for (habit, last) in [("-32601", "circuit_open"), ("-32602", "protocol")] {
+        (0..4).for_each(|_| drop(run(&desk, "--mcp", habit, "--approve book_room")));
+        assert_eq!(result(&desk)["error_kind"], last);
+    }
+    desk.run("--script ana.json").succeeded();
+    assert_eq!(desk.bookings().len(), 1);
 }
 
 #[test]

@@ -107,3 +107,44 @@ fn the_agent_books_through_it() {
     desk.reservo(&["run", ANA, "--mcp", &server], flags).succeeded();
     assert_eq!(desk.bookings()[0]["member"], "Ana");
 }
+
+#[test]
+#[ignore = "waits longer than the SDK does for the calls that are left"]
+fn every_call_that_was_begun_is_answered_after_the_input_closes() {
+    let desk = Desk::new();
+    desk.run("--script ana.json").succeeded();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_reservo"));
+    command.arg("mcp").current_dir(desk.path("")).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut server = command.spawn().unwrap();
+    let mut stdin = server.stdin.take().unwrap();
+    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut send = |id, method, params: &Value| {
+        writeln!(
+            stdin,
+            "{}",
+            json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
+        )
+        .unwrap();
+    };
+    let client = json!({"name": "test", "version": "1"});
+    send(
+        0,
+        "initialize",
+        &json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}),
+    );
+    lines.next().unwrap().unwrap();
+
+    let state = rusqlite::Connection::open(desk.path("reservo.db")).unwrap();
+    state.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let order = json!({"room": "Focus", "tier": "pro", "hours": 3, "member": "Ana"});
+    (1..=10)
+        .for_each(|id| send(id, "tools/call", &json!({"name": "book_room", "arguments": order})));
+    drop(stdin);
+    std::thread::sleep(std::time::Duration::from_millis(5500));
+    state.execute_batch("COMMIT").unwrap();
+
+    let answers: Vec<_> = lines.map(Result::unwrap).collect();
+    assert!(server.wait().unwrap().success());
+    let confirmed = answers.iter().filter(|answer| answer.contains("booking_id")).count();
+    assert_eq!((answers.len(), confirmed), (10, desk.bookings().len() - 1));
+}

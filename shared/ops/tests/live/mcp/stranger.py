@@ -1,6 +1,6 @@
 """An MCP server of the older era with one tool, `book_room`, that misbehaves as its argument says."""
 
-import json, os, subprocess, sys, time
+import json, os, signal, subprocess, sys, time
 
 habit = sys.argv[1]
 
@@ -21,7 +21,6 @@ def misbehave(how):
         time.sleep(600)
     if how == "babbles":
         print("Listening on \x1b[1mstdio", flush=True)
-        time.sleep(600)
     while how == "floods":
         send(method="notifications/message", params={"level": "info", "data": "hello"})
     while how == "gushes":
@@ -36,15 +35,20 @@ misbehave(habit.removesuffix("-at-once") if habit.endswith("-at-once") else "")
 
 tool = {"name": "book_room", "description": habit, "inputSchema": {"type": "object", "required": ["member"]},
         "annotations": {"readOnlyHint": habit == "reads", "idempotentHint": True}}
-odd = {"name": "odd", "inputSchema": {"type": "object", "properties": {"id": {"pattern": "^a"}}}}
+odd = [{"name": name, "inputSchema": {"type": "object", "properties": {"id": schema}}} for name, schema in [
+    ("notes.read", {"pattern": "^a"}), ("remote", {"$ref": "http://127.0.0.1:9/id.json#/a"}), ("invalid", {"type": 7})]]
+if habit == "stays":
+    signal.signal(signal.SIGTERM, lambda *_: note("signals", "TERM"))
 for line in sys.stdin:
     request = json.loads(line)
     method, id = request["method"], request.get("id")
+    if habit == "insists" and method == "server/discover":
+        sys.exit("the first message must be initialize")
     if method == "initialize":
         send(id=id, result={"protocolVersion": "2025-06-18", "capabilities": {"tools": {}},
                             "serverInfo": {"name": "stranger", "version": "1"}})
     elif method == "tools/list":
-        send(id=id, result={"tools": [tool] + {"twice": [tool], "odd": [odd]}.get(habit, [])})
+        send(id=id, result={"tools": [tool] + {"twice": [tool], "odd": odd}.get(habit, [])})
     elif method == "tools/call":
         note("calls", json.dumps(request["params"]["arguments"]))
         misbehave(habit)
@@ -54,3 +58,5 @@ for line in sys.stdin:
             send(id=id, result={"isError": habit == "declines", "content": [{"type": "text", "text": 'Dijo "sí"'}]})
     elif id is not None:
         send(id=id, error={"code": -32601, "message": "no such method"})
+while habit == "stays":
+    time.sleep(600)

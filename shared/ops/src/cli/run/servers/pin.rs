@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use reservo::mcp::Listing;
 
-use crate::{input, terminal, words};
+use crate::{input, mcp, terminal, words};
 
 /// Holds the servers to the definitions in the file, or writes it if it is not there.
 pub fn check<'a>(path: &Path, listings: impl Iterator<Item = &'a Listing>) -> anyhow::Result<()> {
@@ -23,7 +23,7 @@ pub fn check<'a>(path: &Path, listings: impl Iterator<Item = &'a Listing>) -> an
         );
         return Ok(());
     }
-    let read = || anyhow::Ok(Listing::read(&serde_json::from_str(&input::read_text(path)?)?)?);
+    let read = || anyhow::Ok(mcp::read_listing(&serde_json::from_str(&input::read_text(path)?)?)?);
     let changes = offered.changes_since(&read().with_context(unreadable)?);
     ensure!(
         changes.is_empty(),

@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::env;
+use std::hash::Hasher;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use fnv::FnvHasher;
 use reservo::agent::Toolbox;
 use reservo::mcp::Trust;
 use reservo::permission::Approved;
@@ -19,6 +21,29 @@ use crate::{terminal, words};
 
 /// What a server has to start in, beyond the time of one call.
 const START_UP: Duration = Duration::from_secs(10);
+
+struct Server {
+    name: String,
+    connection: Connection,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Some(line) = self.connection.stray_output() {
+            let name = &self.name;
+            terminal::warn(format_args!(
+                "{name} printed lines that are not JSON-RPC and belong on stderr, such as {line:?}. They were skipped"
+            ));
+        }
+    }
+}
+
+/// Tells one server from another in the breakers' store, without the secrets in its arguments.
+fn fingerprint(command: &str) -> String {
+    let mut hasher = FnvHasher::default();
+    hasher.write(command.trim().as_bytes());
+    format!("{:016x}", hasher.finish())
+}
 
 impl Args {
     pub fn start(
@@ -47,6 +72,7 @@ impl Args {
                 !listing.tools.is_empty(),
                 "{server} has no tool that can be used: leave it out"
             );
+            let resilience = resilience.clone().server(fingerprint(line));
             for definition in &listing.tools {
                 let name = definition.name().to_owned();
                 if let Some(other) = owners.insert(name.clone(), server.clone()) {
@@ -61,14 +87,14 @@ impl Args {
                     tools.with(tool)
                 };
             }
-            connections.push(connection);
+            connections.push(Server { name: server, connection });
         }
         if let Some(name) = self.approve.iter().find(|name| !owners.contains_key(*name)) {
             let known = words::list(tools.specs().into_iter().map(|spec| spec.name.clone()), 30);
             bail!("--approve names {name:?}, which no server offers. The tools are {known}");
         }
         if let Some(path) = &self.pin {
-            pin::check(path, connections.iter().map(Connection::listing))?;
+            pin::check(path, connections.iter().map(|it| it.connection.listing()))?;
         }
         Ok(Servers { tools, _connections: Box::new(connections) })
     }
