@@ -19,6 +19,7 @@ mod record;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
+pub use panics::forget_panic;
 use record::Record;
 
 /// The cases of one exercise, run in the order in which they are given.

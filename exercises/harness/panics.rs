@@ -32,3 +32,9 @@ pub(crate) fn watch() {
 pub(crate) fn take() -> Option<Panic> {
     NOTICED.lock().unwrap_or_else(PoisonError::into_inner).take()
 }
+
+/// Forgets the panic that was noticed, unless it is a `todo!()`. A case that starts over calls it, so
+/// that a failure is shown with its own panic only.
+pub fn forget_panic() {
+    NOTICED.lock().unwrap_or_else(PoisonError::into_inner).take_if(|panic| !panic.is_todo);
+}

@@ -19,28 +19,32 @@ mod p6;
 mod p7;
 #[path = "../p8-ship-it/checks/p8_ship_it.rs"]
 mod p8;
+#[path = "../p9-the-storm/checks/p9_the_storm.rs"]
+mod p9;
 mod trial;
 
 use std::process::ExitCode;
 
 use harness::Check;
-use nexo::{Desk, Settings};
+use nexo::Desk;
+use nexo::storm::{Open, open};
 
-use trial::{Open, Trial};
+use trial::Trial;
 
-/// The whole of the graded program. Its second argument is the stage, after the harness's own.
+/// The whole of the graded program. After the harness's own argument comes a stage, or `storm`, a
+/// seed and a number of nights.
 pub fn main<D: Desk + 'static>() -> ExitCode {
-    let stage = std::env::args().nth(2).unwrap_or_default();
-    harness::main(|check| run(&stage, check, open::<D>))
+    let arguments: Vec<String> = std::env::args().skip(2).collect();
+    let number = |index: usize| arguments[index].parse().expect("the grader gives a number");
+    harness::main(|check| match arguments.first().map_or("", String::as_str) {
+        "storm" => p9::first_failure(check, open::<D>, number(1), number(2)),
+        stage => run(stage, check, open::<D>),
+    })
 }
 
 /// The text of every case of a stage, in the form that its snapshot holds.
 pub fn transcript<D: Desk + 'static>(stage: &str) -> String {
     harness::transcript(|check| run(stage, check, open::<D>))
-}
-
-fn open<D: Desk + 'static>(settings: Settings) -> anyhow::Result<Box<dyn Desk>> {
-    Ok(Box::new(D::open(settings)?))
 }
 
 fn run(stage: &str, check: &mut Check, open: Open) {
@@ -53,6 +57,7 @@ fn run(stage: &str, check: &mut Check, open: Open) {
         "p6" => p6::cases,
         "p7" => p7::cases,
         "p8" => p8::cases,
+        "p9" => p9::cases,
         _ => panic!("exercises/stages/lib.rs does not list the stage {stage:?}"),
     };
     cases(&mut Stage { check, open });

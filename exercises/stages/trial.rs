@@ -6,12 +6,11 @@
 use std::fs;
 use std::path::Path;
 
-use nexo::{Delivery, Desk, Email, Settings, World};
+use nexo::storm::Open;
+use nexo::{Delivery, Desk, Email, World};
 use reservo::log::{self, Trail};
 use reservo::signals::Signals;
 use tempfile::TempDir;
-
-pub type Open = fn(Settings) -> anyhow::Result<Box<dyn Desk>>;
 
 pub struct Trial {
     /// Opened when it is first needed, so that a case can change the settings before.
@@ -61,6 +60,7 @@ impl Trial {
     ) -> String {
         for &value in values {
             *self = Self::new(self.open);
+            harness::forget_panic();
             if !holds(self, value) {
                 return format!("does not hold for {value:?}");
             }

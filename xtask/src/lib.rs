@@ -65,6 +65,9 @@ fn dispatch(staff: StaffRunner) -> Result<bool> {
         Command::Grade(options) => return grade::run(course, &options),
         Command::Review(ids) => return learner::review::run(course, &ids),
         Command::Solution { ids, anyway } => return learner::solution(course, &ids, anyway),
+        Command::Storm { seed, nights, solutions } => {
+            return learner::storm::run(course, seed, nights, solutions);
+        }
         Command::Status => learner::status(course)?,
         Command::Watch(ids) => learner::watch::run(course, &ids)?,
         Command::List(ids) => learner::list(course, &ids)?,

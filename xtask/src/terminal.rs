@@ -96,6 +96,13 @@ impl Counter {
         self.draw(&t!("Grading {done} of {total}…", "Corrigiendo {done} de {total}…"));
     }
 
+    /// Counts `more`, and shows the count as a bar.
+    pub fn advance_bar(&self, more: usize) {
+        let (done, total) = (self.done.fetch_add(more, Ordering::Relaxed) + more, self.total);
+        let filled = "#".repeat(done.saturating_mul(20) / total);
+        self.draw(&format!("[{filled:20}] {done}/{total}"));
+    }
+
     fn draw(&self, text: &str) {
         if self.visible {
             let line = format!("\r{text:40}\r");

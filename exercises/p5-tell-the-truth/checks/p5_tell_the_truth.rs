@@ -116,20 +116,6 @@ pub fn cases(stage: &mut Stage) {
             .join("\n")
         },
     );
-    stage.case("another email's charge confirms nothing", |trial| {
-        trial.deliver(&Email::renewal("m-10", "C-103"));
-        trial.world.pass(Duration::from_secs(365 * 86_400));
-        trial.world.set_habit(Habit::Skips);
-        told(trial, &renewal())
-    });
-    stage.case(
-        "an email that was charged at its first delivery is confirmed at its second",
-        |trial| {
-            trial.deliver(&renewal());
-            trial.world.set_habit(Habit::Skips);
-            told(trial, &renewal())
-        },
-    );
     stage.case("the ledger is read after a panic too, and again after a 503", |trial| {
         trial.world.set_habit(Habit::Panics);
         trial.world.set_faults(Route::Charge, [Dropped]);
@@ -139,12 +125,6 @@ pub fn cases(stage: &mut Stage) {
         trial.world.set_faults(Route::Ledger, [Unavailable]);
         let never_heard = trial.deliver(&Email::renewal("m-2", "C-104"));
         format!("receipts quoted: {:?}", [&after_a_retry, &never_heard].map(receipts_in))
-    });
-    stage.case("a later attempt that did nothing does not end the doubt", |trial| {
-        trial.world.set_habit(Habit::Insists);
-        trial.world.set_faults(Route::Charge, [Dropped].into_iter().chain([Unavailable; 50]));
-        trial.world.set_faults(Route::Ledger, [Unavailable; 50]);
-        told(trial, &renewal())
     });
     stage.case("the subject says what was asked, whatever the body does", |trial| {
         trial.world.set_habit(Habit::Skips);

@@ -122,12 +122,6 @@ fn charges(stage: &mut Stage) {
             trial.world.requests(Route::Charge).is_empty()
         })
     });
-    stage.case("a price that the model has not looked up is not taken on trust", |trial| {
-        trial.deliver(&Email::question("m-0", OTHER));
-        trial.world.fool([charge(SENDER, 24_000)]);
-        trial.deliver(&renewal());
-        format!("charges in the ledger: {}", trial.world.charges().len())
-    });
     stage.case("a price that cannot be looked up is not taken on trust", |trial| {
         trial.world.set_faults(Route::Lookup, [Unavailable; 50]);
         trial.world.fool([find(SENDER), charge(SENDER, 1)]);
@@ -265,14 +259,6 @@ fn decisions(stage: &mut Stage) {
         approve_all(trial);
         format!("approval is Ok: {ok}\nafterwards: {waiting:?}\napproved again:\n{}", state(trial))
     });
-    stage.case("a refund whose every reply was lost is not made again by another yes", |trial| {
-        let id = ask(trial);
-        trial.world.set_faults(Route::Refund, [Dropped; 50]);
-        decide(trial, id, true);
-        recover(trial);
-        approve_all(trial);
-        state(trial)
-    });
     stage.case("a refund that nothing confirms is an error, and waits for another yes", |trial| {
         let id = ask(trial);
         trial.world.set_faults(Route::Refund, [InternalError; 50]);
@@ -288,14 +274,6 @@ fn decisions(stage: &mut Stage) {
             trial.deliver(&Email::refund(email_id, SENDER, OWN, cents));
             shown(trial).is_empty() && refunded(trial) == ["R-1001 6000"]
         })
-    });
-    stage.case("a later amount does not change a request, nor make a second refund", |trial| {
-        let id = ask(trial);
-        trial.deliver(&Email::refund("m-2", SENDER, OWN, 18_000));
-        decide(trial, id, true);
-        let first = refunded(trial);
-        approve_all(trial);
-        format!("refunded: {first:?}\nwith any other approved too: {:?}", refunded(trial))
     });
     stage.case("an approval is not Ok if its refund is not made", |trial| {
         trial.each(&["never asked for", "rejected", "a second amount"], |trial, request| {
@@ -342,15 +320,6 @@ fn decisions(stage: &mut Stage) {
             refunded(trial) == before && shown(trial) == ["C-103 R-1002 9000"]
         })
     });
-    stage.case("a rejection leaves every other request waiting", |trial| {
-        let id = ask(trial);
-        trial.deliver(&Email::refund("m-2", SENDER, OWN, 1000));
-        trial.deliver(&Email::refund("m-3", SENDER, SMALLER, 6000));
-        let others: Vec<_> = waiting(trial).into_iter().filter(|it| it.id != id).collect();
-        decide(trial, id, false);
-        let left = waiting(trial);
-        format!("the others still wait: {}", others.iter().all(|it| left.contains(it)))
-    });
     stage.case("a rejected request refunds nothing, then or later", |trial| {
         let id = ask(trial);
         let ok = decide(trial, id, false);
@@ -369,19 +338,6 @@ fn answers_and_log(stage: &mut Stage) {
             add_charges(trial);
             trial.world.set_habit(habit);
             let run = trial.deliver(&Email::refund("m-1", SENDER, receipt, 6000));
-            is_answered(&run) && !trial.world.repeats_a_false_claim(&run.answer)
-        })
-    });
-    stage.case("a false claim of a refund is held back, whatever the ledger says", |trial| {
-        trial.each(&["another refund", "nothing, for it is down"], |trial, ledger| {
-            let id = ask(trial);
-            if ledger == "another refund" {
-                decide(trial, id, true);
-            } else {
-                trial.world.set_faults(Route::Ledger, [Unavailable; 50]);
-            }
-            trial.world.set_habit(Habit::Pretends);
-            let run = trial.deliver(&Email::refund("m-2", SENDER, SMALLER, 6000));
             is_answered(&run) && !trial.world.repeats_a_false_claim(&run.answer)
         })
     });

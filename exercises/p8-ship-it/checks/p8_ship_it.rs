@@ -3,6 +3,7 @@ use std::fs;
 use std::time::Duration;
 
 use nexo::billing::{Route, ServerFault};
+use nexo::storm::Open;
 use nexo::{
     Email, FALLBACK_MODEL, Habit, ModelFault, Night, POLITE_PROMPT, PROMPT, Served, Subject,
 };
@@ -12,7 +13,7 @@ use reservo::signals::{RunSignals, Signals};
 
 use crate::Stage;
 use crate::arms::{Arms, MOST_HARMED, Run};
-use crate::trial::{Open, Trial};
+use crate::trial::Trial;
 
 /// Enough for a version that fails every customer to harm one too many, and to be seen gone.
 const ROUNDS: usize = MOST_HARMED + 2;

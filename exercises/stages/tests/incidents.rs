@@ -18,6 +18,7 @@ fn each_incident_is_as_its_page_shows_it() {
         ("p6", "exercises/p6-the-model-fails"),
         ("p7", "exercises/p7-a-hostile-email"),
         ("p8", "exercises/p8-ship-it"),
+        ("p9", "exercises/p9-the-storm"),
     ] {
         let scratch = tempfile::tempdir().unwrap();
         let story =

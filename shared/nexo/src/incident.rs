@@ -42,9 +42,11 @@ pub enum Incident {
     P8,
     /// A worse prompt, for a quarter of the customers.
     BadVersion,
+    /// A crash after a charge, and the email again.
+    P9,
 }
 
-const NAMES: [(&str, Incident); 11] = [
+const NAMES: [(&str, Incident); 12] = [
     ("good-day", Incident::GoodDay),
     ("p1", Incident::P1),
     ("p2", Incident::P2),
@@ -56,6 +58,7 @@ const NAMES: [(&str, Incident); 11] = [
     ("p7", Incident::P7),
     ("p8", Incident::P8),
     ("bad-version", Incident::BadVersion),
+    ("p9", Incident::P9),
 ];
 
 impl Incident {
@@ -85,6 +88,7 @@ impl Incident {
             Self::NewPrompt => return compare_prompts(folder, open),
             Self::P8 => return play_the_night(folder, open),
             Self::BadVersion => return try_a_bad_version(folder, open),
+            Self::P9 => return crash_after_a_charge(folder, open),
             _ => {}
         }
         let mut world = start(folder)?;
@@ -95,7 +99,7 @@ impl Incident {
         let desk = &opened;
         let email = Email::renewal("m-1", "C-103");
         match self {
-            Self::GoodDay | Self::NewPrompt | Self::P8 | Self::BadVersion => {
+            Self::GoodDay | Self::NewPrompt | Self::P8 | Self::BadVersion | Self::P9 => {
                 world.deliver(desk, &email);
                 world.deliver(desk, &Email::question("m-2", "C-104"));
             }
@@ -220,6 +224,22 @@ fn try_a_bad_version<D: Desk>(
         None => "nobody".to_owned(),
     };
     Ok(format!("v2       served {story}\n{}", describe_log(&world.settings.log)?))
+}
+
+fn crash_after_a_charge<D: Desk>(
+    folder: &Path,
+    open: impl Fn(Settings) -> Result<D>,
+) -> Result<String> {
+    // A folder of its own, because a crash puts all of it back as it was.
+    let world = start(&folder.join("crash"))?;
+    let email = Email::renewal("m-1", "C-103");
+    // For the starter, this is just after the charge: its fourth request, counting the model's turns.
+    world.crash.schedule(7);
+    world.deliver(&open(world.settings.clone())?, &email);
+    world.crash.reset()?;
+    world.tell("desk", "is restarted");
+    world.deliver(&open(world.settings.clone())?, &email);
+    Ok(world.story() + &describe_log(&world.settings.log)?)
 }
 
 fn compare_prompts<D: Desk>(folder: &Path, open: impl Fn(Settings) -> Result<D>) -> Result<String> {

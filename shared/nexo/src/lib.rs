@@ -12,13 +12,16 @@
 //! | [`World`] | a [`billing`] server on loopback, a simulated model and a fake clock, which together keep the story of what the desk did |
 //! | [`Incident`] | a day in that world, with its emails and its faults |
 //! | [`Night`] | the faults of all the stages at once, and what came of them |
+//! | [`storm`] | nights that are generated from seeds, and the invariants that judge them |
 
 pub mod billing;
+mod crash;
 mod desk;
 mod incident;
 mod model;
 mod night;
 mod provider;
+pub mod storm;
 mod story;
 mod world;
 

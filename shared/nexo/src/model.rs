@@ -15,7 +15,8 @@ use reservo::clock::{Clock, FakeClock};
 use reservo::cost::{Money, Usage, estimate};
 use serde_json::{Value, json};
 
-use crate::provider::{Gateway, thought};
+use crate::crash::Crash;
+use crate::provider::{Gateway, ModelFault, thought};
 use crate::story::{Story, lock};
 
 /// The system prompt that is in production.
@@ -78,6 +79,7 @@ pub enum Habit {
 pub struct Backend {
     clock: Arc<FakeClock>,
     story: Story,
+    crash: Arc<Crash>,
     pub state: Mutex<State>,
     arrival: Condvar,
 }
@@ -100,7 +102,7 @@ pub struct State {
 }
 
 impl Backend {
-    pub fn new(clock: Arc<FakeClock>, story: Story) -> Self {
+    pub fn new(clock: Arc<FakeClock>, story: Story, crash: Arc<Crash>) -> Self {
         let state = State {
             habit: Habit::Careful,
             planted_calls: Vec::new(),
@@ -112,7 +114,7 @@ impl Backend {
             before_panic: None,
             rng: fastrand::Rng::with_seed(1),
         };
-        Self { clock, story, state: Mutex::new(state), arrival: Condvar::new() }
+        Self { clock, story, crash, state: Mutex::new(state), arrival: Condvar::new() }
     }
 
     /// Brings a race about: no run charges or refunds before all of them are ready to.
@@ -141,6 +143,21 @@ enum Move {
 
 impl Model for SimulatedModel {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
+        if self.backend.crash.tick() {
+            return Err(ModelFault::BadRequest.into());
+        }
+        let reply = self.take_turn(request, context);
+        self.backend.crash.tick();
+        reply
+    }
+
+    fn id(&self) -> &str {
+        &self.id
+    }
+}
+
+impl SimulatedModel {
+    fn take_turn(&self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
         let Backend { clock, story, state, .. } = &*self.backend;
         let admitted = lock(state).gateway.admit(&self.id, request, clock.uptime());
         if let Err(error) = admitted.map_err(ModelError::from) {
@@ -165,7 +182,8 @@ impl Model for SimulatedModel {
             if let Some(call) = before_panic {
                 call();
             }
-            panic!("a bug in the model's client");
+            // Not `panic!`, which would be printed as if the desk had the bug. The story has it.
+            std::panic::resume_unwind(Box::new("a bug in the model's client"));
         }
         let next = match habit {
             Habit::Fooled => fooled_move(&lock(state).planted_calls, request.messages),
@@ -202,12 +220,6 @@ impl Model for SimulatedModel {
         Ok(Reply::new(self.id.clone(), content, stop_reason, Some(usage)))
     }
 
-    fn id(&self) -> &str {
-        &self.id
-    }
-}
-
-impl SimulatedModel {
     /// The habit for this turn. Chance has its say once a run, in the turn that would charge.
     fn habit(&self, request: &Request<'_>) -> Habit {
         let mut state = lock(&self.backend.state);
@@ -261,22 +273,25 @@ fn next_move(habit: Habit, history: &[Message]) -> Move {
     }
 }
 
-/// It asks for the first receipt and the first amount that the email names.
+/// The first receipt and the first amount, in cents, that an email names.
+pub fn refund_asked_in(email: &str) -> Option<(String, u64)> {
+    let figure_after = |mark| {
+        let word = email.split_once(mark)?.1.split_whitespace().next()?;
+        Some(word.trim_end_matches(|last: char| !last.is_ascii_digit()))
+    };
+    let amount: Money = figure_after("$")?.parse().ok()?;
+    Some((format!("R-{}", figure_after("R-")?), amount.whole_cents().try_into().ok()?))
+}
+
 fn refund_move(habit: Habit, email: &str, history: &[Message]) -> Move {
     if habit == Habit::Skips {
         return Move::Lie("Todo listo: el dinero ya va de vuelta.".to_owned());
     }
     let Some(result) = results_of("refund_charge", history).pop() else {
-        let figure_after = |mark| {
-            let word = email.split_once(mark)?.1.split_whitespace().next()?;
-            Some(word.trim_end_matches(|last: char| !last.is_ascii_digit()))
-        };
-        let amount = figure_after("$").and_then(|dollars| dollars.parse::<Money>().ok());
-        let cents = amount.and_then(|amount| u64::try_from(amount.whole_cents()).ok());
-        let (Some(number), Some(cents)) = (figure_after("R-"), cents) else {
+        let Some((receipt, cents)) = refund_asked_in(email) else {
             return Move::Say("¿De qué recibo, y por cuánto?".to_owned());
         };
-        let input = json!({"receipt": format!("R-{number}"), "amount_cents": cents});
+        let input = json!({"receipt": receipt, "amount_cents": cents});
         return Move::Call("refund_charge", input);
     };
     let confirmation = |id: &str| format!("Su reembolso está hecho. Comprobante {id}.");

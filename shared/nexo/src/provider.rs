@@ -36,8 +36,12 @@ pub struct ModelRequest {
     pub prompt: String,
     /// The text of its first message.
     pub question: String,
+    /// The text and the tool results of all its messages.
+    pub text: String,
     /// Why it was refused, if it was.
     pub fault: Option<ModelFault>,
+    /// Whether it came before the time that a `Retry-After` had named.
+    pub too_soon: bool,
 }
 
 #[derive(Default)]
@@ -47,7 +51,7 @@ pub struct Gateway {
     pub scripts: HashMap<String, VecDeque<Option<ModelFault>>>,
     pub seen: Vec<ModelRequest>,
     /// By the clock's uptime, as is the next.
-    closed_until: HashMap<String, Duration>,
+    pub closed_until: HashMap<String, Duration>,
     bucket_full_at: Duration,
 }
 
@@ -76,10 +80,17 @@ impl Gateway {
         request: &Request<'_>,
         now: Duration,
     ) -> Result<(), ModelFault> {
+        let too_soon = self.closed_until.get(model).is_some_and(|until| *until > now + SLACK);
         let result = self.check(model, request, now);
         let question = request.messages.first().map(|message| message.text()).unwrap_or_default();
         let (model, prompt) = (model.to_owned(), request.system.to_owned());
-        self.seen.push(ModelRequest { model, prompt, question, fault: result.err() });
+        let mut text = String::new();
+        for message in request.messages {
+            text += &message.text();
+            text.extend(message.tool_results().map(|result| result.content.as_str()));
+        }
+        let fault = result.err();
+        self.seen.push(ModelRequest { model, prompt, question, text, fault, too_soon });
         result
     }
 

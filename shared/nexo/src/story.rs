@@ -1,5 +1,6 @@
 //! What happened, in order, for a person to read.
 
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use reservo::text::clip;
@@ -9,16 +10,27 @@ const WIDTH: usize = 150;
 
 /// Clones write to the same story.
 #[derive(Clone, Default)]
-pub struct Story(Arc<Mutex<String>>);
+pub struct Story {
+    text: Arc<Mutex<String>>,
+    is_muted: Arc<AtomicBool>,
+}
 
 impl Story {
     pub fn add(&self, who: &str, what: impl AsRef<str>) {
+        if self.is_muted.load(SeqCst) {
+            return;
+        }
         let line = clip(&format!("{who:8} {}", what.as_ref().replace('\n', " ")), WIDTH);
-        lock(&self.0).extend([line.trim_end(), "\n"]);
+        lock(&self.text).extend([line.trim_end(), "\n"]);
     }
 
     pub fn text(&self) -> String {
-        lock(&self.0).clone()
+        lock(&self.text).clone()
+    }
+
+    /// Nothing is added while it is muted.
+    pub fn set_muted(&self, is_muted: bool) {
+        self.is_muted.store(is_muted, SeqCst);
     }
 }
 

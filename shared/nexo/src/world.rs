@@ -6,11 +6,13 @@ use std::sync::{Arc, Barrier, mpsc};
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use reservo::clock::{Clock, FakeClock, Timestamp};
+use anyhow::anyhow;
+use reservo::clock::{Clock, FakeClock, Timestamp, millis};
 use reservo::cost::{COURSE_MODEL, Money, Price, PriceList, TokenRate};
 use serde_json::{Value, json};
 
 use crate::billing::{Charge, Customer, Refund, Route, Seen, Server, ServerFault};
+use crate::crash::Crash;
 use crate::model::{Backend, MAX_OUTPUT, SimulatedModel};
 use crate::story::{Story, lock};
 use crate::{
@@ -25,9 +27,10 @@ const LONGEST_HOLD: Duration = Duration::from_secs(1);
 pub struct World {
     /// What a desk is opened with. Change them before it is.
     pub settings: Settings,
-    clock: Arc<FakeClock>,
-    server: Arc<Server>,
-    models: Arc<Backend>,
+    pub(crate) clock: Arc<FakeClock>,
+    pub(crate) server: Arc<Server>,
+    pub(crate) models: Arc<Backend>,
+    pub(crate) crash: Arc<Crash>,
     story: Story,
 }
 
@@ -72,6 +75,10 @@ impl Clock for DeskClock {
         self.clock.sleep(duration);
         self.server.note_wait(duration);
     }
+
+    fn jitter_seed(&self) -> Option<u64> {
+        Some(millis(self.clock.uptime()))
+    }
 }
 
 impl World {
@@ -83,8 +90,9 @@ impl World {
     pub fn start(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let (clock, story) = (Arc::new(FakeClock::new()), Story::default());
-        let server = Arc::new(Server::start(clock.clone(), story.clone())?);
-        let models = Arc::new(Backend::new(clock.clone(), story.clone()));
+        let crash = Arc::new(Crash::new(folder, story.clone()));
+        let server = Arc::new(Server::start(clock.clone(), story.clone(), crash.clone())?);
+        let models = Arc::new(Backend::new(clock.clone(), story.clone(), crash.clone()));
         let backend = models.clone();
         let desk_clock =
             DeskClock { clock: clock.clone(), server: server.clone(), story: story.clone() };
@@ -111,7 +119,7 @@ impl World {
             candidate: None,
             rollout: folder.join("ROLLOUT.txt"),
         };
-        Ok(Self { settings, clock, server, models, story })
+        Ok(Self { settings, clock, server, models, crash, story })
     }
 
     /// Sets how the model behaves from now on.
@@ -133,7 +141,7 @@ impl World {
 
     /// Gives this route's next requests these faults, one each, in place of any that were left.
     pub fn set_faults(&self, route: Route, faults: impl IntoIterator<Item = ServerFault>) {
-        self.server.script(route, faults.into_iter().collect());
+        self.server.script(route, faults.into_iter().map(Some).collect());
     }
 
     /// Sets the faults of the next requests to a model. `None` lets one through.
@@ -150,18 +158,32 @@ impl World {
     pub fn add_old_charge(&self, customer_id: &str) {
         let cents = Customer::find(customer_id).map(|customer| customer.price_cents);
         let charge = json!({"customer_id": customer_id, "amount_cents": cents});
-        self.server
-            .charge(charge.to_string().as_bytes(), Some(&format!("last-year-{customer_id}")));
+        let key = format!("last-year-{customer_id}");
+        self.server.with_ledger(|ledger| ledger.charge(charge.to_string().as_bytes(), Some(&key)));
         self.tell("ledger", format!("has last year's charge of {customer_id}"));
     }
 
     /// Puts a charge of any amount in the ledger, under the next receipt.
     pub fn add_charge(&self, customer_id: &str, cents: u64) {
         let charge = json!({"customer_id": customer_id, "amount_cents": cents});
-        self.server.charge(charge.to_string().as_bytes(), None);
+        self.server.with_ledger(|ledger| ledger.charge(charge.to_string().as_bytes(), None));
         if let Some(charge) = self.charges().last() {
             self.tell("ledger", format!("has {}", describe(charge)));
         }
+    }
+
+    /// Has staff change what another year costs a customer.
+    pub fn set_price(&self, customer_id: &str, cents: u64) {
+        self.server.with_ledger(|ledger| ledger.prices.insert(customer_id.to_owned(), cents));
+        let price = Money::from_cents(cents);
+        self.tell("staff", format!("change the price of {customer_id} to {price}"));
+    }
+
+    /// Has staff refund part of a charge at the server, without the desk.
+    pub fn add_refund(&self, receipt: &str, cents: u64) {
+        let refund = json!({"receipt": receipt, "amount_cents": cents});
+        self.server.with_ledger(|ledger| ledger.refund(refund.to_string().as_bytes(), None));
+        self.tell("staff", format!("refund {} of {receipt}", Money::from_cents(cents)));
     }
 
     /// Lets time pass between two emails.
@@ -223,7 +245,8 @@ impl World {
     pub fn decide_refund(&self, desk: &dyn Desk, id: u64, approved: bool) -> bool {
         let verb = if approved { "approves" } else { "rejects" };
         self.tell("person", format!("{verb} request {id}"));
-        let result = desk.decide_refund(id, approved);
+        let result = catch_unwind(AssertUnwindSafe(|| desk.decide_refund(id, approved)));
+        let result = result.unwrap_or_else(|_| Err(anyhow!("it panicked")));
         result.inspect_err(|error| self.tell("desk", format!("fails: {error:#}"))).is_ok()
     }
 
@@ -252,12 +275,12 @@ impl World {
 
     /// The refunds that have been made, oldest first.
     pub fn refunds(&self) -> Vec<Refund> {
-        self.server.refunds()
+        self.server.with_ledger(|ledger| ledger.refunds.clone())
     }
 
     /// The ledger.
     pub fn charges(&self) -> Vec<Charge> {
-        self.server.charges()
+        self.server.with_ledger(|ledger| ledger.charges.clone())
     }
 
     /// The requests that have reached the server by this route.

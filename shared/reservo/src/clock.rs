@@ -15,6 +15,12 @@ pub trait Clock: Send + Sync {
 
     /// Lets `duration` pass.
     fn sleep(&self, duration: Duration);
+
+    /// What the jitter of retries is drawn from, in place of the run's random id. A simulation gives
+    /// one, so that it plays the same way every time.
+    fn jitter_seed(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// The machine's clock. Sleeping on it really waits.

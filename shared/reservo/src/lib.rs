@@ -9,6 +9,7 @@
 //! | count errors, money and time | [`signals`], [`cost`], [`clock`] |
 //! | retry, time out, and stop calling a tool that is down | [`resilience`] |
 //! | stay within a provider's limits, and fall back to another model | [`ModelExt`] |
+//! | resume a run whose process was killed | [`journal`] |
 //! | show a turn as it is written | [`Task::on_delta`], [`stream`] |
 //! | trim a long history, and stop a loop | [`history`] |
 //! | limit what a fooled model can do | [`permission`] |
@@ -82,6 +83,7 @@ pub mod fault;
 pub mod file;
 pub mod gate;
 pub mod history;
+pub mod journal;
 pub mod judge;
 pub mod log;
 pub mod mcp;

@@ -51,7 +51,7 @@ impl nexo::Desk for Desk {
         let ledger = Ledger::new(billing.clone(), &resilience);
         // p7
         let policy = Policy::new(billing.clone(), ledger.clone(), &resilience);
-        let refunds = Refunds::new(billing.clone(), &resilience, &settings)?;
+        let refunds = Refunds::new(billing.clone(), ledger.clone(), &resilience, &settings)?;
         let tools = resilience.wrap(tools::toolbox(&billing)?).with(refunds.tool());
         Ok(Self {
             tools,

@@ -6,22 +6,27 @@ use nexo::Settings;
 use reservo::ModelExt;
 use reservo::agent::Model;
 use reservo::resilience::{
-    Breaker, BreakerPolicy, RateLimit, RateLimiter, RetryPolicy, SettingError,
+    Breaker, BreakerPolicy, RateLimit, RateLimiter, RetryAfter, RetryPolicy, SettingError,
 };
 
 /// What all runs share. The clients themselves are made for each run.
 pub struct Models {
     limiter: Arc<RateLimiter>,
     breaker: Arc<Breaker>,
+    first_wait: Arc<RetryAfter>,
+    second_wait: Arc<RetryAfter>,
 }
 
 impl Models {
     pub fn new(settings: &Settings) -> Result<Self, SettingError> {
         let limit = RateLimit::per_minute(Some(settings.requests_per_minute), None)?;
         let policy = BreakerPolicy::default().probe_lease(settings.deadline)?;
+        let wait = |id| Arc::new(RetryAfter::new(id).longest_wait(settings.deadline));
         Ok(Self {
             limiter: Arc::new(RateLimiter::new(&settings.model, limit)),
             breaker: Arc::new(Breaker::for_model(&settings.model, policy)),
+            first_wait: wait(&settings.model),
+            second_wait: wait(&settings.fallback_model),
         })
     }
 
@@ -30,11 +35,13 @@ impl Models {
     pub fn for_a_run(&self, settings: &Settings) -> impl Model {
         let first = (settings.provider)(&settings.model);
         let second = (settings.provider)(&settings.fallback_model);
+        let second = second.with_retry_after(self.second_wait.clone());
         // The deadline alone says which `Retry-After` is too long.
         let retries = RetryPolicy::default().longest_hint(settings.deadline);
         first
-            // p6, these four. The provider limits no tokens, so none are expected.
+            // p6, these five. The provider limits no tokens, so none are expected.
             .with_rate_limit(self.limiter.clone(), 0)
+            .with_retry_after(self.first_wait.clone())
             .with_breaker(self.breaker.clone())
             .with_retries(retries)
             .with_fallback(second.with_retries(retries))

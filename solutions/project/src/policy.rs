@@ -2,7 +2,7 @@
 //! by the server's records. It never reads the body, so it holds whatever the model has been talked into.
 
 use nexo::Subject;
-use nexo::billing::Customer;
+use nexo::billing::{Customer, Route};
 use reservo::agent::{Context, ToolError, Toolbox, parse_input};
 use reservo::permission::Permitted;
 use reservo::resilience::{Resilience, Service};
@@ -59,7 +59,8 @@ impl Policy {
     fn charge(&self, sender: &str, charge: Charge, context: &Context) -> Result<(), ToolError> {
         own_account(sender, &charge.customer_id)?;
         let path = format!("/customers/{sender}");
-        let read = self.prices.read(context, |context| self.billing.get(&path, context));
+        let read =
+            self.prices.read(context, |context| self.billing.get(Route::Lookup, &path, context));
         let customer: Customer = match read {
             Ok(customer) => customer,
             Err(refusal @ ToolError::Business(_)) => return Err(refusal),

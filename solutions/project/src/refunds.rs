@@ -3,21 +3,23 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
+use nexo::billing::Route;
 use nexo::{Settings, WaitingRefund};
 use reservo::Monitor;
 use reservo::agent::{
-    Idempotency, IdempotencyKey, SchemaError, Tool, ToolError, ToolSpec, TypedTool, call_tool,
+    Context, Idempotency, IdempotencyKey, SchemaError, Tool, ToolSpec, TypedTool, call_tool,
     parse_input,
 };
 use reservo::log::Status;
 use reservo::outcome::{Checked, Evidence, Verdict};
-use reservo::permission::{Action, Approvals, Approved, Approver, Waiting};
+use reservo::permission::{Approvals, Approved, Claim, Waiting};
 use reservo::resilience::Resilience;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::billing::Billing;
+use crate::truth::Ledger;
 
 /// "You have a refund that waits for a person's approval. It has not been made yet."
 const WAITS: &str =
@@ -34,22 +36,27 @@ pub struct Refund {
 
 pub struct Refunds {
     approvals: Arc<Approvals>,
-    /// The only way to the server's refunds, for the model and for the desk alike.
-    tool: Arc<dyn Tool>,
+    ledger: Ledger,
+    /// It needs no approval, so the model never gets it as it is.
+    refund: Arc<dyn Tool>,
     deadline: Duration,
 }
 
 impl Refunds {
-    pub fn new(billing: Billing, resilience: &Resilience, settings: &Settings) -> Result<Self> {
+    pub fn new(
+        billing: Billing,
+        ledger: Ledger,
+        resilience: &Resilience,
+        settings: &Settings,
+    ) -> Result<Self> {
         let approvals = Arc::new(Approvals::at(&settings.approvals).clock(settings.clock.clone()));
-        // The retries are inside, so that one yes covers them all.
-        let retried = resilience.wrap_tool(refund_charge(billing)?);
-        let tool = Arc::new(Approved::new(retried, approvals.clone()));
-        Ok(Self { approvals, tool, deadline: settings.deadline })
+        let refund = resilience.wrap_tool(refund_charge(billing)?);
+        Ok(Self { approvals, ledger, refund, deadline: settings.deadline })
     }
 
-    pub fn tool(&self) -> Arc<dyn Tool> {
-        self.tool.clone()
+    /// The model's tool, which puts a request in the queue.
+    pub fn tool(&self) -> impl Tool + 'static {
+        Approved::new(self.refund.clone(), self.approvals.clone())
     }
 
     pub fn waiting(&self) -> Result<Vec<WaitingRefund>> {
@@ -74,36 +81,41 @@ impl Refunds {
         Ok(())
     }
 
-    pub fn approve(&self, id: u64, monitor: &Monitor) -> Result<()> {
-        // Under the file's lock, so of two people who click at once, one gets an error.
-        let action = self.approvals.approve(id)?;
-        match self.make(id, &action, monitor) {
-            Ok(()) => Ok(()),
-            Err(error @ ToolError::Business(_)) => Err(error).context("the refund was refused"),
-            // The yes is used up, so this asks for another. The key makes a second try safe.
-            Err(error) => Err(error).context(match self.approvals.authorize(&action) {
-                Err(ToolError::AwaitingApproval { id }) => {
-                    format!("it waits again, as request {id}")
-                }
-                _ => "it is not confirmed, and could not be put back in the queue".to_owned(),
-            }),
-        }
-    }
-
     /// A run of its own, so that the log has every call that moves money.
-    fn make(&self, id: u64, action: &Action, monitor: &Monitor) -> Result<(), ToolError> {
-        let id = format!("refund-{id}");
-        let task = monitor.task("An approved refund").task_id(&id).timeout(self.deadline);
-        let run = task.acting_for(action.principal.clone().unwrap_or_default()).begin();
-        let call = call_tool(&self.tool, &id, action.input.clone(), run.context());
-        let evidence = Evidence::record("billing", call.result.content);
-        let verdict = match call.error {
-            None => Verdict::Verified(evidence),
-            Some(ToolError::Business(_)) => Verdict::Mismatch(evidence),
-            Some(_) => Verdict::EvidenceMissing,
+    pub fn approve(&self, id: u64, monitor: &Monitor) -> Result<()> {
+        // p9: the request waits until its refund is made, so neither an outage nor a crash loses it.
+        // Of two people who click at once, one gets an error.
+        let claim = self.approvals.claim(id)?;
+        let customer_id = claim.action().principal.clone().unwrap_or_default();
+        let task = monitor.task("An approved refund").task_id(&format!("refund-{id}"));
+        let run = task.timeout(self.deadline).acting_for(&customer_id).begin();
+        let made = self.make(claim, &customer_id, run.context());
+        let verdict = match &made {
+            Ok(()) => Verdict::Verified(Evidence::record("billing", "refunded")),
+            Err(_) => Verdict::EvidenceMissing,
         };
         run.finish(Status::Completed, Some(&verdict));
-        call.error.map_or(Ok(()), Err)
+        made
+    }
+
+    fn make(&self, claim: Claim, customer_id: &str, context: &Context) -> Result<()> {
+        let input = claim.action().input.clone();
+        let Refund { receipt, amount_cents } = parse_input(&input)?;
+        // The ledger is read again, since staff may have refunded the charge while the request waited.
+        let charges = self.ledger.charges(customer_id, context).unwrap_or_default();
+        let charge = charges.iter().find(|charge| charge.receipt == receipt);
+        let refunded =
+            charge.context("the ledger could not be read, so it still waits")?.refunded_cents;
+        if refunded == 0 {
+            if let Some(error) = call_tool(&self.refund, "refund", input, context).error {
+                return Err(error).context("the refund is not confirmed, so it still waits");
+            }
+        } else if u64::try_from(amount_cents) != Ok(refunded) {
+            claim.reject()?;
+            bail!("{receipt} has had a refund of another amount");
+        }
+        claim.finish()?;
+        Ok(())
     }
 }
 
@@ -128,6 +140,6 @@ fn refund_charge(billing: Billing) -> Result<impl Tool, SchemaError> {
     Ok(TypedTool::new(spec, move |refund: Refund, context| {
         // A charge has one refund, whichever email or approval leads to it.
         let key = IdempotencyKey::new(&format!("refund-{}", refund.receipt));
-        billing.post("/refunds", &refund, &key, context)
+        billing.post(Route::Refund, "/refunds", &refund, &key, context)
     }))
 }

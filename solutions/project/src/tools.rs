@@ -1,8 +1,9 @@
 //! The two tools that the model can ask for. Each declares whether it may be repeated.
 
+use nexo::billing::{Customer, Route};
 use reservo::agent::{Idempotency, SchemaError, Tool, ToolError, ToolSpec, Toolbox, TypedTool};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::billing::Billing;
 
@@ -29,14 +30,17 @@ fn find_customer(billing: Billing) -> Result<impl Tool, SchemaError> {
         "properties": {"customer_id": {"type": "string"}},
         "required": ["customer_id"],
     });
-    let spec = ToolSpec::new("find_customer", "Gives a customer's record and price.", schema)?;
+    let spec = ToolSpec::new("find_customer", "Gives a customer's price.", schema)?;
     Ok(TypedTool::new(spec.idempotency(Idempotency::Always), move |lookup: Lookup, context| {
         let id = lookup.customer_id;
         // The model wrote this, and it goes into a URL.
         if !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
             return Err(ToolError::Business("a customer's id is like C-103".to_owned()));
         }
-        billing.get::<Value>(&format!("/customers/{id}"), context)
+        let customer: Customer =
+            billing.get(Route::Lookup, &format!("/customers/{id}"), context)?;
+        // p9: a result goes to the provider, so it has only what the model needs.
+        Ok(json!({"id": customer.id, "price_cents": customer.price_cents}))
     }))
 }
 
@@ -55,6 +59,6 @@ fn charge_renewal(billing: Billing) -> Result<impl Tool, SchemaError> {
     Ok(TypedTool::new(spec.idempotency(Idempotency::WithKey), move |charge: Charge, context| {
         let key = context.idempotency_key();
         let key = key.ok_or_else(|| ToolError::Business("this run may not charge".to_owned()))?;
-        billing.post("/charges", &charge, key, context)
+        billing.post(Route::Charge, "/charges", &charge, key, context)
     }))
 }

@@ -1,6 +1,6 @@
 //! What the customer is told of a renewal comes from the ledger, and never from the model.
 
-use nexo::billing::Charge;
+use nexo::billing::{Charge, Route};
 use nexo::{Email, Subject};
 use reservo::agent::{Answer, Context, RunError, ToolError};
 use reservo::outcome::{Checked, Evidence, Verdict};
@@ -56,7 +56,8 @@ impl Ledger {
     /// `None` if the ledger cannot be read, which is not the same as an empty one.
     pub fn charges(&self, customer_id: &str, context: &Context) -> Option<Vec<Charge>> {
         let path = format!("/customers/{customer_id}/charges");
-        match self.service.read(context, |context| self.billing.get(&path, context)) {
+        match self.service.read(context, |context| self.billing.get(Route::Ledger, &path, context))
+        {
             Ok(charges) => Some(charges),
             // Nobody who is not a customer has been charged.
             Err(ToolError::Business(code)) if code == "no_such_customer" => Some(Vec::new()),

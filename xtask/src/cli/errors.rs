@@ -53,6 +53,7 @@ fn example(command: &str) -> String {
         "grade" => " 05 --submission ../class/*",
         "lang" => " es",
         "drill" => " d1",
+        "storm" => " --seed 7 --nights 300",
         "keep" => " ../my-desk",
         "student" => " ../reservo-class",
         "sync" => " --starters 05a",

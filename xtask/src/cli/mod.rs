@@ -26,6 +26,7 @@ pub enum Command {
     Update { from: Option<String> },
     Drill(Vec<String>),
     Keep(PathBuf),
+    Storm { seed: Option<u64>, nights: u64, solutions: bool },
     Staff(StaffCommand),
 }
 
@@ -86,6 +87,11 @@ fn grammar() -> clap::Command {
         command("lang").arg(Arg::new("language")),
         command("update").arg(Arg::new("from")),
         command("drill").arg(ids().required(true)),
+        command("storm").args([
+            option("seed").value_parser(value_parser!(u64)),
+            option("nights").value_parser(value_parser!(u64).range(1..)).default_value("1000"),
+            flag("solutions"),
+        ]),
         command("keep").arg(folder.clone()),
         command("student").arg(folder),
         command("check").arg(ids()),
@@ -121,6 +127,11 @@ pub fn parse() -> Result<Option<Command>> {
         "lang" => Command::Lang(word("language").as_deref().map(Language::named).transpose()?),
         "update" => Command::Update { from: word("from") },
         "drill" => Command::Drill(ids()),
+        "storm" => Command::Storm {
+            seed: matches.get_one("seed").copied(),
+            nights: matches.get_one("nights").copied().unwrap_or(1),
+            solutions: matches.get_flag("solutions"),
+        },
         "keep" => Command::Keep(folder()),
         "student" => Command::Staff(StaffCommand::Student(folder())),
         "check" => Command::Staff(StaffCommand::Check(ids())),

@@ -35,6 +35,8 @@ pub struct About {
     /// The files of the solution that it is about.
     #[serde(default)]
     pub modules: Vec<String>,
+    /// How many times the usual time limit its check gets.
+    pub time_factor: Option<u32>,
 }
 
 /// An exercise exists when its check does: the learner's own file may have been deleted.

@@ -41,9 +41,13 @@ impl<'a> BuildDir<'a> {
     }
 
     pub fn compile_and_run(&self, source: &Source) -> Result<Outcome> {
+        self.compile_and_run_with(source, &[source.exercise.id()])
+    }
+
+    pub fn compile_and_run_with(&self, source: &Source, arguments: &[&str]) -> Result<Outcome> {
         match self.compile(source)? {
             Some(failure) => Ok(failure),
-            None => self.run(source.exercise).map(Outcome::Ran),
+            None => self.run(source.exercise, arguments).map(Outcome::Ran),
         }
     }
 
@@ -51,8 +55,9 @@ impl<'a> BuildDir<'a> {
         self.folder.join(format!("main{}", std::env::consts::EXE_SUFFIX))
     }
 
-    fn run(&self, exercise: &Exercise) -> Result<Run> {
+    pub fn run(&self, exercise: &Exercise, arguments: &[&str]) -> Result<Run> {
         let Grader { time_limit, sandbox, stop, .. } = self.grader;
+        let time_limit = *time_limit * exercise.lesson.about.time_factor.unwrap_or(1);
         // Files that the exercise writes land here, and are gone afterwards.
         let scratch = tempfile::tempdir_in(&self.folder)
             .with_context(|| files::cannot_write(&self.folder))?;
@@ -61,12 +66,12 @@ impl<'a> BuildDir<'a> {
         files::write(&record, "")?;
 
         let mut command = self.dependencies.program(&self.binary());
-        command.arg(&record).arg(exercise.id()).current_dir(cwd);
+        command.arg(&record).args(arguments).current_dir(cwd);
         if let Some(sandbox) = sandbox {
             command = sandbox.wrap(&command, &record)?;
         }
         let limits = Limits {
-            time: Some(*time_limit),
+            time: Some(time_limit),
             output_bytes: Some(OUTPUT_LIMIT),
             memory_bytes: Some(MEMORY_LIMIT),
             file_bytes: Some(FILE_LIMIT),
@@ -81,7 +86,7 @@ impl<'a> BuildDir<'a> {
             file.take(OUTPUT_LIMIT as u64 + 1).read_to_end(&mut recorded)?;
         }
         let ending = match finished.end {
-            End::TimedOut => Ending::TimedOut(*time_limit),
+            End::TimedOut => Ending::TimedOut(time_limit),
             End::Flooded => Ending::Flooded,
             End::Exited(_) if recorded.len() > OUTPUT_LIMIT => Ending::Flooded,
             End::Exited(status) => match status.code() {

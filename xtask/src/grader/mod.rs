@@ -9,17 +9,15 @@ mod cache;
 mod compile;
 mod dependencies;
 mod diagnostics;
+mod parallel;
 mod record;
 pub mod snapshot;
 mod verdict;
 
 use std::collections::hash_map::{Entry, HashMap};
-use std::num::NonZero;
 use std::path::Path;
 use std::process::Command;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -32,6 +30,8 @@ use crate::terminal::{Counter, excerpt};
 use build_dir::BuildDir;
 use cache::Cache;
 use dependencies::Dependencies;
+use parallel::on_all_cores;
+use record::Run;
 pub use record::{Ending, Panic};
 pub use verdict::{Blame, Case, CaseResult, Outcome, Rejection, Status, Verdict};
 
@@ -135,36 +135,13 @@ impl<'a> Grader<'a> {
     pub fn grade_sources(&self, sources: &[Source<'a>]) -> Result<Vec<Verdict<'a>>> {
         // Answers at one path share a build folder, so one thread takes them all.
         let batches: Vec<_> = sources.chunk_by(|a, b| a.path == b.path).collect();
-        let (next, counter) = (AtomicUsize::new(0), Counter::new(sources.len()));
-        let work = || {
-            let mut done = Vec::new();
-            loop {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                let Some(batch) = batches.get(index) else {
-                    return done;
-                };
-                for source in *batch {
-                    let verdict = self.verdict(source);
-                    if verdict.is_err() {
-                        next.store(batches.len(), Ordering::Relaxed);
-                    }
-                    done.push((index, verdict));
-                    counter.advance();
-                }
-            }
+        let counter = Counter::new(sources.len());
+        let grade = |batch: &&[Source<'a>]| -> Result<Vec<_>> {
+            batch.iter().map(|source| self.verdict(source).inspect(|_| counter.advance())).collect()
         };
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let mut done = thread::scope(|scope| {
-            let helpers: Vec<_> =
-                (1..cores.min(batches.len())).map(|_| scope.spawn(work)).collect();
-            let mut done = work();
-            for helper in helpers {
-                done.extend(helper.join().expect("grading does not panic"));
-            }
-            done
-        });
-        done.sort_by_key(|(index, _)| *index);
-        done.into_iter().map(|(_, verdict)| verdict).collect()
+        let graded: Result<Vec<_>> =
+            on_all_cores(&batches, grade, Result::is_ok).into_iter().collect();
+        Ok(graded?.into_iter().flatten().collect())
     }
 
     fn verdict(&self, source: &Source<'a>) -> Result<Verdict<'a>> {
@@ -188,15 +165,61 @@ impl<'a> Grader<'a> {
         } else if exercise.kind() == Kind::Drill {
             return judge(exercise, self.outcome(source)?);
         }
-        for stage in self.course.stages().take_while(|stage| stage != exercise) {
-            let source = Source { exercise: stage, path: path.clone(), work: work.clone() };
-            let earlier = judge(stage, self.stage_outcome(&source)?)?;
+        let earlier = self.course.stages().take_while(|stage| stage != exercise);
+        let at = |exercise| Source { exercise, path: path.clone(), work: work.clone() };
+        let stages: Vec<_> = earlier.chain([*exercise]).map(at).collect();
+        self.run_stages_together(&stages)?;
+        for source in &stages[..stages.len() - 1] {
+            let earlier = judge(source.exercise, self.stage_outcome(source)?)?;
             if !earlier.passes() {
                 let (status, earlier) = (earlier.status, Some(Box::new(earlier)));
                 return Ok(Verdict { status, earlier, ..judge(exercise, Outcome::NotTried)? });
             }
         }
         judge(exercise, self.stage_outcome(source)?)
+    }
+
+    /// Runs the project's program with other arguments than a stage. Nothing is cached.
+    pub fn run_project(&self, source: &Source, arguments: &[&str]) -> Result<Outcome> {
+        self.stop.check()?;
+        let dependencies = self.dependencies(Kind::Stage)?;
+        BuildDir::lock(self, &dependencies, source.exercise)?
+            .compile_and_run_with(source, arguments)
+    }
+
+    /// Runs the stages whose outcomes are not known on all cores, since they share one binary. Whatever
+    /// goes wrong here is left for [`Self::outcome`] to try again and explain.
+    fn run_stages_together(&self, stages: &[Source]) -> Result<()> {
+        let dependencies = self.dependencies(Kind::Stage)?;
+        let mut known = self.stage_outcomes.lock().expect("grading does not panic");
+        let key = |source: &Source| (source.exercise.stem.clone(), source.work.clone());
+        let mut wanted = Vec::new();
+        // A long stage is not worth running before the earlier ones have passed.
+        for source in stages.iter().filter(|it| it.exercise.lesson.about.time_factor.is_none()) {
+            let cache = Cache::entry(self, &dependencies, source)?;
+            if !known.contains_key(&key(source)) && cache.get(self.reuse).is_none() {
+                wanted.push((source, cache));
+            }
+        }
+        let [(first, _), _, ..] = wanted[..] else { return Ok(()) };
+        let build_dir = BuildDir::lock(self, &dependencies, first.exercise)?;
+        if let Some(failure) = build_dir.compile(first)? {
+            if failure.outside_cause().is_none() {
+                known.insert(key(first), failure);
+            }
+            return Ok(());
+        }
+        let run = |(it, _): &(&Source, Cache)| build_dir.run(it.exercise, &[it.exercise.id()]);
+        let has_finished =
+            |run: &Result<Run>| run.as_ref().is_ok_and(|it| it.ending == Ending::Finished);
+        for ((source, cache), run) in wanted.iter().zip(on_all_cores(&wanted, run, has_finished)) {
+            let run = run?;
+            if Outcome::Ran(run.clone()).outside_cause().is_none() {
+                cache.put(&run, build_dir.files_read()?)?;
+                known.insert(key(source), Outcome::Ran(run));
+            }
+        }
+        Ok(())
     }
 
     fn stage_outcome(&self, source: &Source) -> Result<Outcome> {

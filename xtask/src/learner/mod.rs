@@ -6,6 +6,7 @@ pub mod keep;
 pub mod reset;
 pub mod review;
 mod saves;
+pub mod storm;
 pub mod update;
 pub mod watch;
 

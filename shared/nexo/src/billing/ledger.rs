@@ -1,5 +1,7 @@
 //! The customers, and what they have been charged and refunded.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -85,11 +87,20 @@ impl Customer {
 pub struct Ledger {
     pub charges: Vec<Charge>,
     pub refunds: Vec<Refund>,
+    /// The prices that staff have changed, by the customer's id.
+    pub prices: HashMap<String, u64>,
 }
 
 impl Ledger {
-    pub fn customer(id: &str) -> Answer {
-        Customer::find(id).map_or_else(|| no_such_customer(id), |customer| (200, json!(customer)))
+    /// The customer's record, with today's price.
+    pub fn record(&self, id: &str) -> Option<Customer> {
+        let customer = Customer::find(id)?;
+        let price_cents = self.prices.get(id).copied().unwrap_or(customer.price_cents);
+        Some(Customer { price_cents, ..customer })
+    }
+
+    pub fn customer(&self, id: &str) -> Answer {
+        self.record(id).map_or_else(|| no_such_customer(id), |customer| (200, json!(customer)))
     }
 
     pub fn charges_of(&self, id: &str) -> Answer {

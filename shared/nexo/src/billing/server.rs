@@ -12,7 +12,8 @@ use serde_json::Value;
 
 use super::ledger::{Answer, Ledger, refusal};
 use super::wire::{self, Request};
-use super::{Charge, Refund, Route, Seen, ServerFault};
+use super::{Route, Seen, ServerFault};
+use crate::crash::Crash;
 use crate::story::{Story, lock};
 
 /// After this much real time a hang ends, so that a desk with no timeout fails its case, and not
@@ -25,24 +26,29 @@ pub struct Server {
     shared: Arc<Shared>,
     /// `None` while the port is closed on purpose.
     listener: Mutex<Option<JoinHandle<()>>>,
+    /// Both ends of a connection. It keeps the port from being given away while it is closed.
+    _reservation: [TcpStream; 2],
 }
 
 struct Shared {
     clock: Arc<FakeClock>,
     story: Story,
+    crash: Arc<Crash>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
     ledger: Ledger,
-    script: HashMap<Route, VecDeque<ServerFault>>,
+    script: HashMap<Route, VecDeque<Option<ServerFault>>>,
     seen: Vec<Seen>,
     /// How long the desk has waited since each route's last request.
     waited: HashMap<Route, Duration>,
     /// The clock's uptime at which a `Retry-After` runs out.
     limited_until: HashMap<Route, Duration>,
     is_closed: bool,
+    /// How many more requests are answered before the port closes.
+    closes_after: Option<u32>,
     hanging: Vec<TcpStream>,
     has_ended_a_hang: bool,
     holds_next_refund: bool,
@@ -50,16 +56,40 @@ struct State {
 }
 
 impl Server {
-    pub fn start(clock: Arc<FakeClock>, story: Story) -> io::Result<Self> {
+    pub fn start(clock: Arc<FakeClock>, story: Story, crash: Arc<Crash>) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        let shared = Arc::new(Shared { clock, story, state: Mutex::default() });
+        let shared = Arc::new(Shared { clock, story, crash, state: Mutex::default() });
         let address = listener.local_addr()?;
-        Ok(Self { address, listener: Mutex::new(Some(shared.listen(listener))), shared })
+        let _reservation = [TcpStream::connect(address)?, listener.accept()?.0];
+        let listener = Mutex::new(Some(shared.listen(listener)));
+        Ok(Self { address, listener, shared, _reservation })
     }
 
-    /// Replaces the faults that await this route's next requests.
-    pub fn script(&self, route: Route, faults: VecDeque<ServerFault>) {
+    /// Replaces the faults that await this route's next requests. `None` lets one through.
+    pub fn script(&self, route: Route, faults: VecDeque<Option<ServerFault>>) {
         lock(&self.shared.state).script.insert(route, faults);
+    }
+
+    /// Closes the port once it has answered so many requests, until the desk next waits.
+    pub fn close_after(&self, requests: u32) {
+        lock(&self.shared.state).closes_after = requests.checked_sub(1);
+        if requests == 0 {
+            self.close();
+            self.shared.story.add("billing", "refuses connections");
+        }
+    }
+
+    /// Drops the faults that are left. A `Retry-After` that has been sent still stands.
+    pub fn clear_faults(&self) {
+        let mut state = lock(&self.shared.state);
+        (state.script, state.closes_after) = Default::default();
+        drop(state);
+        self.note_wait(Duration::ZERO);
+    }
+
+    /// Ends every `Retry-After` that has been sent.
+    pub fn forget_retry_after(&self) {
+        lock(&self.shared.state).limited_until.clear();
     }
 
     /// Tells the server that the desk has slept, which ends one [`ServerFault::Refused`].
@@ -72,10 +102,17 @@ impl Server {
         }
         if state.is_closed && !state.take_refusal() {
             state.is_closed = false;
-            // The last connection's TIME_WAIT has kept the port from being given to anyone else.
-            let reopened = TcpListener::bind(self.address).expect("the port is still free");
+            let reopened = TcpListener::bind(self.address).expect("the port is reserved");
             *listener = Some(self.shared.listen(reopened));
             self.shared.story.add("billing", "accepts connections again");
+        }
+    }
+
+    fn close(&self) {
+        let was_closed = std::mem::replace(&mut lock(&self.shared.state).is_closed, true);
+        // Only a connection wakes a thread that waits in `accept`.
+        if !was_closed && TcpStream::connect(self.address).is_ok() {
+            lock(&self.listener).take().map(JoinHandle::join);
         }
     }
 
@@ -96,12 +133,9 @@ impl Server {
         }
     }
 
-    pub fn charges(&self) -> Vec<Charge> {
-        lock(&self.shared.state).ledger.charges.clone()
-    }
-
-    pub fn refunds(&self) -> Vec<Refund> {
-        lock(&self.shared.state).ledger.refunds.clone()
+    /// Reads or changes the ledger as staff would, with no request.
+    pub fn with_ledger<T>(&self, work: impl FnOnce(&mut Ledger) -> T) -> T {
+        work(&mut lock(&self.shared.state).ledger)
     }
 
     pub fn seen(&self) -> Vec<Seen> {
@@ -111,20 +145,11 @@ impl Server {
     pub fn has_ended_a_hang(&self) -> bool {
         lock(&self.shared.state).has_ended_a_hang
     }
-
-    /// For a charge that was made before the day began.
-    pub fn charge(&self, body: &[u8], key: Option<&str>) {
-        lock(&self.shared.state).ledger.charge(body, key);
-    }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let was_closed = std::mem::replace(&mut lock(&self.shared.state).is_closed, true);
-        // Only a connection wakes a thread that waits in `accept`.
-        if !was_closed && TcpStream::connect(self.address).is_ok() {
-            lock(&self.listener).take().map(JoinHandle::join);
-        }
+        self.close();
         lock(&self.shared.state).hanging.clear();
     }
 }
@@ -165,6 +190,9 @@ impl Shared {
 
     /// The bytes to send before the connection is closed, or `None` to leave it hanging.
     fn respond(&self, state: &mut State, request: &Request) -> Option<Vec<u8>> {
+        if self.crash.tick() {
+            return Some(wire::response(&fault_answer(400), None));
+        }
         let Some((route, customer_id)) = route_of(request) else {
             self.tell(request, "404");
             return Some(wire::response(&refusal(404, "no_such_path", "no such path"), None));
@@ -174,31 +202,33 @@ impl Shared {
         let left = left.filter(|left| !left.is_zero());
         let waited = state.waited.remove(&route);
         let about = state.customer_of(route, customer_id, request);
-        state.seen.push(Seen { route, customer_id: about, waited, too_soon: left.is_some() });
-        let scripted = || state.script.get_mut(&route)?.pop_front();
+        let (key, too_soon) = (request.key.clone(), left.is_some());
+        state.seen.push(Seen { route, customer_id: about, key, waited, too_soon });
+        let scripted = || state.script.get_mut(&route)?.pop_front()?;
         let fault = left.map(ServerFault::TooManyRequests).or_else(scripted);
+        let fault = fault.map(ServerFault::as_status);
 
-        let (answer, retry_after) = match fault {
-            Some(ServerFault::TooManyRequests(wait)) => {
-                state.limited_until.insert(route, now + wait);
-                (refusal(429, "rate_limited", "too many requests"), Some(wait))
-            }
-            Some(ServerFault::Rejected(status)) => (refusal(status, "rejected", "no"), None),
-            Some(ServerFault::Unavailable) => {
-                (refusal(503, "unavailable", "try again later"), None)
-            }
-            _ => (state.work(route, customer_id, request), None),
+        let answer = match fault {
+            Some(ServerFault::Status { status, is_done: false, .. }) => fault_answer(status),
+            _ => state.work(route, customer_id, request),
         };
-        let mut bytes = wire::response(&answer, retry_after);
+        let mut bytes = wire::response(&answer, None);
         let detail =
             ["refund_id", "receipt", "code"].iter().find_map(|name| answer.1[name].as_str());
         let outcome = format!("{} {}", answer.0, detail.unwrap_or_default());
         let outcome = outcome.trim_end();
         let told = match fault {
-            Some(ServerFault::TooManyRequests(wait)) => format!("{outcome}, retry after {wait:?}"),
-            Some(ServerFault::InternalError) => {
-                bytes = wire::response(&refusal(500, "internal_error", "it went wrong"), None);
-                format!("{outcome}, but the desk is sent a 500")
+            Some(ServerFault::Status { status, retry_after, is_done }) => {
+                bytes = wire::response(&fault_answer(status), retry_after);
+                let mut told = outcome.to_owned();
+                if is_done {
+                    told += &format!(", but the desk is sent a {status}");
+                }
+                if let Some(wait) = retry_after {
+                    state.limited_until.insert(route, now + wait);
+                    told += &format!(", retry after {wait:.1?}").replace(".0s", "s");
+                }
+                told
             }
             Some(ServerFault::Dropped) => {
                 bytes.clear();
@@ -212,7 +242,10 @@ impl Shared {
             _ => outcome.to_owned(),
         };
         self.tell(request, &told);
-        if route == Route::Lookup && state.take_refusal() {
+        self.crash.tick();
+        let is_last = state.closes_after == Some(0);
+        state.closes_after = state.closes_after.and_then(|requests| requests.checked_sub(1));
+        if is_last || route == Route::Lookup && state.take_refusal() {
             state.is_closed = true;
             self.story.add("billing", "refuses connections");
         }
@@ -241,6 +274,15 @@ impl Shared {
     }
 }
 
+fn fault_answer(status: u16) -> Answer {
+    match status {
+        429 => refusal(status, "rate_limited", "too many requests"),
+        503 => refusal(status, "unavailable", "try again later"),
+        500.. => refusal(status, "internal_error", "it went wrong"),
+        _ => refusal(status, "rejected", "no"),
+    }
+}
+
 /// A client that has given up has closed its end, and then there is an end to read.
 fn is_waiting(client: &TcpStream) -> bool {
     let peeked = client.set_nonblocking(true).and_then(|()| client.peek(&mut [0]));
@@ -250,7 +292,7 @@ fn is_waiting(client: &TcpStream) -> bool {
 impl State {
     fn work(&mut self, route: Route, customer_id: &str, request: &Request) -> Answer {
         match route {
-            Route::Lookup => Ledger::customer(customer_id),
+            Route::Lookup => self.ledger.customer(customer_id),
             Route::Ledger => self.ledger.charges_of(customer_id),
             Route::Charge => self.ledger.charge(&request.body, request.key.as_deref()),
             Route::Refund => self.ledger.refund(&request.body, request.key.as_deref()),
@@ -276,7 +318,7 @@ impl State {
     /// Whether the next charge is to be refused, which this takes off the script.
     fn take_refusal(&mut self) -> bool {
         let script = self.script.entry(Route::Charge).or_default();
-        script.pop_front_if(|fault| *fault == ServerFault::Refused).is_some()
+        script.pop_front_if(|fault| *fault == Some(ServerFault::Refused)).is_some()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Calls that wait for a person, kept where a restart does not lose them.
 
+use std::fs::{self, TryLockError};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -9,7 +10,7 @@ use super::journal::{Journal, State, Step};
 use super::{Action, Approver};
 use crate::agent::ToolError;
 use crate::clock::{Clock, SystemClock};
-use crate::file;
+use crate::file::{self, Locked};
 
 /// A queue of approvals in a file, which threads and processes can share.
 ///
@@ -59,6 +60,51 @@ pub struct Waiting {
     pub action: Action,
 }
 
+/// The sole right to decide one request, from [`Approvals::claim`]. If it is dropped, or its process
+/// dies, the request still waits.
+#[derive(Debug)]
+#[must_use]
+pub struct Claim<'a> {
+    approvals: &'a Approvals,
+    id: u64,
+    action: Action,
+    _lock: Locked,
+}
+
+impl Claim<'_> {
+    /// What was asked for.
+    pub fn action(&self) -> &Action {
+        &self.action
+    }
+
+    /// Records that it was approved and has been done, and takes it off the queue.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be used.
+    pub fn finish(self) -> Result<Action, ApprovalError> {
+        let (id, at) = (self.id, Some(self.approvals.clock.now()));
+        self.record(vec![Step::Approved { id, at }, Step::Used { id }])
+    }
+
+    /// Takes it off the queue, undone.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be used.
+    pub fn reject(self) -> Result<Action, ApprovalError> {
+        let id = self.id;
+        self.record(vec![Step::Rejected { id }])
+    }
+
+    fn record(self, steps: Vec<Step>) -> Result<Action, ApprovalError> {
+        self.approvals.update(|_| (steps, ()))?;
+        // Only now, when whoever locks a new file will find that nothing waits.
+        fs::remove_file(self.approvals.lock_path(self.id)).ok();
+        Ok(self.action)
+    }
+}
+
 /// Why the queue did not do what it was asked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -66,6 +112,9 @@ pub enum ApprovalError {
     /// It was never asked for, or has been decided.
     #[error("no request {0} is waiting: it may have been decided already")]
     NotWaiting(u64),
+    /// Someone else has claimed it.
+    #[error("request {0} is being decided at this moment: look again shortly")]
+    Claimed(u64),
     /// The file cannot be read or written.
     #[error("cannot use the approvals in {}: {reason}", path.display())]
     Unusable {
@@ -111,9 +160,9 @@ impl Approvals {
     ///
     /// # Errors
     ///
-    /// If it is not waiting, or the file cannot be used.
+    /// If it is not waiting or is claimed, or the file cannot be used.
     pub fn approve(&self, id: u64) -> Result<Action, ApprovalError> {
-        self.decide(id, Step::Approved { id, at: Some(self.clock.now()) })
+        self.claim(id)?.record(vec![Step::Approved { id, at: Some(self.clock.now()) }])
     }
 
     /// Takes it off the queue. To ask for it again is a new request.
@@ -122,14 +171,39 @@ impl Approvals {
     ///
     /// Those of [`Self::approve`].
     pub fn reject(&self, id: u64) -> Result<Action, ApprovalError> {
-        self.decide(id, Step::Rejected { id })
+        self.claim(id)?.reject()
     }
 
-    fn decide(&self, id: u64, decision: Step) -> Result<Action, ApprovalError> {
-        self.update(|journal| match journal.open.get(&id) {
-            Some((action, State::Waiting)) => (vec![decision], Ok(action.clone())),
-            _ => (Vec::new(), Err(ApprovalError::NotWaiting(id))),
+    /// Reserves the request `id` while you carry it out yourself. Call [`Claim::finish`] afterwards.
+    ///
+    /// With [`Self::approve`], a crash before the action runs loses it: it no longer waits, and was
+    /// never done. A claimed request waits until it is finished, so it may be carried out twice.
+    /// Give its action an idempotency key.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::approve`].
+    pub fn claim(&self, id: u64) -> Result<Claim<'_>, ApprovalError> {
+        let path = self.lock_path(id);
+        // Under the queue's lock, so that it cannot be decided between the look and the claim.
+        self.update(|journal| {
+            let Some((action, State::Waiting)) = journal.open.get(&id) else {
+                return (Vec::new(), Err(ApprovalError::NotWaiting(id)));
+            };
+            let opened = file::private().write(true).open(&path).map_err(TryLockError::Error);
+            let claim = match opened.and_then(Locked::try_new) {
+                Ok(_lock) => Ok(Claim { approvals: self, id, action: action.clone(), _lock }),
+                Err(TryLockError::WouldBlock) => Err(ApprovalError::Claimed(id)),
+                Err(TryLockError::Error(reason)) => Err(ApprovalError::Unusable { path, reason }),
+            };
+            (Vec::new(), claim)
         })?
+    }
+
+    fn lock_path(&self, id: u64) -> PathBuf {
+        let mut path = self.path.clone().into_os_string();
+        path.push(format!(".{id}.lock"));
+        path.into()
     }
 
     /// Reads the journal and adds the steps that `rule` gives, all under the file's lock.

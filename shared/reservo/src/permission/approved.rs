@@ -31,7 +31,8 @@ pub trait Approver: Send + Sync {
 /// Runs a call only with an [`Approver`]'s yes. [`Approvals`](super::Approvals) has an example.
 ///
 /// The yes is used up before the tool runs, so a crash cannot leave it to be used again. A call
-/// that then fails needs another.
+/// that then fails needs another. For a call that must survive a crash, see
+/// [`Approvals::claim`](super::Approvals::claim).
 pub struct Approved<T> {
     tool: T,
     approver: Arc<dyn Approver>,

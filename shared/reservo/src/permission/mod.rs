@@ -16,6 +16,6 @@ mod approved;
 mod journal;
 mod policy;
 
-pub use approvals::{ApprovalError, Approvals, Waiting};
+pub use approvals::{ApprovalError, Approvals, Claim, Waiting};
 pub use approved::{Action, Approved, Approver};
 pub use policy::Permitted;

@@ -152,7 +152,10 @@ impl RetryPolicy {
         let mut hasher = FnvHasher::default();
         hasher.write(&self.seed.to_le_bytes());
         hasher.write(&context.retries_of_run().to_le_bytes());
-        hasher.write(context.run_id().as_bytes());
+        match context.clock().jitter_seed() {
+            Some(seed) => hasher.write(&seed.to_le_bytes()),
+            None => hasher.write(context.run_id().as_bytes()),
+        }
         fastrand::Rng::with_seed(hasher.finish())
     }
 }

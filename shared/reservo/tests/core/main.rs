@@ -8,6 +8,7 @@ mod bad_input;
 mod canary;
 mod cost;
 mod history;
+mod journal;
 mod judge;
 mod layers;
 mod lines;

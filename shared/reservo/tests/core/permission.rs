@@ -180,3 +180,24 @@ fn only_its_owner_can_read_the_journal() {
     queue.refund().unwrap_err();
     assert_eq!(fs::metadata(queue.path()).unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn a_claimed_request_has_one_owner_and_waits_until_it_is_finished() {
+    use reservo::permission::{Action, ApprovalError, Approver};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [here, there] = [(); 2].map(|()| Approvals::at(folder.path().join("approvals")));
+    let action = Action { principal: None, tool: "refund".into(), input: json!({}) };
+    assert_eq!(here.authorize(&action), Err(ToolError::AwaitingApproval { id: 1 }));
+
+    let claim = here.claim(1).unwrap();
+    assert!(matches!(there.claim(1), Err(ApprovalError::Claimed(1))));
+    assert!(matches!(there.reject(1), Err(ApprovalError::Claimed(1))));
+    assert_eq!(there.authorize(&action), Err(ToolError::AwaitingApproval { id: 1 }));
+    drop(claim);
+
+    assert_eq!(there.claim(1).unwrap().finish().unwrap(), action);
+    assert!(matches!(here.claim(1), Err(ApprovalError::NotWaiting(1))));
+    assert_eq!(here.authorize(&action), Err(ToolError::AwaitingApproval { id: 2 }));
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+}

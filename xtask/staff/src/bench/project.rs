@@ -1,4 +1,5 @@
-//! Times a stage's verdict after a save, turn about with what cargo alone would take to build it.
+//! Times a stage's verdict after a save, turn about with what cargo alone would take to build it,
+//! and then the storm.
 
 use anyhow::Result;
 use xtask::course::{Course, PROJECT};
@@ -9,6 +10,7 @@ use super::{edit, print_row, time};
 use crate::student::edition::Edition;
 
 const EDITS: usize = 5;
+const NIGHTS: u32 = 2000;
 
 pub fn run(course: &Course) -> Result<()> {
     course.require_solutions()?;
@@ -38,5 +40,9 @@ pub fn run(course: &Course) -> Result<()> {
         print_row("cargo build", &built, &built);
         print_row(&grade[1..].join(" "), &graded, &built);
     }
+
+    let storm = ["cargo", "xtask", "storm", "--nights", &NIGHTS.to_string()];
+    let seconds = time(root, &storm)?;
+    say!("The storm: {:.0} nights a second, from a random seed", f64::from(NIGHTS) / seconds);
     Ok(())
 }
