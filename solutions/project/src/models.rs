@@ -34,8 +34,8 @@ impl Models {
     /// charge again, and spend the time twice.
     pub fn for_a_run(&self, settings: &Settings) -> impl Model {
         let first = (settings.provider)(&settings.model);
-        let second = (settings.provider)(&settings.fallback_model);
-        let second = second.with_retry_after(self.second_wait.clone());
+        let second = (settings.provider)(&settings.fallback_model)
+            .with_retry_after(self.second_wait.clone());
         // The deadline alone says which `Retry-After` is too long.
         let retries = RetryPolicy::default().longest_hint(settings.deadline);
         first
