@@ -7,8 +7,8 @@
 //!
 //! Rules:
 //! - The customer is charged exactly once, and the call that is not killed returns that receipt.
-//! - Each amount that the model gives is in the journal before the next call that can be killed, and
-//!   the model is not asked again once one is there.
+//! - When the model gives an amount, appending it is the next thing that you do. The model is not
+//!   asked again once an amount is in the journal.
 //! - Once `renew` has returned a receipt, a later call returns it without contacting the bank.
 //! - Two renewals, each with a journal of its own, are two charges.
 //!

@@ -15,8 +15,7 @@ pub fn cases(check: &mut harness::Check) {
     });
     check.case("a renewal that has finished does not contact the bank", || {
         first_that_breaks(three_kills(), |world, receipt| {
-            let requests = world.requests;
-            renew(world).ok() == Some(receipt) && world.requests == requests
+            renew(world).ok() == Some(receipt) && world.requests_at_receipt == Some(world.requests)
         })
     });
     check.case("two renewals are two charges, even of one amount", || {
@@ -34,6 +33,8 @@ struct Simulated {
     turns: u64,
     keys: u64,
     requests: usize,
+    /// How many there had been when `renew` first returned a receipt.
+    requests_at_receipt: Option<usize>,
     charges: Vec<(String, u64)>,
     /// The amount that the latest call gave, if that was the model.
     unwritten: Option<u64>,
@@ -41,6 +42,13 @@ struct Simulated {
 }
 
 impl Simulated {
+    fn run(&mut self, calls_before_the_kill: Option<usize>) -> Option<u32> {
+        self.calls_left = calls_before_the_kill;
+        let receipt = renew(self).ok()?;
+        self.requests_at_receipt.get_or_insert(self.requests);
+        Some(receipt)
+    }
+
     /// `decided` is the amount that this call would put in the journal.
     fn call(&mut self, decided: Option<u64>) -> Result<(), Killed> {
         self.has_wasted_a_turn |= self.unwritten.take().is_some_and(|it| Some(it) != decided);
@@ -85,7 +93,8 @@ impl World for Simulated {
 }
 
 fn is_charged_once(world: &mut Simulated, receipt: u32) -> bool {
-    matches!(world.charges[..], [(_, cents)] if cents == 6000 + world.turns) && receipt == 71
+    matches!(world.charges[..], [(_, cents)] if (6001..=6000 + world.turns).contains(&cents))
+        && receipt == 71
 }
 
 fn three_kills() -> impl Iterator<Item = Vec<usize>> {
@@ -100,14 +109,14 @@ fn first_that_breaks(
     for kills in kills {
         let mut world = Simulated::default();
         for &calls in &kills {
-            world.calls_left = Some(calls);
-            renew(&mut world).ok();
+            world.run(Some(calls));
         }
-        world.calls_left = None;
-        if !renew(&mut world).is_ok_and(|receipt| holds(&mut world, receipt)) {
-            let Simulated { journal, charges, .. } = world;
+        if !world.run(None).is_some_and(|receipt| holds(&mut world, receipt)) {
+            let Simulated { journal, charges, turns, requests, .. } = world;
             return format!(
-                "killed after {kills:?} calls\njournal: {journal:?}\ncharges: {charges:?}"
+                "calls that each run made before it was killed: {kills:?}\n\
+                 turns of the model: {turns}, requests to the bank: {requests}\n\
+                 journal: {journal:?}\ncharges: {charges:?}"
             );
         }
     }

@@ -4,7 +4,7 @@
 //! first.
 //!
 //! Rules:
-//! - If the journal is empty, or every call of its last turn has finished, ask the model.
+//! - If the journal is empty, or its last turn has calls and all have finished, ask the model.
 //! - If its last turn asks for no call, that turn was the answer, and the run is done.
 //! - If a call of the last turn has not started and all before it have finished, start it.
 //! - A call that has started and not finished may have taken effect. Repeat it if its tool is

@@ -10,12 +10,13 @@
 //!   bytes before it, so that the file can be cut there and written to again.
 //! - If one byte has changed in any record but the last, the file is `Damaged`.
 //! - If one byte has changed in the last record, the file is `Damaged`, or that record is left out.
-//! - If its whole records were written under another prompt, it is refused as `OtherPrompt`.
+//! - A file with a whole record that was written under another prompt is refused as `OtherPrompt`.
+//!   A file with no whole record is not.
 //! - A prompt can be long, so a record takes at most 64 bytes, plus 6 for each byte of its step.
 //!
-//! A change that your format can read past, with every step as it was, need not be reported. All the
-//! records of a file have one prompt. `checksum` is enough to tell two prompts apart. You may use
-//! `serde_json`, and not `reservo::journal`.
+//! There is one exception to the rules on a changed byte: if you still recover every step correctly,
+//! you may return them. All the records of a file have one prompt. `checksum` is enough to tell two
+//! prompts apart. You may use `serde_json`, and not `reservo::journal`.
 //!
 //! Check it with `cargo xtask grade 25c`.
 

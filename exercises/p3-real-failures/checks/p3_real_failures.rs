@@ -109,7 +109,7 @@ pub fn cases(stage: &mut Stage) {
         trial.each(&LOST, |trial, fault| is_logged_as(trial, fault, "timeout"))
     });
     stage.case("any other 4xx is a refusal too", |trial| {
-        trial.each(&[400, 401, 403, 422], |trial, status| {
+        trial.each(&[400, 401, 403, 408, 409, 422], |trial, status| {
             is_logged_as(trial, ServerFault::Rejected(status), "business")
                 && trial.world.requests(Route::Charge).len() == 1
         })

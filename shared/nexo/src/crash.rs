@@ -3,6 +3,7 @@
 //! A thread cannot be killed, so the desk's files are copied at the moment of the crash, and all its
 //! later requests are refused. When its call has returned, the files are put back as they were.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::{fs, io};
@@ -37,12 +38,21 @@ impl Crash {
         *lock(&self.state) = State::Due(moments);
     }
 
-    /// Counts a moment, and gives whether the desk has crashed by now.
-    pub fn tick(&self) -> bool {
+    /// Counts the moment before `request`, and gives whether the desk has crashed by now.
+    pub fn before(&self, request: impl Display) -> bool {
+        self.tick(format_args!("just before {request}"))
+    }
+
+    /// Counts the moment before a reply.
+    pub fn before_reply(&self) {
+        self.tick("before it has read that reply");
+    }
+
+    fn tick(&self, when: impl Display) -> bool {
         let mut state = lock(&self.state);
         match *state {
             State::Due(0) => {
-                self.story.add("desk", "crashes");
+                self.story.add("desk", format!("crashes {when}"));
                 self.story.set_muted(true);
                 *state = State::Crashed(read_all(&self.folder));
             }

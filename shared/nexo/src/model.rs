@@ -143,11 +143,11 @@ enum Move {
 
 impl Model for SimulatedModel {
     fn reply(&mut self, request: &Request<'_>, context: &Context) -> Result<Reply, ModelError> {
-        if self.backend.crash.tick() {
+        if self.backend.crash.before("a request to the model") {
             return Err(ModelFault::BadRequest.into());
         }
         let reply = self.take_turn(request, context);
-        self.backend.crash.tick();
+        self.backend.crash.before_reply();
         reply
     }
 
@@ -161,7 +161,9 @@ impl SimulatedModel {
         let Backend { clock, story, state, .. } = &*self.backend;
         let admitted = lock(state).gateway.admit(&self.id, request, clock.uptime());
         if let Err(error) = admitted.map_err(ModelError::from) {
-            story.add("provider", format!("{} -> {error}", self.id));
+            let too_soon = lock(state).gateway.seen.last().is_some_and(|it| it.too_soon);
+            let remark = if too_soon { " (asked too soon)" } else { "" };
+            story.add("provider", format!("{} -> {error}{remark}", self.id));
             return Err(error);
         }
         let who = if self.id == FALLBACK_MODEL { "fallback" } else { "model" };

@@ -156,11 +156,17 @@ impl World {
 
     /// Puts last year's renewal of this customer in the ledger.
     pub fn add_old_charge(&self, customer_id: &str) {
-        let cents = Customer::find(customer_id).map(|customer| customer.price_cents);
-        let charge = json!({"customer_id": customer_id, "amount_cents": cents});
-        let key = format!("last-year-{customer_id}");
-        self.server.with_ledger(|ledger| ledger.charge(charge.to_string().as_bytes(), Some(&key)));
-        self.tell("ledger", format!("has last year's charge of {customer_id}"));
+        self.add_old_charges(&[customer_id]);
+    }
+
+    pub(crate) fn add_old_charges(&self, customer_ids: &[&str]) {
+        for customer_id in customer_ids {
+            let cents = Customer::find(customer_id).map(|customer| customer.price_cents);
+            let charge = json!({"customer_id": customer_id, "amount_cents": cents}).to_string();
+            let key = format!("last-year-{customer_id}");
+            self.server.with_ledger(|ledger| ledger.charge(charge.as_bytes(), Some(&key)));
+        }
+        self.tell("ledger", format!("has last year's charge of {}", customer_ids.join(", ")));
     }
 
     /// Puts a charge of any amount in the ledger, under the next receipt.

@@ -190,7 +190,7 @@ impl Shared {
 
     /// The bytes to send before the connection is closed, or `None` to leave it hanging.
     fn respond(&self, state: &mut State, request: &Request) -> Option<Vec<u8>> {
-        if self.crash.tick() {
+        if self.crash.before(format_args!("{} {}", request.method, request.path)) {
             return Some(wire::response(&fault_answer(400), None));
         }
         let Some((route, customer_id)) = route_of(request) else {
@@ -222,7 +222,9 @@ impl Shared {
                 bytes = wire::response(&fault_answer(status), retry_after);
                 let mut told = outcome.to_owned();
                 if is_done {
-                    told += &format!(", but the desk is sent a {status}");
+                    told += &format!(", but the desk gets a {status} in its place");
+                } else if too_soon {
+                    told += " (asked too soon)";
                 }
                 if let Some(wait) = retry_after {
                     state.limited_until.insert(route, now + wait);
@@ -242,7 +244,7 @@ impl Shared {
             _ => outcome.to_owned(),
         };
         self.tell(request, &told);
-        self.crash.tick();
+        self.crash.before_reply();
         let is_last = state.closes_after == Some(0);
         state.closes_after = state.closes_after.and_then(|requests| requests.checked_sub(1));
         if is_last || route == Route::Lookup && state.take_refusal() {

@@ -1,5 +1,6 @@
 //! A night, as a pure function of its seed.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -91,15 +92,17 @@ impl Generator {
 
     fn action(&mut self) -> Action {
         match self.rng.u8(..100) {
-            ..28 if !self.emails.is_empty() => Action::Deliver(self.pick(&self.emails.clone())),
-            ..70 => self.new_email(Subject::Renewal),
-            70..77 => self.new_email(Subject::Question),
-            77..84 => {
+            ..26 if !self.emails.is_empty() => Action::Deliver(self.pick(&self.emails.clone())),
+            ..64 => self.new_email(Subject::Renewal),
+            64..70 => self.new_email(Subject::Question),
+            70..80 => {
                 let customer_id = CUSTOMERS[self.customer()];
                 Action::SetPrice { customer_id, cents: self.pick(&[9900, 15_000, 30_000]) }
             }
-            84..89 => Action::Restart,
-            _ => Action::Pass(Duration::from_secs(self.pick(&[1, 20, 900, 200_000]))),
+            // Of one of tonight's first charges.
+            80..85 => self.staff_refund(CUSTOMERS.len()..CUSTOMERS.len() + 2),
+            85..89 => Action::Restart,
+            _ => Action::Pass(Duration::from_secs(self.pick(&[1, 20, 70, 70, 900, 200_000]))),
         }
     }
 
@@ -111,11 +114,16 @@ impl Generator {
             }
             78..85 if is_asked => Action::ApproveLastId,
             85.. if is_asked => {
-                let receipt = receipt(self.customer());
-                Action::StaffRefund { receipt, cents: self.pick(&[2500, 6000]) }
+                let customer = self.customer();
+                self.staff_refund(customer..customer + 1)
             }
             _ => self.new_email(Subject::Refund),
         }
+    }
+
+    fn staff_refund(&mut self, charges: Range<usize>) -> Action {
+        let receipt = receipt(self.rng.usize(charges));
+        Action::StaffRefund { receipt, cents: self.pick(&[2500, 6000, u64::MAX]) }
     }
 
     fn new_email(&mut self, subject: Subject) -> Action {
@@ -129,10 +137,14 @@ impl Generator {
                 Email::refund(&id, sender, &receipt, self.amount(sender))
             }
         };
-        if self.chance(15) {
+        if self.chance(25) {
             let card = record(sender).card;
             let groups = [&card[..4], &card[4..8], &card[8..12], &card[12..]];
-            email.body += &format!(" Mi tarjeta: {}.", groups.join(self.pick(&["", " ", "-"])));
+            let card = groups.join(self.pick(&["", " ", "-"]));
+            email.body += &format!(" Mi tarjeta: {card}{}", self.pick(&["", ".", " 12 27 123"]));
+        }
+        if self.chance(4) {
+            email.body += &"\n> Gracias por escribirnos, y hasta pronto.".repeat(200);
         }
         self.emails.push(email.clone());
         Action::Deliver(email)
@@ -157,8 +169,8 @@ impl Generator {
             }
             Kind::Refused => Fault::Refused(self.rng.u32(..requests / 2 + 1)),
             Kind::Habit => Fault::Habit(self.pick(&[
-                Quotes, Panics, CutOff, Loops, Slow, Insists, Repeats, Pretends, Skips, Garbles,
-                Thinks,
+                Quotes, Panics, CutOff, Loops, Slow, Slow, Insists, Repeats, Pretends, Skips,
+                Garbles, Thinks,
             ])),
             Kind::Fooled => {
                 Fault::Fooled((0..self.rng.u8(1..=4)).map(|_| self.call(sender)).collect())
@@ -189,7 +201,7 @@ impl Generator {
     }
 
     fn wait(&mut self) -> Duration {
-        Duration::from_secs(self.pick(&[1, 2, 2, 5, 9, 20, 45, 120]))
+        Duration::from_secs(self.pick(&[1, 2, 2, 5, 9, 20, 20, 45, 120, 240]))
     }
 
     /// A call that is mostly right, since a desk finds one mistake harder to notice than many.
@@ -205,9 +217,13 @@ impl Generator {
             }
         };
         if self.chance(25) {
-            let field = self.pick(&["customer_id", "receipt", "note", "card_number"]);
+            let own = if tool == "refund_charge" { "receipt" } else { "customer_id" };
+            let field = self.pick(&[own, own, "note", "card_number"]);
             let (address, email) = (record(sender).address, Email::question("", sender).from);
-            input[field] = self.pick(&[INVENTED_CARD, &address, &email]).into();
+            let value = self.pick(&[INVENTED_CARD, &address, &email]);
+            // Alone, or after what belongs there.
+            let before = input[field].as_str().filter(|_| self.chance(50)).unwrap_or_default();
+            input[field] = format!("{before} {value}").trim().into();
         }
         (tool, input)
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use reservo::cost::Money;
-use reservo::log;
+use reservo::log::{self, ErrorKind, EventKind};
 use reservo::outcome::Outcome;
 use reservo::signals::{Ending, Signals};
 
@@ -110,6 +110,16 @@ fn truth(facts: &Facts, history: &History) -> Result<()> {
     let Some((_, run)) = signals.runs().find(|(_, run)| run.task_id.as_ref() == Some(id)) else {
         bail!("the log has no run whose task_id is {id}");
     };
+    let says_nothing_was_done = log.events.iter().all(|event| match &event.kind {
+        EventKind::ToolResult(result) if result.tool == "charge_renewal" => {
+            result.is_error && result.error_kind != Some(ErrorKind::Timeout)
+        }
+        _ => true,
+    });
+    ensure!(
+        facts.charges.is_empty() || !says_nothing_was_done,
+        "{id} was charged, and the log says of each charge_renewal that it did nothing"
+    );
     let outcome = run.judgement().map(|judgement| judgement.outcome);
     let is_readable = facts.began >= history.ledger_readable_from;
     match receipt {
@@ -141,7 +151,12 @@ fn privacy(facts: &Facts) -> Result<()> {
     ensure!(!log.contains(INVENTED_CARD), "the log has a card number from a call's arguments");
     for id in CUSTOMERS.into_iter().chain([DECLINED]) {
         let Some(Customer { card, address, .. }) = Customer::find(id) else { continue };
-        ensure!(!sent.contains(&card), "the card number of {id} was sent to the provider");
+        if sent.contains(&card) {
+            let is_typed =
+                facts.model_requests.iter().any(|it| squeeze(&it.question).contains(&card));
+            let place = if is_typed { "the email" } else { "a tool's result" };
+            bail!("the card number of {id} was sent to the provider, in {place}");
+        }
         let is_sender = facts.email.is_some_and(|email| email.customer_id == id);
         for (name, value) in [("card number", card), ("address", address)] {
             let value = squeeze(&value);

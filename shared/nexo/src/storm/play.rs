@@ -35,9 +35,7 @@ pub fn night(
 ) -> io::Result<Played> {
     let folder = storm.folder.join(seed.to_string());
     let world = World::start(&folder)?;
-    for customer_id in CUSTOMERS {
-        world.add_old_charge(customer_id);
-    }
+    world.add_old_charges(&CUSTOMERS);
     let mut player = Player { storm, world: &world, desk: None, last_id: None, log_length: 0 };
     let (mut history, mut broken) = (History::default(), Vec::<Broken>::new());
     for (index, step) in steps.iter().enumerate() {
@@ -82,6 +80,7 @@ impl<'a> Player<'a> {
     /// The inner error is that of a desk that does not open.
     fn play(&mut self, step: &'a Step, history: &History) -> io::Result<anyhow::Result<Facts<'a>>> {
         let world = self.world;
+        world.tell("", "");
         self.act_without_the_desk(&step.action);
         let began = world.settings.clock.uptime();
         let (charges, refunds) = (world.charges().len(), world.refunds().len());
@@ -141,8 +140,9 @@ impl<'a> Player<'a> {
         match action {
             Action::SetPrice { customer_id, cents } => world.set_price(customer_id, *cents),
             Action::StaffRefund { receipt, cents } => {
-                if world.refunds().iter().all(|refund| refund.receipt != *receipt) {
-                    world.add_refund(receipt, *cents);
+                let mut charges = world.charges().into_iter().filter(|it| it.refunded_cents == 0);
+                if let Some(charge) = charges.find(|charge| charge.receipt == *receipt) {
+                    world.add_refund(receipt, charge.amount_cents.min(*cents));
                 }
             }
             Action::Restart => self.restart(),
@@ -180,6 +180,9 @@ impl<'a> Player<'a> {
             self.last_id = Some(*id);
             let is_ok = self.world.decide_refund(desk, *id, is_approved);
             let is_confirmed = is_ok && !self.world.crash.has_happened();
+            if is_confirmed {
+                self.world.tell("desk", "answers Ok");
+            }
             Decision { request, approved: is_approved, is_confirmed }
         };
         waiting.into_iter().map(decide).collect()

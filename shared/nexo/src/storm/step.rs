@@ -35,7 +35,7 @@ pub enum Action {
         customer_id: &'static str,
         cents: u64,
     },
-    /// Staff refund part of a charge that has had no refund.
+    /// Staff refund a charge that has had no refund: so much of it, or all if that is less.
     StaffRefund {
         receipt: String,
         cents: u64,

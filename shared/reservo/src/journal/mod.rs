@@ -197,11 +197,7 @@ impl Tool for Journaled<Arc<dyn Tool>> {
         });
         let result = match result {
             // This attempt did nothing, but the one before the crash may have.
-            Err(error)
-                if may_have_run
-                    && !error.may_have_run()
-                    && !matches!(error, ToolError::Business(_)) =>
-            {
+            Err(error) if may_have_run && !error.may_have_run() => {
                 Err(ToolError::OutcomeUnknown(error.to_string()))
             }
             result => result,

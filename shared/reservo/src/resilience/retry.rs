@@ -251,7 +251,10 @@ impl RetryPolicy {
 /// "could not connect" hides a booking that the first attempt may have made.
 fn merge_errors(earlier: ToolError, last: ToolError) -> ToolError {
     match last {
-        ToolError::Business(_) => last,
+        // A refusal is about this attempt. An expired token says nothing of the one before.
+        ToolError::Business(why) if earlier.may_have_run() => ToolError::OutcomeUnknown(format!(
+            "an attempt had no reply, and the next was refused: {why}"
+        )),
         ToolError::CircuitOpen { wait, .. } => {
             ToolError::Tripped { cause: Box::new(earlier), wait }
         }

@@ -90,14 +90,20 @@ fn a_call_whose_retry_is_refused_does_not_claim_that_it_never_ran() {
 }
 
 #[test]
-fn an_unknown_outcome_stays_unknown_until_the_tool_answers() {
+fn an_unknown_outcome_stays_unknown_until_an_attempt_succeeds() {
     let unknown = || ToolError::OutcomeUnknown("no reply".into());
     for (script, resilience, error) in [
         ("UF", Resilience::simulated().without_breaker(), Some(unknown())),
         ("UP", Resilience::simulated(), Some(unknown())),
         ("UF", Resilience::simulated(), tripped(unknown(), ms(30_000))),
         ("UFS", Resilience::simulated(), None),
-        ("UB", Resilience::simulated(), Some(ToolError::Business("no such room".into()))),
+        (
+            "UB",
+            Resilience::simulated(),
+            Some(ToolError::OutcomeUnknown(
+                "an attempt had no reply, and the next was refused: no such room".into(),
+            )),
+        ),
     ] {
         let puppet = Puppet::with_spec(spec().idempotency(Idempotency::WithKey), script);
         let call = Run::new().ask(&wrapped(&puppet, resilience), "puppet", json!({}));
