@@ -87,7 +87,7 @@ impl Refunds {
         // Of two people who click at once, one gets an error.
         let claim = self.approvals.claim(id)?;
         let customer_id = claim.action().principal.clone().unwrap_or_default();
-        let task = monitor.task("An approved refund").task_id(&format!("refund-{id}"));
+        let task = monitor.task("An approved refund").task_id(format!("refund-{id}"));
         let run = task.timeout(self.deadline).acting_for(&customer_id).begin();
         let made = self.make(claim, &customer_id, run.context());
         let verdict = match &made {

@@ -7,10 +7,12 @@
 //! | `POST /charges`, with `customer_id`, `amount_cents` and any `note` | 201, the [`Charge`] |
 //! | `POST /refunds`, with `receipt` and `amount_cents` | 201, the [`Refund`] |
 //!
-//! Any other answer is `{"code": …, "message": …}`. A 4xx or a 503 means that nothing was done; any
-//! other 5xx may come before the work or after it. Any of them may have a `Retry-After`, which is
-//! for requests of that kind. A charge with an `Idempotency-Key` that the ledger already has gets
-//! that first charge back, or a 422 if its customer or amount differs.
+//! Any other answer is `{"code": …, "message": …}`. A 4xx or a 503 means that nothing was done. Any
+//! other 5xx may come before the work or after it. Each may have a `Retry-After`, which is for requests
+//! of that kind.
+//!
+//! A charge with an `Idempotency-Key` that the ledger already has gets that first charge back, or a 422
+//! if its customer or amount differs.
 //!
 //! Refunds have keys of their own, which work in the same way. Apart from that the server refunds
 //! any receipt that exists, by any amount, as often as it is asked.
