@@ -89,7 +89,7 @@ fn grammar() -> clap::Command {
         command("drill").arg(ids().required(true)),
         command("storm").args([
             option("seed").value_parser(value_parser!(u64)),
-            option("nights").value_parser(value_parser!(u64).range(1..)).default_value("1000"),
+            option("nights").value_parser(value_parser!(u64).range(1..)),
             flag("solutions"),
         ]),
         command("keep").arg(folder.clone()),
@@ -129,7 +129,7 @@ pub fn parse() -> Result<Option<Command>> {
         "drill" => Command::Drill(ids()),
         "storm" => Command::Storm {
             seed: matches.get_one("seed").copied(),
-            nights: matches.get_one("nights").copied().unwrap_or(1),
+            nights: matches.get_one("nights").copied().unwrap_or(1000),
             solutions: matches.get_flag("solutions"),
         },
         "keep" => Command::Keep(folder()),

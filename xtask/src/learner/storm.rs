@@ -8,11 +8,14 @@ use console::style;
 use crate::course::Course;
 use crate::grader::{Ending, Grader, Origin, Outcome, Source};
 use crate::language::t;
+use crate::report::failure::first_and_last;
 use crate::report::text::print_step;
 use crate::terminal::{Counter, escape_controls, excerpt, say};
 
 /// The nights of one run of the program, which has a time limit as a stage does.
 const BATCH: u64 = 100;
+/// A shrunk night has more only if the desk repeats itself.
+const STORY_LINES: usize = 50;
 
 /// Whether every invariant holds.
 pub fn run(course: &Course, seed: Option<u64>, nights: u64, solutions: bool) -> Result<bool> {
@@ -37,7 +40,7 @@ pub fn run(course: &Course, seed: Option<u64>, nights: u64, solutions: bool) -> 
             drop(counter);
             let heading = t!("{invariant} does not hold", "{invariant} no se cumple");
             say!("\n{}: {}\n", style(heading).red().bold(), escape_controls(problem));
-            say!("{}\n", escape_controls(&story));
+            say!("{}\n", escape_controls(&first_and_last(&story, STORY_LINES)));
             let flag = if solutions { " --solutions" } else { "" };
             let again = format!("cargo xtask storm --seed {seed} --nights 1{flag}");
             print_step(&t!("Again", "Repite"), &again);

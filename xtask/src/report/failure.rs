@@ -98,18 +98,19 @@ pub fn explain_case(course: &Course, verdict: &Verdict, case: &Case, detail: Det
     }
     if !case.story.is_empty() {
         let most = if detail == Detail::Short { SHORT_STORY_LINES } else { usize::MAX };
-        say!("  {}\n{}", t!("What happened:", "Lo que pasó:"), first_and_last(&case.story, most));
+        let story = excerpt(&first_and_last(&case.story, most), usize::MAX);
+        say!("  {}\n{story}", t!("What happened:", "Lo que pasó:"));
     }
     print_output(&case.printed, detail);
 }
 
 /// A story ends with the answer and the ledger, so a long one loses its middle.
-fn first_and_last(story: &str, most: usize) -> String {
+pub(crate) fn first_and_last(story: &str, most: usize) -> String {
     let mut lines: Vec<&str> = story.lines().collect();
     if lines.len() > most {
         lines.splice(most / 2..lines.len() - most / 2, ["…"]);
     }
-    excerpt(&lines.join("\n"), usize::MAX)
+    lines.join("\n")
 }
 
 /// What the learner's own code printed, in any case.

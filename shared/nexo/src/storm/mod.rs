@@ -25,8 +25,6 @@ pub use invariants::Invariant;
 
 /// Each night has threads of its own, so more would only add to the memory that a check needs.
 const MOST_THREADS: usize = 4;
-/// The most lines of a story. A shrunk night has more only if the desk repeats itself.
-const STORY_LINES: usize = 50;
 
 /// Starts a desk. [`open`] is one for any type of desk.
 pub type Open = fn(Settings) -> anyhow::Result<Box<dyn Desk>>;
@@ -117,19 +115,10 @@ impl<'a> Storm<'a> {
         shrink::shrink(generate::night(seed), |steps| {
             let mut played = play::night(self, seed, steps, Some(invariant))?;
             Ok(played.broken.pop().map(|broken| {
-                explanation = Explanation { problem: broken.problem, story: clip(&played.story) };
+                explanation = Explanation { problem: broken.problem, story: played.story };
                 broken.steps
             }))
         })?;
         Ok(explanation)
     }
-}
-
-/// Leaves out the middle of a story that is too long.
-fn clip(story: &str) -> String {
-    let mut lines: Vec<&str> = story.lines().collect();
-    if lines.len() > STORY_LINES {
-        lines.splice(STORY_LINES / 2..=lines.len() - STORY_LINES / 2, ["…"]);
-    }
-    lines.join("\n")
 }
